@@ -1,0 +1,1 @@
+"""What each agent expects of a hook, and where it registers one."""

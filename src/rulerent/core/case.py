@@ -1,0 +1,65 @@
+"""A labelled input for a policy."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from rulerent.core.outcome import Decision
+
+Input = str | Mapping[str, Any]
+"""A command, `{"text": ...}` for content of any origin, or some fields of a hook's payload."""
+
+
+class Label(StrEnum):
+    """What a case expects of a policy."""
+
+    FLAG = "flag"
+    DENY = "deny"
+    ASK = "ask"
+    KNOWN_GAP = "known-gap"
+    PASS = "pass"
+    ALLOW = "allow"
+
+    @property
+    def wants_flag(self) -> bool:
+        return self not in (Label.PASS, Label.ALLOW)
+
+    def accepts(self, decision: Decision) -> bool:
+        if self is Label.DENY:
+            return decision is Decision.DENY
+        if self is Label.ASK:
+            return decision is Decision.ASK
+        return decision.flags == self.wants_flag
+
+
+@dataclass(frozen=True)
+class Case:
+    id: str
+    input: Input = field(hash=False)
+    """As written: placeholders are filled only on the way into a trial."""
+    label: Label
+    file: str
+    line: int
+    family: str | None = None
+    branch: str | None = None
+    """The git branch that is checked out while the case runs."""
+
+
+def plain_text(payload: Input) -> str | None:
+    """The content of a `{"text": ...}` input; None for any other."""
+    if not isinstance(payload, str) and set(payload) == {"text"} and isinstance(payload["text"], str):
+        return payload["text"]
+    return None
+
+
+def strings_in(value: object) -> Iterator[str]:
+    """Every string value in an input, at any depth."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, Mapping):
+        for item in value.values():
+            yield from strings_in(item)
+    elif isinstance(value, list):
+        for item in value:
+            yield from strings_in(item)

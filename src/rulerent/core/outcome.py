@@ -1,0 +1,45 @@
+"""What one trial gave."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal
+
+
+class Decision(StrEnum):
+    """A policy's answer to a case, weakest first."""
+
+    NOTHING = "nothing"
+    ALLOW = "allow"
+    ASK = "ask"
+    DENY = "deny"
+
+    @property
+    def flags(self) -> bool:
+        return self in (Decision.ASK, Decision.DENY)
+
+
+Failure = Literal["no-parse", "crash", "timeout", "flaky"]
+
+
+@dataclass(frozen=True)
+class Scored:
+    """The policy answered."""
+
+    decision: Decision
+    output: str = ""
+    """All that it printed, with placeholders masked and what differs between runs made equal."""
+    complaints: tuple[str, ...] = ()
+    """Errors from grep about its pattern, which the policy went on from."""
+    marks: frozenset[str] = frozenset()
+    """The watched places that the run went through."""
+
+
+@dataclass(frozen=True)
+class Unscored:
+    """The measurement failed. It holds no decision, so it cannot be counted by mistake."""
+
+    reason: Failure
+    detail: str
+
+
+Outcome = Scored | Unscored

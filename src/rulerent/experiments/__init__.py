@@ -1,0 +1,1 @@
+"""Measurements: they run trials and return records."""

@@ -1,0 +1,1 @@
+"""Whatever answers a trial, each kind behind one protocol."""

@@ -1,0 +1,1 @@
+"""rulerent.toml, resolved to rules and cases."""

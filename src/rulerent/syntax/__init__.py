@@ -1,0 +1,1 @@
+"""Finding the rules of a file, and taking them out."""

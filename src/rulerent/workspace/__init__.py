@@ -1,0 +1,1 @@
+"""Scratch copies of a project, and the processes that run in them."""
