@@ -1,0 +1,37 @@
+"""The line on which a value stands in a JSON document, for error messages."""
+
+import json
+import re
+from collections.abc import Iterator
+
+JsonPath = tuple[str | int, ...]
+
+_BETWEEN = re.compile(r"[\s,:]*")
+
+
+def line_of(text: str, path: JsonPath) -> int:
+    """`text` is valid JSON. A value that is missing gets the line of what should hold it."""
+    at = _skip(text, 0)
+    for step in path:
+        at = dict(_members(text, at)).get(step, at)
+    return text.count("\n", 0, at) + 1
+
+
+def _members(text: str, start: int) -> Iterator[tuple[str | int, int]]:
+    """The key or index of each member of the value at `start`, with where the member's value begins."""
+    if text[start] not in "{[":
+        return
+    decode = json.JSONDecoder().raw_decode
+    at, index = _skip(text, start + 1), 0
+    while text[at] not in "}]":
+        key: str | int = index
+        if text[start] == "{":
+            key, end = decode(text, at)
+            at = _skip(text, end)
+        yield key, at
+        at, index = _skip(text, decode(text, at)[1]), index + 1
+
+
+def _skip(text: str, at: int) -> int:
+    between = _BETWEEN.match(text, at)
+    return between.end() if between else at

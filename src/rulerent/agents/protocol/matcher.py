@@ -1,0 +1,71 @@
+"""Whether an agent calls a hook."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+import regex
+
+from rulerent.agents.protocol.names import AGENTS, Agent, Event
+from rulerent.core.errors import InputError
+
+_NAME_LIST = {"claude-code": r"[A-Za-z0-9_|, -]+", "codex": r"[A-Za-z0-9_|]+"}
+_CODEX_ALIASES = {"apply_patch": ("Write", "Edit")}
+
+# Python accepts these. JavaScript (Claude Code) or Rust (Codex) does not, and the hook is never called.
+_REFUSED = {
+    "claude-code": r"\(\?(?:[a-zA-Z]+\)|[P>#])|[*+?}]\+",
+    "codex": r"\(\?(?:<?[=!]|[>#])",
+}
+_ESCAPE_OR_CLASS = regex.compile(r"\\.|\[(?:\\.|[^\]\\])*\]")
+
+
+def is_called(payload: Mapping[str, Any], *, agent: Agent, event: Event | None, matcher: str | None) -> bool:
+    """Whether a hook registered for `event` and `matcher` gets this payload. None stands for any."""
+    if event is not None and payload["hook_event_name"] != event:
+        return False
+    if payload["hook_event_name"] == "UserPromptSubmit":
+        return True
+    return admits(matcher, payload["tool_name"], agent=agent)
+
+
+def admits(matcher: str | None, tool: str, *, agent: Agent) -> bool:
+    if not matcher or matcher == "*":
+        return True
+    names = (tool, *_CODEX_ALIASES.get(tool, ())) if agent == "codex" else (tool,)
+    if regex.fullmatch(_NAME_LIST[agent], matcher):
+        return any(listed.strip() in names for listed in regex.split("[|,]", matcher))
+    pattern = _compile(matcher, agent)
+    return pattern is not None and any(pattern.search(name) for name in names)
+
+
+def check_matcher(matcher: str | None, agent: Agent | None = None) -> None:
+    """Refuses a matcher that `agent` cannot compile; with no agent, one that neither can."""
+    if not matcher or matcher == "*":
+        return
+    if all(_compile(matcher, each) is None for each in ((agent,) if agent else AGENTS)):
+        raise InputError(
+            f"The matcher {matcher!r} is not a valid regular expression{f' for {agent}' if agent else ''}, "
+            'so the hook is never called. Correct it, or list tool names, as in "Edit|Write".',
+            slug="bad-matcher",
+        )
+
+
+@cache
+def _compile(matcher: str, agent: Agent) -> regex.Pattern[str] | None:
+    if regex.search(_REFUSED[agent], _ESCAPE_OR_CLASS.sub("x", matcher)):
+        return None
+    if agent == "claude-code":
+        matcher = _ESCAPE_OR_CLASS.sub(_as_javascript_reads, matcher)
+    try:
+        return regex.compile(matcher)
+    except regex.error:
+        return None
+
+
+def _as_javascript_reads(match: regex.Match[str]) -> str:
+    """JavaScript has no POSIX classes, and takes `\\A` and its like for plain letters."""
+    text = match[0]
+    if text.startswith("["):
+        return text.replace("[:", r"\[:") if not text.startswith("[:") else text
+    return text[1] if text[1].isalpha() and text[1] not in "bBdDsSwWfnrtvux" else text
