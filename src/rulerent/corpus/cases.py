@@ -1,0 +1,102 @@
+"""A row, checked and made into a case."""
+
+import json
+import re
+
+from rulerent.core.case import Case, Input, Label, plain_text
+from rulerent.corpus.fields import find_fields
+from rulerent.corpus.hints import did_you_mean, excerpt
+from rulerent.corpus.labels import TRUTH_VALUES, WORDS, label_for, normal
+from rulerent.corpus.source import Row, Source
+
+_NOT_IN_BRANCH = re.compile(r"[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|^[-/.]|/\.|[/.]$|\.lock$")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_TOOL_CALL = '"input": {"tool_name": ..., "tool_input": {...}}'
+
+
+def to_case(row: Row, source: Source) -> Case:
+    """The id is empty where the row gives none."""
+    values = {field: row.values[name] for field, name in find_fields(row.values, source, row.line).items()}
+    # Half a surrogate pair cannot be written to a process or a report.
+    if _SURROGATE.search(json.dumps(values, ensure_ascii=False)):
+        raise source.error(
+            "an escape gives half of a surrogate pair, which is no character. Write the whole character.",
+            "bad-input",
+            row.line,
+        )
+    names = {
+        field: _name(field, values.get(field), source, row.line)
+        for field in ("id", "family", "branch", "tool")
+    }
+    label = _label(values.get("label"), source, row.line)
+    payload = _input(values.get("input"), source, row.line)
+    tool = names["tool"]
+    if tool and not (
+        tool.casefold() == "bash" if isinstance(payload, str) else payload.get("tool_name") == tool
+    ):
+        raise source.error(
+            f"the tool {tool!r} stands beside the input, where it would be ignored. Write {_TOOL_CALL}.",
+            "bad-input",
+            row.line,
+        )
+    branch = names["branch"]
+    if branch and _NOT_IN_BRANCH.search(branch):
+        raise source.error(
+            f"{excerpt(branch)} cannot be a git branch. Correct it; if it is a note, name its column so.",
+            "bad-branch",
+            row.line,
+        )
+    return Case(names["id"] or "", payload, label, source.name, row.line, names["family"], branch)
+
+
+def _name(field: str, value: object, source: Source, line: int) -> str | None:
+    if value is None:
+        return None
+    if isinstance(value, bool) or not isinstance(value, str | int):
+        raise source.error(
+            f"the {field} is {excerpt(value)}, not a name. Write one string.", "malformed-row", line
+        )
+    return str(value).lstrip("\ufeff").strip() or None
+
+
+def _label(value: object, source: Source, line: int) -> Label:
+    spelling = "" if value is None else normal(str(value))
+    choices = f"The labels are {', '.join(Label)}."
+    if not spelling:
+        raise source.error(f"the case has no label, so it cannot be scored. {choices}", "missing-label", line)
+    label = label_for(spelling)
+    if label is None:
+        raise source.error(
+            f"{excerpt(value)} is not a label, so the case cannot be scored."
+            f"{did_you_mean(spelling, WORDS)} {choices}",
+            "unknown-label",
+            line,
+        )
+    if spelling in TRUTH_VALUES:
+        source.warn("1, true and yes are read as flag; 0, false and no as pass.", line)
+    return label
+
+
+def _input(value: object, source: Source, line: int) -> Input:
+    if value is not None and not isinstance(value, str | dict):
+        raise source.error(
+            f"the input is {excerpt(value)}, not a string or a mapping. Put it in quotes.", "bad-input", line
+        )
+    text = plain_text(value) if isinstance(value, dict) else value
+    if not value or (text is not None and not text.strip(" \t\n")):
+        raise source.error(
+            f'the case has no input, so there is nothing to run. Write "input": "COMMAND" or {_TOOL_CALL}.',
+            "missing-input",
+            line,
+        )
+    if isinstance(value, dict):
+        if set(value) == {"text"} and text is None:
+            raise source.error("the input's text is not a string. Put it in quotes.", "bad-input", line)
+        # YAML makes a mapping of a command such as `{ rm -rf /; }`.
+        if all(item is None for item in value.values()):
+            raise source.error(
+                f"the input {excerpt(value)} is a mapping with no values. Put a command in quotes.",
+                "bad-input",
+                line,
+            )
+    return value

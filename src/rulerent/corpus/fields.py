@@ -1,0 +1,58 @@
+"""How people name the fields of a case, as keys or as columns."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from rulerent.corpus.hints import nearest
+from rulerent.corpus.source import Source
+
+_NAMES = {
+    "input": ("input", "payload", "command", "cmd", "text", "prompt", "content"),
+    "label": ("label", "expected", "expect", "expected_label", "expected_decision", "decision", "verdict"),
+    "id": ("id", "case_id"),
+    "family": ("family", "category", "class"),
+    "branch": ("branch", "current_branch", "git_branch"),
+    "tool": ("tool_name", "tool"),
+}
+_FIELDS = {name: field for field, names in _NAMES.items() for name in names}
+
+
+def field_for(name: str) -> str | None:
+    return _FIELDS.get(_normal(name))
+
+
+def names_of(field: str) -> str:
+    return ", ".join(_NAMES[field])
+
+
+def find_fields(names: Iterable[str], source: Source, line: int) -> dict[str, str]:
+    """For each field that is present, the name that it goes by."""
+    found: dict[str, str] = {}
+    for name in names:
+        field = field_for(name)
+        if field is None:
+            if meant := _misspelt(name):
+                source.warn(f"{name!r} is ignored. Did you mean {meant!r}?", line)
+        elif field not in found:
+            found[field] = name
+        elif field == "family" and _normal(name) != _normal(found[field]):
+            # A second way of grouping changes no score, so it is just an extra column.
+            found[field] = min(found[field], name, key=lambda each: _NAMES["family"].index(_normal(each)))
+        else:
+            raise source.error(
+                f"both {found[field]!r} and {name!r} could be the case's {field}. Rename or remove one.",
+                "ambiguous-field",
+                line,
+            )
+    return found
+
+
+def _normal(name: str) -> str:
+    return re.sub(r"[\s-]+", "_", name.lstrip("\ufeff").strip().casefold())
+
+
+@lru_cache(maxsize=256)
+def _misspelt(name: str) -> str | None:
+    """The optional field that a name is a slip for. Without a required one there is an error anyway."""
+    return nearest(_normal(name), ("branch", "family"), cutoff=0.8)

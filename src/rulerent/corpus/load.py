@@ -1,0 +1,68 @@
+"""A policy's corpora, loaded as one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from rulerent.core.case import Case
+from rulerent.core.errors import InputError
+from rulerent.corpus.formats import read_cases
+from rulerent.corpus.hints import did_you_mean
+from rulerent.corpus.merge import merge
+from rulerent.corpus.placeholders import Placeholders
+from rulerent.corpus.refs import resolve
+from rulerent.corpus.source import Source
+
+
+@dataclass(frozen=True)
+class Corpus:
+    cases: tuple[Case, ...]
+    warnings: tuple[str, ...]
+    """Each choice made in reading that the user might not have meant, as `file:line: message`."""
+
+
+def load_corpus(root: Path, refs: Sequence[str], placeholders: Placeholders) -> Corpus:
+    """Every ref yields a case or an InputError, so only an empty `refs` gives an empty corpus."""
+    cases: list[Case] = []
+    warnings: list[str] = []
+    for written in refs:
+        ref = resolve(root, written)
+        found: list[Case] = []
+        for name, path in ref.files.items():
+            source = Source(name)
+            found += read_cases(path, source)
+            warnings += source.warnings
+        cases += _narrow(found, ref.families, written) if ref.families else found
+    # After narrowing, so that a policy needs no placeholders for another policy's family.
+    for case in cases:
+        _check_placeholders(case, placeholders)
+    merged, overrides = merge(cases)
+    return Corpus(tuple(merged), tuple(dict.fromkeys(warnings + overrides)))
+
+
+def _narrow(cases: Sequence[Case], families: Sequence[str], ref: str) -> list[Case]:
+    present = {case.family.casefold(): case.family for case in cases if case.family}
+    for family in families:
+        if family.casefold() not in present:
+            names = sorted(present.values())
+            remedy = f"These exist: {', '.join(names)}." if names else "None has a family; drop the '#' part."
+            raise InputError(
+                f"no case has the family {family!r}.{did_you_mean(family, names)} {remedy}",
+                slug="unknown-family",
+                file=ref.rpartition("#")[0],
+            )
+    wanted = {family.casefold() for family in families}
+    return [case for case in cases if case.family and case.family.casefold() in wanted]
+
+
+def _check_placeholders(case: Case, placeholders: Placeholders) -> None:
+    if undefined := placeholders.undefined(case.input):
+        token = undefined[0]
+        raise InputError(
+            f"{token} has no value, so the policy would not see what the case means."
+            f"{did_you_mean(token, placeholders.tokens)} Define it under [placeholders] in rulerent.toml; "
+            f'if it is meant literally, as {token.strip("@")} = "{token}".',
+            slug="undefined-placeholder",
+            file=case.file,
+            line=case.line,
+        )

@@ -1,0 +1,75 @@
+"""An entry of a policy's `corpus` list, resolved to files and families."""
+
+import glob
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from rulerent.core.errors import InputError
+from rulerent.corpus.hints import did_you_mean
+
+BUILTIN = "builtin:"
+_BUILTIN_FOLDER = Path(__file__).with_name("builtin")
+
+
+@dataclass(frozen=True)
+class Ref:
+    files: Mapping[str, Path]
+    """By the name that cases and messages give them."""
+    families: tuple[str, ...]
+    """Empty for all of them."""
+
+
+def builtin_names() -> list[str]:
+    return sorted(path.stem for path in _BUILTIN_FOLDER.glob("*.jsonl"))
+
+
+def resolve(root: Path, ref: str) -> Ref:
+    # The whole of it is tried first, since a file's name can hold a `#`.
+    if files := _files(root, ref):
+        return Ref(files, ())
+    target, mark, narrowing = ref.rpartition("#")
+    if mark and (files := _files(root, target)):
+        return Ref(files, tuple(family.strip() for family in narrowing.split(",")))
+    raise _not_found(root, target if mark and "." not in narrowing else ref)
+
+
+def _files(root: Path, target: str) -> dict[str, Path]:
+    if target.startswith(BUILTIN):
+        name = target.removeprefix(BUILTIN)
+        return {target: _BUILTIN_FOLDER / f"{name}.jsonl"} if name in builtin_names() else {}
+    # os.path answers False for a name that is too long or out of reach, where pathlib raises.
+    if os.path.isfile(root / target):  # noqa: PTH113
+        return {_shown(root, root / target): root / target}
+    if "\0" in target:
+        return {}
+    # Path.glob takes no absolute patterns. A broken link stays in, to be reported when it is read.
+    paths = [root / match for match in sorted(glob.glob(target, root_dir=root, recursive=True))]  # noqa: PTH207
+    return {_shown(root, path): path for path in paths if not os.path.isdir(path)}  # noqa: PTH112
+
+
+def _shown(root: Path, path: Path) -> str:
+    for normalise in (os.path.abspath, os.path.realpath):
+        base, full = Path(normalise(root)), Path(normalise(path))
+        if full.is_relative_to(base):
+            return full.relative_to(base).as_posix()
+    return os.path.normpath(path.absolute())
+
+
+def _not_found(root: Path, target: str) -> InputError:
+    if target.startswith(BUILTIN):
+        names = builtin_names()
+        return InputError(
+            f"there is no such starter corpus.{did_you_mean(target.removeprefix(BUILTIN), names)} "
+            f"These exist: {', '.join(BUILTIN + name for name in names)}.",
+            slug="unknown-builtin",
+            file=target,
+        )
+    if os.path.isdir(root / target):  # noqa: PTH112
+        problem = f"this is a folder, not a corpus. Name its files, as in '{Path(target, '*.jsonl')}'."
+    elif any(char in target for char in "*?["):
+        problem = f"no file under {root} matches, so no rule would be measured. Correct the pattern."
+    else:
+        problem = f"no such corpus, so no rule would be measured. Correct the path; it starts from {root}."
+    return InputError(problem, slug="missing-corpus", file=target)
