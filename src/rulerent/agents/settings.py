@@ -7,10 +7,10 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import Any, NoReturn, TypeVar
+from typing import Any, TypeVar
 
 from rulerent.agents.json_position import JsonPath, line_of
-from rulerent.agents.protocol import Agent
+from rulerent.agents.protocol import EVENTS, Agent
 from rulerent.core.errors import InputError
 
 _T = TypeVar("_T")
@@ -78,11 +78,17 @@ class _Settings:
         try:
             document = json.loads(self.text) if self.text.strip() else {}
         except json.JSONDecodeError as error:
-            self._refuse(f"This is not valid JSON ({error.msg})", "Correct it", error.lineno)
+            raise self._error(f"This is not valid JSON ({error.msg})", "Correct it", error.lineno) from None
         self.document = self._expect(document, dict, ())
+        for key in self.document if agent == "codex" else ():
+            if key not in ("hooks", "description"):
+                fault = f"Codex ignores a file with the key {key!r}"
+                raise self._error(fault, "Remove the key", line_of(self.text, (key,)))
 
     def hooks(self) -> Iterator[HookEntry]:
         for event, groups in self._expect(self.document.get("hooks", {}), dict, ("hooks",)).items():
+            if event not in EVENTS and not isinstance(groups, list):
+                continue  # A remark such as "_comment": "...", which both agents pass over.
             for number, group in enumerate(self._expect(groups, list, ("hooks", event))):
                 at = ("hooks", event, number)
                 matcher = self._optional(self._expect(group, dict, at), "matcher", str, at)
@@ -110,29 +116,32 @@ class _Settings:
         try:
             data = path.read_bytes()
             is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+            if self.agent == "codex" and (is_wide or data.startswith(codecs.BOM_UTF8)):
+                raise self._error("Codex ignores a file with a byte-order mark", "Save it as plain UTF-8", 1)
             return data.decode("utf-16" if is_wide else "utf-8-sig")
         except OSError as error:
-            self._refuse(
-                f"The file cannot be read ({error.strerror})", "Check its path and permissions", None
-            )
+            fault = f"The file cannot be read ({error.strerror})"
+            raise self._error(fault, "Check its path and permissions", None) from None
         except UnicodeDecodeError as error:
-            self._refuse(
-                "This is not UTF-8", "Save it as UTF-8", error.object.count(b"\n", 0, error.start) + 1
-            )
+            line = error.object.count(b"\n", 0, error.start) + 1
+            raise self._error("This is not UTF-8", "Save it as UTF-8", line) from None
 
     def _optional(self, holder: dict[str, Any], key: str, kind: type[_T], at: JsonPath) -> _T | None:
-        return None if holder.get(key) is None else self._expect(holder[key], kind, (*at, key))
+        # Codex takes null for absent. Claude Code drops the hook.
+        if key not in holder or (holder[key] is None and self.agent == "codex"):
+            return None
+        return self._expect(holder[key], kind, (*at, key))
 
     def _expect(self, value: object, kind: type[_T], at: JsonPath) -> _T:
         if isinstance(value, kind):
             return value
         name = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in at)[1:] or "The file"
-        found = "missing" if value is None else _KINDS.get(type(value), "a number")
-        self._refuse(f"{name} is {found}", f"Make it {_KINDS[kind]}", line_of(self.text, at))
+        found = "missing or null" if value is None else _KINDS.get(type(value), "a number")
+        raise self._error(f"{name} is {found}", f"Make it {_KINDS[kind]}", line_of(self.text, at))
 
-    def _refuse(self, fault: str, remedy: str, line: int | None) -> NoReturn:
+    def _error(self, fault: str, remedy: str, line: int | None) -> InputError:
         message = f"{fault}, so the hooks here cannot be read. {remedy}."
-        raise InputError(message, slug="bad-settings", file=self.file, line=line) from None
+        return InputError(message, slug="bad-settings", file=self.file, line=line)
 
 
 def _quote(word: str) -> str:

@@ -1,6 +1,6 @@
 """Whether an agent calls a hook."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any
 
@@ -33,10 +33,25 @@ def admits(matcher: str | None, tool: str, *, agent: Agent) -> bool:
     if not matcher or matcher == "*":
         return True
     names = (tool, *_CODEX_ALIASES.get(tool, ())) if agent == "codex" else (tool,)
-    if regex.fullmatch(_NAME_LIST[agent], matcher):
-        return any(listed.strip() in names for listed in regex.split("[|,]", matcher))
+    if (listed := _listed(matcher, agent)) is not None:
+        return any(name in listed for name in names)
     pattern = _compile(matcher, agent)
     return pattern is not None and any(pattern.search(name) for name in names)
+
+
+def any_of(matchers: Iterable[str | None], *, agent: Agent) -> str | None:
+    """One matcher that admits just the tools that any of these admits."""
+    distinct = list(dict.fromkeys(matcher or "*" for matcher in matchers))
+    if "*" in distinct:
+        return None
+    if len(distinct) == 1:
+        return distinct[0]
+    names = "|".join(dict.fromkeys(name for matcher in distinct for name in _listed(matcher, agent) or ()))
+    patterns = [matcher for matcher in distinct if _listed(matcher, agent) is None]
+    if not patterns:
+        return names or distinct[0]
+    # Inside a regex, a bare "Edit" would admit NotebookEdit too.
+    return "|".join(f"(?:{pattern})" for pattern in patterns) + (f"|^(?:{names})$" if names else "")
 
 
 def check_matcher(matcher: str | None, agent: Agent | None = None) -> None:
@@ -49,6 +64,13 @@ def check_matcher(matcher: str | None, agent: Agent | None = None) -> None:
             'so the hook is never called. Correct it, or list tool names, as in "Edit|Write".',
             slug="bad-matcher",
         )
+
+
+def _listed(matcher: str, agent: Agent) -> list[str] | None:
+    """The exact names in a matcher; None if it is a regex."""
+    if not regex.fullmatch(_NAME_LIST[agent], matcher):
+        return None
+    return [name.strip() for name in regex.split("[|,]", matcher) if name.strip()]
 
 
 @cache

@@ -142,10 +142,11 @@ def _claude_code_envelope(event: Event, cwd: str, home: str, session_id: str) ->
 
 
 def _codex_envelope(event: Event, cwd: str, home: str, session_id: str) -> dict[str, Any]:
+    sessions = f"{home}/.codex/sessions/2026/01/01"
     fields = {
         "session_id": session_id,
         "turn_id": _TURN_ID,
-        "transcript_path": f"{home}/.codex/sessions/2026/01/01/rollout-2026-01-01T00-00-00-{session_id}.jsonl",
+        "transcript_path": f"{sessions}/rollout-2026-01-01T00-00-00-{session_id}.jsonl",
         "cwd": cwd,
         "model": "gpt-5.5",
         "permission_mode": "default",

@@ -34,7 +34,9 @@ _SPECIFIC: Mapping[str, _Schema] = {
     "PostToolUse": {"additionalContext": str, "updatedMCPToolOutput": object},
 }
 # A reply may name another event than the one it answers, as long as the agent knows the name.
-_NAMED_EVENTS = (*EVENTS, "SessionStart", "SubagentStart", "Stop", "SubagentStop")
+_BOTH_KNOW = (*EVENTS, "SessionStart", "SubagentStart", "Stop", "SubagentStop")
+_CLAUDE_CODE_KNOWS = (*_BOTH_KNOW, "Notification", "PostToolUseFailure")
+_CODEX_KNOWS = (*_BOTH_KNOW, "PermissionRequest", "PreCompact")
 
 _PERMISSIONS = {
     "allow": Decision.ALLOW,
@@ -87,7 +89,7 @@ def _claude_code_decides(event: Event, reply: dict[str, Any]) -> Decision | None
         return None
     specific = reply.get("hookSpecificOutput", {"hookEventName": event})
     named = specific.get("hookEventName")
-    if named not in _NAMED_EVENTS or not _fits(specific, _SPECIFIC.get(named, {})):
+    if named not in _CLAUDE_CODE_KNOWS or not _fits(specific, _SPECIFIC.get(named, {})):
         return None
     if reply.get("decision") == "block":
         return Decision.DENY
@@ -111,7 +113,7 @@ def _codex_blocks(event: Event, reply: dict[str, Any]) -> bool:
     specific = reply.get("hookSpecificOutput")
     if specific is None:
         specific = {"hookEventName": event}
-    if specific.get("hookEventName") not in _NAMED_EVENTS:
+    if specific.get("hookEventName") not in _CODEX_KNOWS:
         return False
     if not _fits_codex(specific, {**_SPECIFIC[event], "hookEventName": str}):
         return False
