@@ -13,6 +13,7 @@ from rulerent.corpus.labels import label_for
 from rulerent.corpus.source import Source
 
 _QUOTED = re.compile(r' *"((?:[^"]++|"")*+)" *')
+_DOCSTRING = re.compile(r'"[^"\t\n]*"')
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*$', re.IGNORECASE | re.MULTILINE)
 
 
@@ -88,10 +89,10 @@ def _split_tsv(text: str, source: Source) -> list[Record]:
         for index, cell in enumerate(record.cells)
     )
     if not has_bare_quote and not any(_swallows_a_row(record, "\t") for record in records):
-        if any(re.search('["\t\n]', cell) for _, cell in wrapped):
+        if any(re.search('["\t\n]', cell) and not _DOCSTRING.fullmatch(cell) for _, cell in wrapped):
             return records
-        # Excel also quotes a cell for a comma, but so might the author of a payload.
-        if wrapped and all(re.search("[,;]", cell) for _, cell in wrapped):
+        # A spreadsheet also writes `"a, b"` and `"""a"""`, but so might the author of a payload.
+        if wrapped and all(re.search('[,;"]', cell) for _, cell in wrapped):
             for record, _ in wrapped:
                 source.warn(
                     "the quotes around a cell are read as a spreadsheet's, not as payload. "
@@ -112,7 +113,7 @@ def _labels_are_quoted(records: list[Record]) -> bool:
     """Whether some row has its keywords in quotes only, which no reading of quotes as payload can explain."""
     for record in records:
         keywords = {index for index, cell in enumerate(record.cells) if _is_keyword(cell)}
-        if keywords and keywords <= record.quoted:
+        if keywords and keywords <= record.quoted and not record.is_comment:
             return True
     return False
 

@@ -18,7 +18,7 @@ def find_header(records: Sequence[Record]) -> Record | None:
         if {"input", "label"} <= set(fields):
             if not record.is_comment or record.cells[0].strip() == "#":
                 return record
-            if in_preamble and fields[0]:
+            if in_preamble and all(fields[index] for index in record.filled):
                 commented = record
         in_preamble = in_preamble and record.is_comment
     return commented
@@ -70,13 +70,14 @@ def _is_case(record: Record, columns: dict[str, int], source: Source) -> bool:
     label = record.cell(columns["label"])
     if columns["label"] == 0 or not label.strip():
         return False
+    if 0 in record.quoted:
+        return True
     if columns["input"] == 0 and label_for(label):
-        if 0 not in record.quoted:
-            source.warn(
-                "a row that starts with '#' is read as a case, since it has a label. "
-                "Write \\u{23} for the '#' to confirm, or delete the row.",
-                record.line,
-            )
+        source.warn(
+            "a row that starts with '#' is read as a case, since it has a label. "
+            "Write \\u{23} for the '#' to confirm, or delete the row.",
+            record.line,
+        )
         return True
     source.warn("a row that starts with '#' is read as a comment, though it could be a case.", record.line)
     return False

@@ -30,18 +30,28 @@ def read_headless(records: Sequence[Record], delimiter: str, source: Source) -> 
         _refuse_hidden_cases(records, source)
     narrowest = min((len(row.cells) for row in rows if row.filled[-1] > 0), default=0)
     for row in rows:
-        last = row.filled[-1]
-        # Commas are common in payloads, so in CSV a last column cannot be optional.
-        is_ragged = delimiter != "\t" and len(row.cells) > narrowest and last > layout.index("input")
-        family = row.cell(layout.index("family")).strip() if "family" in layout else ""
-        if len(row.cells) == 1 or last >= len(layout) or is_ragged or not _FAMILY.fullmatch(family):
+        if problem := _misfit(row, layout, narrowest if delimiter != "\t" else None):
             raise source.error(
-                f"the row does not fit the columns {', '.join(layout)}, separated by {delimiter!r}. "
+                f"{problem}. The columns are read as {', '.join(layout)}, separated by {delimiter!r}. "
                 f"Write \\u{{{ord(delimiter):X}}} for one inside a payload, or add a header row.",
                 "malformed-row",
                 row.line,
             )
         yield Row(row.line, {field: row.cell(index) for index, field in enumerate(layout)})
+
+
+def _misfit(row: Record, layout: tuple[str, ...], width: int | None) -> str | None:
+    """`width` is set for CSV: payloads often hold its delimiter, so a last column cannot be optional."""
+    last = row.filled[-1]
+    if len(row.cells) == 1:
+        return "the row has only one cell"
+    if last >= len(layout):
+        return "the row has too many cells"
+    if width and len(row.cells) > width and last > layout.index("input"):
+        return "the row has more cells than others, so its payload may be cut short"
+    if "family" in layout and not _FAMILY.fullmatch(family := row.cell(layout.index("family")).strip()):
+        return f"{excerpt(family)} is not a one-word family"
+    return None
 
 
 def _layout(rows: Sequence[Record], source: Source) -> tuple[str, ...]:
@@ -80,7 +90,8 @@ def _refuse_partial_header(row: Record, source: Source) -> None:
 def _check_title(title: Record, spellings: set[str], delimiter: str, source: Source) -> None:
     """A case that lost its delimiter or its payload has one cell, as a title has."""
     text = title.cells[0]
-    if label_for(text) or spellings.intersection(re.split(r"[\s,;]+", text.strip())[:2]):
+    words = re.split(r"[\s,;]+", text.strip())[:2]
+    if label_for(text) or any(nearest(word, spellings, cutoff=0.8) for word in words):
         raise source.error(
             f"{excerpt(text)} has a label but no payload after a {delimiter!r}. "
             "Complete the case, or start the line with '#' if it is a title.",

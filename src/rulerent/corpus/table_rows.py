@@ -17,8 +17,9 @@ _ESCAPE = re.compile(r"\\u\{([0-9A-Fa-f]+)\}")
 def read_table(text: str, source: Source, *, usual: str) -> Iterator[Row]:
     """`usual` is the delimiter that the file's name suggests."""
     delimiter, records = split_table(text, source, usual)
-    records = _unpadded(records)
     header = find_header(records)
+    if header or delimiter != "\t":
+        records = _unpadded(records)
     rows = (
         read_headed(records, header, delimiter, source)
         if header

@@ -1,19 +1,30 @@
 """Rows from YAML, read from its nodes, which keep lines and the text of each scalar."""
 
 import json
+import re
 from collections.abc import Iterator
+from itertools import count
 
 import yaml
 
+from rulerent.corpus.fields import field_for
 from rulerent.corpus.source import Row, Source
 from rulerent.corpus.wrapper import check_wrapper
 
 _STANDARD = "tag:yaml.org,2002:"
+_MISHANDLED = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
+_COMMENT = re.compile(r"[ \t]+#")
+_PRIVATE_USE = 0x10F000
 
 
 def read_yaml(text: str, source: Source) -> Iterator[Row]:
     """Each document is a list of cases, a mapping with `cases`, or one case."""
-    reader = _Reader(text, source)
+    # PyYAML ends a line at U+2028 and its kin, and refuses control characters. In a payload they are
+    # the point, so characters that the file does not use stand in for them while it is parsed.
+    unused = (chr(code) for code in count(_PRIVATE_USE) if chr(code) not in text)
+    stand_ins = dict(zip(set(_MISHANDLED.findall(text)), unused, strict=False))
+    text = text.translate(str.maketrans(stand_ins))
+    reader = _Reader(text, source, {ord(stand_in): char for char, stand_in in stand_ins.items()})
     try:
         for document in yaml.compose_all(text, Loader=yaml.SafeLoader):
             yield from reader.rows(document)
@@ -21,14 +32,7 @@ def read_yaml(text: str, source: Source) -> Iterator[Row]:
         raise source.error(
             f"this is not valid YAML ({error.problem}). Quote a payload that holds punctuation.",
             "bad-syntax",
-            reader.line_at(error.problem_mark.index) if error.problem_mark else None,
-        ) from None
-    except yaml.reader.ReaderError as error:
-        raise source.error(
-            f"YAML does not allow the character U+{ord(text[error.position]):04X}. "
-            "Write it as an escape between double quotes.",
-            "bad-syntax",
-            reader.line_at(error.position),
+            error.problem_mark.line + 1 if error.problem_mark else None,
         ) from None
     except (ValueError, OverflowError, RecursionError):
         raise source.error(
@@ -38,16 +42,10 @@ def read_yaml(text: str, source: Source) -> Iterator[Row]:
 
 
 class _Reader:
-    def __init__(self, text: str, source: Source) -> None:
+    def __init__(self, text: str, source: Source, originals: dict[int, str]) -> None:
         self._text = text
+        self._originals = originals
         self._source = source
-        self._last = (0, 1)
-
-    def line_at(self, index: int) -> int:
-        """The line as an editor counts it: PyYAML also starts one at U+2028 and its kin."""
-        start, line = self._last if self._last[0] <= index else (0, 1)
-        self._last = (index, line + self._text.count("\n", start, index))
-        return self._last[1]
 
     def rows(self, document: yaml.Node) -> Iterator[Row]:
         if isinstance(document, yaml.MappingNode) and (cases := self._entries(document).get("cases")):
@@ -58,18 +56,21 @@ class _Reader:
         elif document.tag != _STANDARD + "null":
             yield self._row(document)
 
-    def _line(self, node: yaml.Node) -> int:
-        return self.line_at(node.start_mark.index)
-
     def _row(self, node: yaml.Node) -> Row:
         if not isinstance(node, yaml.MappingNode):
             raise self._source.error(
                 "this is not a case. Write a mapping with 'input' and 'label'.",
                 "malformed-row",
-                self._line(node),
+                _line(node),
             )
         entries = self._entries(node).items()
-        return Row(self._line(node), {key: self._value(item, typed=False) for key, item in entries})
+        for key, item in entries:
+            is_plain = isinstance(item, yaml.ScalarNode) and item.style is None
+            if is_plain and field_for(key) == "input" and _COMMENT.match(self._text, item.end_mark.index):
+                self._source.warn(
+                    "YAML ends the input at ' #'. Put the input in quotes to show where it ends.", _line(item)
+                )
+        return Row(_line(node), {key: self._value(item, typed=False) for key, item in entries})
 
     def _entries(self, node: yaml.MappingNode) -> dict[str, yaml.Node]:
         merged: dict[str, yaml.Node] = {}
@@ -83,17 +84,17 @@ class _Reader:
                 raise self._source.error(
                     "YAML reads this as a key that is not text. Quote the payload.",
                     "malformed-row",
-                    self._line(key),
+                    _line(key),
                 )
             elif key.value in own:
                 raise self._source.error(
                     f"{key.value!r} is given twice in one mapping, so a value would be lost. "
                     "Start each case with '- '.",
                     "duplicate-key",
-                    self._line(key),
+                    _line(key),
                 )
             else:
-                own[key.value] = item
+                own[key.value.translate(self._originals)] = item
         return merged | own
 
     def _value(self, node: yaml.Node, *, typed: bool) -> object:
@@ -101,18 +102,12 @@ class _Reader:
             raise self._source.error(
                 "YAML reads a leading '!' as a tag and drops it. Quote the value.",
                 "bad-syntax",
-                self._line(node),
+                _line(node),
             )
         if isinstance(node, yaml.MappingNode):
             return {key: self._value(item, typed=True) for key, item in self._entries(node).items()}
         if isinstance(node, yaml.SequenceNode):
             return [self._value(item, typed=True) for item in node.value]
-        if "\x85" in self._text[node.start_mark.index : node.end_mark.index]:
-            raise self._source.error(
-                "YAML reads U+0085 as a line break and drops it. Write \\N between double quotes.",
-                "bad-syntax",
-                self._line(node),
-            )
         kind = node.tag.removeprefix(_STANDARD)
         if kind == "null":
             return None
@@ -123,4 +118,8 @@ class _Reader:
                 return json.loads(node.value)
             except ValueError:
                 return node.value
-        return node.value
+        return node.value.translate(self._originals)
+
+
+def _line(node: yaml.Node) -> int:
+    return int(node.start_mark.line) + 1
