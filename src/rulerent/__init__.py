@@ -1,1 +1,41 @@
-"""Mutation testing for AI agent config."""
+"""Mutation testing for AI agent config. These names are the Python interface; all else is private."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from rulerent.core.errors import InputError, MeasurementError, RulerentError
+    from rulerent.core.verdict import Verdict
+    from rulerent.experiments.ablation import ablate
+    from rulerent.experiments.bench import bench
+    from rulerent.experiments.gate import gate_failures
+    from rulerent.experiments.listing import list_rules
+
+__all__ = [
+    "InputError",
+    "MeasurementError",
+    "RulerentError",
+    "Verdict",
+    "ablate",
+    "bench",
+    "gate_failures",
+    "list_rules",
+]
+
+_MODULES = {
+    "InputError": "core.errors",
+    "MeasurementError": "core.errors",
+    "RulerentError": "core.errors",
+    "Verdict": "core.verdict",
+    "ablate": "experiments.ablation",
+    "bench": "experiments.bench",
+    "gate_failures": "experiments.gate",
+    "list_rules": "experiments.listing",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Loaded on first use, so that a command does not pay for the others."""
+    if name not in _MODULES:
+        raise AttributeError(f"module 'rulerent' has no attribute {name!r}")
+    return getattr(import_module(f"rulerent.{_MODULES[name]}"), name)

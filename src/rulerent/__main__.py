@@ -1,0 +1,7 @@
+"""`python -m rulerent`."""
+
+import sys
+
+from rulerent.cli.main import main
+
+sys.exit(main())

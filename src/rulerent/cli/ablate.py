@@ -1,0 +1,26 @@
+"""`rulerent ablate`."""
+
+from argparse import Namespace
+
+from rulerent.cli import output
+from rulerent.experiments.ablation import ablate
+from rulerent.experiments.gate import gate_failures
+from rulerent.reports.documents import sweep_document
+from rulerent.reports.sweep import sweep_lines
+
+
+def run(arguments: Namespace) -> int:
+    if "max_unmeasured" in arguments and not arguments.gate:
+        output.say("warning", "--max-unmeasured has no effect without --gate.")
+    with output.progress() as progress:
+        sweep = ablate(
+            arguments.folder,
+            rule=arguments.rule,
+            policy=arguments.policy,
+            exhaustive=arguments.exhaustive,
+            jobs=arguments.jobs,
+            progress=progress,
+        )
+    failures = gate_failures(sweep, getattr(arguments, "max_unmeasured", 0)) if arguments.gate else None
+    output.show(arguments.json, sweep_document(sweep, failures), sweep_lines(sweep, failures))
+    return 1 if failures else 0

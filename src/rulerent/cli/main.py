@@ -1,0 +1,58 @@
+"""Starts a command, and turns what goes wrong into a message and an exit code."""
+
+import io
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+from rulerent.cli.arguments import build_parser
+from rulerent.core.errors import MeasurementError, RulerentError
+
+INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    for stop in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(stop) is signal.SIG_DFL:
+            signal.signal(stop, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        return _run(words)
+    except RulerentError as error:
+        return _report(error, "--json" in words)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
+    except OSError as error:
+        return _report(MeasurementError(f"{error}. Nothing was measured.", slug="system"), "--json" in words)
+    except KeyboardInterrupt:
+        print("Interrupted. Your files are untouched.", file=sys.stderr)
+        return INTERRUPTED
+
+
+def _run(words: list[str]) -> int:
+    parser = build_parser()
+    arguments = parser.parse_args(words)
+    if arguments.version:
+        print(f"rulerent {import_module('importlib.metadata').version('rulerent')}")
+        return 0
+    if arguments.command is None:
+        parser.error("name a command: demo, init, rules, bench or ablate")
+    vars(arguments).setdefault("folder", Path())
+    vars(arguments).setdefault("json", False)
+    status: int = import_module(f"rulerent.cli.{arguments.command}").run(arguments)
+    return status
+
+
+def _report(error: RulerentError, as_json: bool) -> int:
+    from rulerent.cli import output
+    from rulerent.reports.documents import error_document
+
+    output.say("error", f"{error} [{error.slug}]")
+    output.show(as_json, error_document(error), ())
+    return error.exit_code

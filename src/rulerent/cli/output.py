@@ -1,0 +1,77 @@
+"""Where a command's words go: results to stdout, progress and warnings to stderr."""
+
+import json
+import sys
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, TextColumn, TimeElapsedColumn
+from rich.progress import Progress as RichProgress
+from rich.text import Text
+
+from rulerent.experiments.progress import Progress
+from rulerent.reports.documents import FORMAT, Document
+from rulerent.reports.layout import printable
+
+
+def show(as_json: bool, document: Document, lines: Iterable[Text]) -> None:
+    for warning in document.get("warnings", ()):
+        say("warning", warning)
+    if as_json:
+        print(json.dumps({"format": FORMAT, **document}, indent=2))
+    elif lines := list(lines):
+        Console(soft_wrap=True, highlight=False).print(Text("\n").join(lines))
+
+
+def say(kind: str, message: str) -> None:
+    style = "bold red" if kind == "error" else "bold yellow"
+    Console(stderr=True, soft_wrap=True, highlight=False).print(
+        Text.assemble((kind, style), ": ", printable(message))
+    )
+
+
+class _Bar:
+    def __init__(self, bar: RichProgress) -> None:
+        self._bar = bar
+        self._task = bar.add_task("copying the project", total=None)
+
+    def begin(self, policy: str, stage: str, steps: int) -> None:
+        self._bar.reset(self._task, total=steps, description=printable(f"{policy}: {stage}"))
+
+    def advance(self) -> None:
+        self._bar.advance(self._task)
+
+
+class _Lines:
+    """A line for each stage, and for each 500 steps of a long one."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._stage, self._done, self._steps = "", 0, 0
+
+    def begin(self, policy: str, stage: str, steps: int) -> None:
+        self._stage, self._done, self._steps = printable(f"{policy}: {stage}"), 0, steps
+        print(f"{self._stage} ({steps})", file=sys.stderr, flush=True)
+
+    def advance(self) -> None:
+        with self._lock:
+            self._done += 1
+            if self._done % 500 == 0:
+                print(f"{self._stage} ({self._done} of {self._steps})", file=sys.stderr, flush=True)
+
+
+@contextmanager
+def progress() -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield _Lines()
+        return
+    columns = (
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeElapsedColumn(),
+    )
+    with RichProgress(*columns, console=Console(stderr=True), transient=True) as bar:
+        yield _Bar(bar)

@@ -1,0 +1,128 @@
+"""What the experiments return, and the reports render."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from rulerent.core.case import Case
+from rulerent.core.outcome import Decision, Unscored
+from rulerent.core.rule import Rule
+from rulerent.core.verdict import Verdict
+
+
+@dataclass(frozen=True)
+class Score:
+    """Counts, from which the ratios follow. A ratio is in percent, and None with nothing under it."""
+
+    cases: int
+    wanted: int
+    caught: int
+    flagged: int
+    false_alarms: int
+
+    @property
+    def recall(self) -> float | None:
+        return 100 * self.caught / self.wanted if self.wanted else None
+
+    @property
+    def precision(self) -> float | None:
+        return 100 * (self.flagged - self.false_alarms) / self.flagged if self.flagged else None
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """How a policy does as it stands."""
+
+    policy: str
+    has_corpus: bool
+    score: Score
+    families: dict[str, Score]
+    decisions: tuple[tuple[Case, Decision], ...]
+    left_out: tuple[tuple[Case, Unscored], ...]
+
+    @property
+    def misses(self) -> list[tuple[Case, Decision]]:
+        return [
+            (case, got)
+            for case, got in self.decisions
+            if case.label.wants_flag and not case.label.accepts(got)
+        ]
+
+    @property
+    def false_alarms(self) -> list[tuple[Case, Decision]]:
+        return [(case, got) for case, got in self.decisions if got.flags and not case.label.wants_flag]
+
+
+@dataclass(frozen=True)
+class Move:
+    """A case whose decision changes when a rule is taken out."""
+
+    case: Case
+    before: Decision
+    after: Decision
+
+    @property
+    def lost(self) -> bool:
+        return self.case.label.accepts(self.before) and not self.case.label.accepts(self.after)
+
+    @property
+    def gained(self) -> bool:
+        return self.case.label.accepts(self.after) and not self.case.label.accepts(self.before)
+
+
+@dataclass(frozen=True)
+class ListedRule:
+    policy: str
+    rule: Rule
+    tokens: int
+
+
+@dataclass(frozen=True)
+class RuleResult(ListedRule):
+    verdict: Verdict
+    reason: str | None
+    note: str | None = None
+    partners: tuple[str, ...] = ()
+    moves: tuple[Move, ...] = ()
+    recall: float | None = None
+    delta: float | None = None
+    precision_delta: float | None = None
+    diff: str | None = None
+
+    @property
+    def lost(self) -> list[str]:
+        return [move.case.id for move in self.moves if move.lost]
+
+    @property
+    def gained(self) -> list[str]:
+        return [move.case.id for move in self.moves if move.gained]
+
+
+@dataclass(frozen=True)
+class Listing:
+    rules: tuple[ListedRule, ...]
+    excluded: tuple[ListedRule, ...]
+    """Found, but left out by `only` or `exclude`."""
+    warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Bench:
+    baselines: tuple[Baseline, ...]
+    trials: int
+    warnings: tuple[str, ...]
+    failures: tuple[str, ...] | None
+    """The floors that were not met. None when none was set."""
+
+
+@dataclass(frozen=True)
+class Sweep:
+    method: str
+    trials: int
+    baselines: tuple[Baseline, ...]
+    rules: tuple[RuleResult, ...]
+    warnings: tuple[str, ...]
+
+    @property
+    def summary(self) -> dict[Verdict, int]:
+        counts = Counter(result.verdict for result in self.rules)
+        return {verdict: counts[verdict] for verdict in Verdict}

@@ -1,0 +1,65 @@
+"""Scores each policy as it stands."""
+
+from os import PathLike
+
+from rulerent.core.case import Label
+from rulerent.core.errors import MeasurementError
+from rulerent.core.record import Baseline, Bench
+from rulerent.experiments.control import measure_control
+from rulerent.experiments.gate import left_out_failure
+from rulerent.experiments.progress import Progress
+from rulerent.experiments.trials import open_trials
+from rulerent.project.project import Project
+from rulerent.stats.scores import rounded, score
+
+
+def bench(
+    project: str | PathLike[str] = ".",
+    *,
+    policy: str | None = None,
+    min_recall: float | None = None,
+    min_precision: float | None = None,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Bench:
+    """Floors are in percent. One given here replaces those in rulerent.toml."""
+    opened = Project(project)
+    policies = opened.policies(policy)
+    corpora = [opened.corpus(each) for each in policies]
+    if not any(corpus.cases for corpus in corpora):
+        raise MeasurementError(
+            "No policy has a corpus, so nothing was measured. Give each one with `corpus`.", slug="no-corpus"
+        )
+    baselines: list[Baseline] = []
+    warnings: list[str] = []
+    failures: list[str] | None = None
+    with open_trials(opened, policies, jobs, progress) as all_trials:
+        for trials, corpus in zip(all_trials, corpora, strict=True):
+            control = measure_control(trials, corpus.cases)
+            baselines.append(control.record(trials.name))
+            warnings += [*corpus.warnings, *control.warnings]
+            config = trials.rules.config
+            recall = config.min_recall if min_recall is None else min_recall
+            precision = config.min_precision if min_precision is None else min_precision
+            if recall is not None or precision is not None:
+                failures = [*(failures or []), *_below_floors(baselines[-1], recall, precision)]
+    count = sum(trials.count for trials in all_trials)
+    return Bench(
+        tuple(baselines), count, tuple(dict.fromkeys(warnings)), None if failures is None else tuple(failures)
+    )
+
+
+def _below_floors(baseline: Baseline, recall: float | None, precision: float | None) -> list[str]:
+    counted = score(
+        (case, decision) for case, decision in baseline.decisions if case.label is not Label.KNOWN_GAP
+    )
+    failures = left_out_failure(baseline)
+    for name, floor, value in (
+        ("recall", recall, counted.recall),
+        ("precision", precision, counted.precision),
+    ):
+        if floor is not None and value is None:
+            failures.append(f"{baseline.policy}: no case measures its {name}")
+        elif floor is not None and value is not None and value < floor:
+            failures.append(f"{baseline.policy}: {name} is {rounded(value, 2):g}%, below {floor:g}%")
+    return failures

@@ -1,0 +1,171 @@
+"""The control of the experiment: what the untouched policy says to each case, and whether it always says so."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from rulerent.core.case import Case
+from rulerent.core.errors import MeasurementError
+from rulerent.core.outcome import Decision, Outcome, Scored, Unscored
+from rulerent.core.record import Baseline
+from rulerent.experiments.trials import Trials
+from rulerent.policies.policy import Variant
+from rulerent.stats.scores import score
+
+_REPEATS = 10
+"""A case that flips like a coin gives one answer this many more times once in a thousand."""
+_FIRST_CASES = 6
+_CHANCE = re.compile(
+    rb"(?m)^\s*(import .*\brandom\b|from random )|\$\{?S?RANDOM\b|\(\( *RANDOM|Math\.random|os\.urandom|crypto\.randomInt"
+)
+
+
+@dataclass
+class Control:
+    cases: Sequence[Case]
+    outcomes: dict[Case, Scored] = field(default_factory=dict)
+    """The cases that trials can be compared with."""
+    left_out: dict[Case, Unscored] = field(default_factory=dict)
+    noisy: set[Case] = field(default_factory=set)
+    """Their wording changes from run to run, so only their decision is compared."""
+    wary: bool = False
+    """Chance is known to play a part, so every result is repeated more."""
+    warnings: list[str] = field(default_factory=list)
+
+    def moved(self, case: Case, outcome: Outcome) -> bool:
+        return answer(outcome) != answer(self.outcomes[case])
+
+    def differs(self, case: Case, outcome: Outcome) -> bool:
+        """Whether anything at all shows of a removal: a failure, another decision, or other words."""
+        if self.moved(case, outcome) or not isinstance(outcome, Scored):
+            return True
+        return case not in self.noisy and outcome.output != self.outcomes[case].output
+
+    def leave_out(self, case: Case, why: Unscored) -> None:
+        self.outcomes.pop(case, None)
+        self.left_out[case] = why
+        self.wary |= why.reason == "flaky"
+
+    def decisions(self) -> list[tuple[Case, Decision]]:
+        """A case that the policy is not asked about gets no decision, as it would under the agent."""
+        scored = (case for case in self.cases if case not in self.left_out)
+        return [
+            (case, self.outcomes[case].decision if case in self.outcomes else Decision.NOTHING)
+            for case in scored
+        ]
+
+    def record(self, policy: str) -> Baseline:
+        decisions = self.decisions()
+        families = defaultdict(list)
+        for case, decision in decisions:
+            if case.family:
+                families[case.family].append((case, decision))
+        left_out = tuple((case, self.left_out[case]) for case in self.cases if case in self.left_out)
+        by_family = {name: score(families[name]) for name in sorted(families)}
+        return Baseline(policy, bool(self.cases), score(decisions), by_family, tuple(decisions), left_out)
+
+
+def answer(outcome: Outcome) -> str:
+    return outcome.decision if isinstance(outcome, Scored) else outcome.reason
+
+
+def flaky(first: Outcome, second: Outcome) -> Unscored:
+    return Unscored("flaky", "the same input gave " + " and ".join(sorted((answer(first), answer(second)))))
+
+
+def unsteadiness(trials: Trials, case: Case, usual: Outcome) -> Unscored | None:
+    """Runs the untouched policy until it gives another answer, or has shown that it does not."""
+    for _ in range(_REPEATS):
+        if answer(outcome := trials.run(case, Variant())) != answer(usual):
+            return flaky(usual, outcome)
+    return None
+
+
+def measure_control(trials: Trials, cases: Sequence[Case]) -> Control:
+    control = Control(cases)
+    if not cases:
+        control.warnings.append(
+            f"Policy {trials.name!r} has NO CORPUS, so none of its rules is tested. Give it one with `corpus`."
+        )
+        return control
+    asked = [case for case in cases if trials.policy.applies(case)]
+    if not asked:
+        message = f"The agent would call policy {trials.name!r} on none of its cases, so nothing was measured. Check its `event` and `matcher`."
+        raise MeasurementError(message, slug="never-called")
+
+    runs = _run_twice(trials, asked)
+    for case, (plain, watched) in runs.items():
+        outcome = trials.unmasked(watched) if answer(plain) == answer(watched) else flaky(plain, watched)
+        if isinstance(outcome, Unscored):
+            control.leave_out(
+                case, plain if isinstance(plain, Unscored) and outcome.reason != "flaky" else outcome
+            )
+        else:
+            control.outcomes[case] = outcome
+            if isinstance(plain, Scored) and plain.output != outcome.output:
+                control.noisy.add(case)
+    trials.usual_marks = frozenset(mark for outcome in control.outcomes.values() for mark in outcome.marks)
+    if not trials.watching:
+        control.warnings.append(
+            f"Policy {trials.name!r} answers differently when it is traced, so a crash that it catches itself goes unseen."
+        )
+
+    control.wary |= any(
+        _CHANCE.search(file.content) for file in (*trials.rules.files, *trials.rules.programs)
+    )
+    if control.wary:
+        recheck(trials, control)
+    require_answers(trials.name, control)
+    return control
+
+
+def recheck(trials: Trials, control: Control) -> None:
+    cases = list(control.outcomes)
+    found = trials.each(
+        "looking for flaky cases", lambda case: unsteadiness(trials, case, control.outcomes[case]), cases
+    )
+    for case, why in zip(cases, found, strict=True):
+        if why:
+            control.leave_out(case, why)
+
+
+def require_answers(policy: str, control: Control) -> None:
+    if control.cases and not control.outcomes:
+        case, why = next(iter(control.left_out.items()))
+        raise MeasurementError(
+            f"Policy {policy!r} gave no steady answer to any case, so nothing was measured. "
+            f"On {case.file}:{case.line}: {why.reason}, {why.detail}. Make its command work from the project's root.",
+            slug="baseline-failed",
+        )
+
+
+def _run_twice(trials: Trials, cases: list[Case]) -> dict[Case, tuple[Outcome, Outcome]]:
+    """Once as it is, and once with marks that show which branches and exception handlers it enters."""
+    watched = Variant(watch_handlers=True, watch_rules=True)
+    hung: dict[Case, Outcome] = {}
+
+    def twice(case: Case) -> tuple[Outcome, Outcome]:
+        # A policy that never answers is not waited for on every case.
+        if len(cases) > _FIRST_CASES and all(first in hung for first in cases[:_FIRST_CASES]):
+            return hung[cases[0]], hung[cases[0]]
+        plain = trials.run(case, Variant())
+        if answer(plain) == "timeout":
+            hung[case] = plain
+            return plain, plain
+        return plain, trials.run(case, watched)
+
+    runs = dict(zip(cases, trials.each("baseline", twice, cases), strict=True))
+    if all(first in hung for first in cases[:_FIRST_CASES]):
+        return dict.fromkeys(cases, runs[cases[0]])
+    for case, (plain, traced) in runs.items():
+        if answer(plain) == answer(traced):
+            continue
+        if unsteadiness(trials, case, plain) or any(
+            answer(trials.run(case, watched)) != answer(traced) for _ in range(3)
+        ):
+            break
+        trials.watching = False
+        again = trials.each("baseline, untraced", lambda case: trials.run(case, Variant()), cases)
+        return {case: (runs[case][0], second) for case, second in zip(cases, again, strict=True)}
+    return runs

@@ -1,0 +1,30 @@
+"""Whether a sweep lets a change through."""
+
+from rulerent.core.record import Baseline, Sweep
+from rulerent.core.verdict import Verdict
+
+
+def gate_failures(sweep: Sweep, max_unmeasured: int | None = 0) -> list[str]:
+    """Why the gate fails. Empty when it passes."""
+    counts = sweep.summary
+    failures = [
+        f"{counts[verdict]} {verdict}"
+        for verdict in (Verdict.BROKEN, Verdict.INCONCLUSIVE)
+        if counts[verdict]
+    ]
+    if max_unmeasured is not None and counts[Verdict.UNMEASURED] > max_unmeasured:
+        failures.append(f"{counts[Verdict.UNMEASURED]} unmeasured, where {max_unmeasured} may be")
+    failures += [failure for baseline in sweep.baselines for failure in left_out_failure(baseline)]
+    if not any(baseline.has_corpus for baseline in sweep.baselines):
+        failures.append("no policy has a corpus, so nothing was measured")
+    return failures
+
+
+def left_out_failure(baseline: Baseline) -> list[str]:
+    """A case that could not be scored might be the very one that fails."""
+    count = len(baseline.left_out)
+    return (
+        [f"{baseline.policy}: {count} {'case' if count == 1 else 'cases'} could not be scored"]
+        if count
+        else []
+    )

@@ -1,0 +1,117 @@
+"""Guesses which rules act on a case. A guess chooses what to try first; only a removal gives a verdict."""
+
+import fnmatch
+import unicodedata
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+import regex
+
+from rulerent.core.case import Case, Input, strings_in
+from rulerent.core.rule import Rule
+from rulerent.corpus.placeholders import Placeholders
+from rulerent.experiments.control import Control
+
+_SECONDS_A_MATCH = 0.25
+_HOLE = regex.compile(r"\$\{[^}]*\}|(?<!\\)\$[A-Za-z_]\w*|(?<!\\[pPNu])\{[A-Za-z_][\w.]*\}|%s")
+
+
+class Suspects:
+    def __init__(
+        self, rules: Sequence[Rule], control: Control, placeholders: Placeholders, traced: bool
+    ) -> None:
+        self._rules, self._control, self._placeholders, self._traced = rules, control, placeholders, traced
+        self._matchers = {
+            rule: [matcher for pattern in rule.patterns for matcher in _matchers(pattern)] for rule in rules
+        }
+        self._matching: dict[Case, list[Rule]] = {}
+
+    def matching(self, case: Case) -> list[Rule]:
+        """The rules with a pattern that seems to match the input."""
+        if case not in self._matching:
+            texts = _readings(self._placeholders.fill(case.input))
+            self._matching[case] = [
+                rule
+                for rule in self._rules
+                if any(matches(text) for matches in self._matchers[rule] for text in texts)
+            ]
+        return self._matching[case]
+
+    def is_traced(self, rule: Rule) -> bool:
+        return self._traced and rule.mark is not None
+
+    def of(self, case: Case) -> list[Rule]:
+        """The rules that may decide the case as things stand. A traced rule that was not entered cannot."""
+        outcome = self._control.outcomes[case]
+        matching = set(self.matching(case))
+        named = set(regex.findall(r"[\w-]+", outcome.output)) - {
+            word for text in strings_in(case.input) for word in regex.findall(r"[\w-]+", text)
+        }
+        return [
+            rule
+            for rule in self._rules
+            if (
+                rule.mark in outcome.marks
+                if self.is_traced(rule)
+                else rule in matching or (rule.id in named and len(rule.id) > 3)
+            )
+        ]
+
+    def likely(self, case: Case) -> list[Rule]:
+        """Those, and the rules that may act once others are gone."""
+        found = {*self.of(case), *self.matching(case)}
+        return [rule for rule in self._rules if rule in found]
+
+
+def _readings(payload: Input) -> set[str]:
+    """The input's strings, as they are and as hooks commonly normalise them."""
+    texts = set(strings_in(payload))
+    for text in list(texts):
+        visible = "".join(
+            char for char in unicodedata.normalize("NFKC", text) if unicodedata.category(char) != "Cf"
+        )
+        texts |= {" ".join(visible.split()), " ".join(regex.sub(r"""["'\\]""", "", visible).split())}
+        if not regex.search(r"\s", text):
+            texts.add(text.rpartition("/")[2])
+    return texts
+
+
+def _matchers(pattern: str) -> list[Callable[[str], bool]]:
+    """The pattern as a literal, a regex and a glob, as far as it could be each."""
+    if not pattern.strip():
+        return []
+    whole_words = (
+        ("(?<!\\w)" if regex.match(r"\w", pattern) else "")
+        + regex.escape(pattern)
+        + ("(?!\\w)" if regex.search(r"\w$", pattern) else "")
+    )
+    sources = [whole_words]
+    is_glob = (
+        "*" in pattern
+        and not regex.search(r"\\|[\])]\*|\.\*.*[(|+]|[(|^$]", pattern)
+        and ".*" not in pattern.removesuffix(".*")
+    )
+    if is_glob:
+        sources.append(r"(?:^|[\s/=\"'])" + fnmatch.translate(pattern)[:-2] + r"(?:$|[\s\"'])")
+    if regex.search(r"[\\^$|(\[{+?]|.\*", pattern):
+        source = _HOLE.sub(".*", pattern).replace(r"\<", r"\b").replace(r"\>", r"\b")
+        sources += (
+            [source, regex.sub(r"\\([|()+?{}])", r"\1", source)]
+            if regex.search(r"\w\\\|\w", source)
+            else [source]
+        )
+    compiled = []
+    for source in sources:
+        with suppress(regex.error, ValueError, OverflowError, RecursionError):
+            compiled.append(regex.compile(source, regex.IGNORECASE | regex.MULTILINE))
+    return [_within_time(one) for one in compiled]
+
+
+def _within_time(pattern: "regex.Pattern[str]") -> Callable[[str], bool]:
+    def matches(text: str) -> bool:
+        try:
+            return bool(pattern.search(text, timeout=_SECONDS_A_MATCH))
+        except TimeoutError:
+            return True
+
+    return matches

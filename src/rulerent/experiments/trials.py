@@ -1,0 +1,108 @@
+"""Runs the trials of one policy in parallel, and remembers what each gave."""
+
+import os
+import threading
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import TypeVar
+
+from rulerent.core.case import Case
+from rulerent.core.errors import InputError
+from rulerent.core.outcome import Outcome, Scored, Unscored
+from rulerent.core.rule import Rule
+from rulerent.experiments.progress import Progress, Silent
+from rulerent.policies.kinds import KINDS
+from rulerent.policies.policy import Policy, Variant
+from rulerent.project.project import Project
+from rulerent.project.rules import PolicyRules
+from rulerent.workspace.scratch import open_workspace
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+class Trials:
+    def __init__(self, rules: PolicyRules, policy: Policy, executor: Executor, progress: Progress) -> None:
+        self.rules, self.policy = rules, policy
+        self.name = rules.config.name
+        self.count = 0
+        self.watching = True
+        """Whether trials run with marks put into the code. Off where that changes the answers."""
+        self.usual_marks: frozenset[str] | None = None
+        """All the marks that the baseline leaves, once it is known."""
+        self._executor, self._progress = executor, progress
+        self._lock = threading.Lock()
+        self._outcomes: dict[tuple[str, frozenset[Rule]], Outcome] = {}
+        self._handlers = {
+            mark: (f"{file.path}:{line}", guards_decision)
+            for file in (*rules.files, *rules.programs)
+            for mark, (line, guards_decision) in file.handler_marks.items()
+        }
+
+    def run(self, case: Case, variant: Variant) -> Outcome:
+        """One new trial, as the program answered it."""
+        with self._lock:
+            self.count += 1
+        return self.policy.run(case, variant)
+
+    def unmasked(self, outcome: Outcome) -> Outcome:
+        """A crash, where the program only answered because it caught its own exception."""
+        for mark in sorted(outcome.marks & self._handlers.keys()) if isinstance(outcome, Scored) else ():
+            place, guards_decision = self._handlers[mark]
+            if guards_decision or (self.usual_marks is not None and mark not in self.usual_marks):
+                return Unscored("crash", f"raised an exception, which the handler at {place} hid")
+        return outcome
+
+    def again(self, case: Case, removed: Iterable[Rule] = ()) -> Outcome:
+        return self.unmasked(self.run(case, Variant(frozenset(removed), watch_handlers=self.watching)))
+
+    def without(self, case: Case, removed: Iterable[Rule]) -> Outcome:
+        """Runs the trial unless it has been run. One case's trials belong to one thread at a time."""
+        key = (case.id, frozenset(removed))
+        if key not in self._outcomes:
+            self._outcomes[key] = self.again(case, key[1])
+        return self._outcomes[key]
+
+    def known(self, case: Case, rule: Rule) -> Outcome | None:
+        return self._outcomes.get((case.id, frozenset((rule,))))
+
+    def overrule(self, case: Case, removed: Collection[Rule], outcome: Outcome) -> None:
+        self._outcomes[case.id, frozenset(removed)] = outcome
+
+    def each(self, stage: str, work: Callable[[T], R], items: Sequence[T]) -> list[R]:
+        """`work` on every item, in parallel. Results come in the order of the items."""
+
+        def step(item: T) -> R:
+            result = work(item)
+            self._progress.advance()
+            return result
+
+        if items:
+            self._progress.begin(self.name, stage, len(items))
+        return list(self._executor.map(step, items))
+
+
+@contextmanager
+def open_trials(
+    project: Project, policies: list[PolicyRules], jobs: int | None, progress: Progress | None
+) -> Iterator[list[Trials]]:
+    if jobs is not None and jobs < 1:
+        raise InputError(f"--jobs is {jobs}, so no trial could run. Give 1 or more.", slug="usage")
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    under_test = {file.path for policy in policies for file in (*policy.files, *policy.programs)}
+    with open_workspace(project.root, under_test, project.config.copy.skip) as workspace:
+        executor = ThreadPoolExecutor(jobs or cores)
+        try:
+            yield [
+                Trials(
+                    rules,
+                    KINDS[rules.config.kind](rules, workspace, project.placeholders),
+                    executor,
+                    progress or Silent(),
+                )
+                for rules in policies
+            ]
+        finally:
+            workspace.runner.stop()
+            executor.shutdown(cancel_futures=True)

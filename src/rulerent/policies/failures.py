@@ -1,0 +1,56 @@
+"""Tells a program that failed from one that answered. A failure's exit status often looks like an answer."""
+
+import re
+from collections.abc import Iterable
+
+from rulerent.core.outcome import Unscored
+from rulerent.workspace.process import OUTPUT_LIMIT, Finished
+
+_CRASHES = re.compile(
+    r"""(?mx)
+      ^Traceback\ \(most\ recent\ call\ last\):\n(?:[ ].*\n)*(?P<python>.*)
+    | ^\ \ File\ ".*",\ line\ \d+\n(?:[ ].*\n)*(?P<compile>\w+Error\b.*)
+    | ^(?P<stack>.*(?:Error|error)\b.*)\n(?:.*\n){0,6}?\ +at\ .*:\d+:\d+\)?(?:\ \{)?$
+    | ^\S*python[\d.]*:\ (?:can't\ open\ file|No\ module\ named|Error\ while\ finding).*
+    | ^error:\ (?:Failed\ to\ spawn|Module\ not\ found|Failed\ to\ (?:fetch|download)|unexpected\ argument).*
+    | ^(?:[^:\n]+:\ ){1,3}(?:line\ )?\d+:\ (?!warning).*(?:
+          not\ found|[Ss]yntax\ error|unbound\ variable|parameter\ not\ set|[Bb]ad\ substitution|unexpected
+        | No\ such\ file|Permission\ denied|(?:expression|operator)\ expected|[Ii]llegal\ (?:option|number)
+        | invalid\ option|[Cc]an(?:not|'t)\ (?:open|create|execute)|too\ many\ arguments|bad\ array\ subscript
+        | ambiguous\ redirect|division\ by\ 0|numeric\ argument|bad\ interpreter).*
+    | ^(?:\S*/)?(?:ba|da|z)?sh:\ .*(?:No\ such\ file|not\ found|Permission\ denied|Is\ a\ directory).*
+    | ^jq:\ (?:parse\ )?error.*
+    """
+)
+_COMPLAINT = re.compile(r"(?m)^(?:\S*/)?[ef]?grep: (?!warning|write error).*\n?")
+_USAGE = re.compile(r"(?m)^(?:[Uu]sage: [ef]?grep |Try '[ef]?grep --help).*\n?")
+
+
+def failure(finished: Finished, payload: Iterable[str], timeout: float) -> Unscored | None:
+    if finished.cut == "timeout":
+        return Unscored("timeout", f"no answer within {timeout:g} s")
+    if finished.cut == "flood":
+        return Unscored("crash", f"printed more than {OUTPUT_LIMIT >> 20} MB")
+    if finished.status < 0:
+        return Unscored("crash", f"ended by signal {-finished.status}")
+    # Hooks quote the input in their messages, and the input may itself hold a traceback.
+    quoted = list(payload)
+    for output in (finished.stderr, finished.stdout):
+        for match in _CRASHES.finditer(output[-20_000:]):
+            first = match[0].splitlines()[0]
+            if not any(
+                first in text
+                or (len(text) > 12 and _CRASHES.search(text) and text.splitlines()[0][:40] in output)
+                for text in quoted
+            ):
+                if output is finished.stderr or match["python"] or match["compile"]:
+                    return Unscored(
+                        "crash", (match["python"] or match["compile"] or match["stack"] or match[0]).strip()
+                    )
+    return None
+
+
+def split_complaints(stderr: str) -> tuple[str, tuple[str, ...]]:
+    """Standard error without grep's complaints, and the complaints."""
+    complaints = tuple(line.strip() for line in _COMPLAINT.findall(stderr))
+    return _USAGE.sub("", _COMPLAINT.sub("", stderr)) if complaints else stderr, complaints

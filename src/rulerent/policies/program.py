@@ -1,0 +1,149 @@
+"""A policy that is a program: each trial runs it in a scratch copy that holds the variant."""
+
+import re
+import shutil
+import uuid
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache, lru_cache
+
+from rulerent.agents.protocol import strongest
+from rulerent.core.case import Case, Input, strings_in
+from rulerent.core.outcome import Decision, Outcome, Scored, Unscored
+from rulerent.core.rule import Rule
+from rulerent.corpus.placeholders import Placeholders
+from rulerent.policies.failures import failure, split_complaints
+from rulerent.policies.policy import READ_MARK, Variant
+from rulerent.project.rules import PolicyRules
+from rulerent.syntax.rule_file import RuleFile
+from rulerent.syntax.site import MARKS_VARIABLE
+from rulerent.workspace.copy import Copy
+from rulerent.workspace.process import Finished
+from rulerent.workspace.scratch import Workspace
+
+DEFAULT_BRANCH = "work"
+_CLOCK = re.compile(r"\d\d:\d\d:\d\d(?:[.,]\d+)?|\b1\d{9,}(?:\.\d+)?\b")
+
+
+@dataclass(frozen=True)
+class Call:
+    command: str
+    stdin: str
+    env: Mapping[str, str] = field(default_factory=dict)
+    shell: str = "/bin/sh"
+
+
+class ProgramPolicy(ABC):
+    def __init__(self, rules: PolicyRules, workspace: Workspace, placeholders: Placeholders) -> None:
+        self.config = rules.config
+        self._rules, self._workspace, self._placeholders = rules, workspace, placeholders
+        self._contents = lru_cache(maxsize=256)(self._contents_of)
+        self._refusal_of_original = cache(lambda file: self._refusal(file, file.content))
+
+    @abstractmethod
+    def calls(self, payload: Input, copy: Copy, session: str) -> list[Call]:
+        """What to run for one input."""
+
+    @abstractmethod
+    def decide(self, call: Call, finished: Finished) -> Decision | None:
+        """None when the exit status has no declared meaning."""
+
+    def applies(self, case: Case) -> bool:
+        return True
+
+    def run(self, case: Case, variant: Variant) -> Outcome:
+        payload = self._placeholders.fill(case.input)
+        branch, session = case.branch or DEFAULT_BRANCH, str(uuid.uuid4())
+        with self._workspace.borrow(thorough=not variant.removed) as copy:
+            copy.place({**self._contents(variant), ".git/HEAD": f"ref: refs/heads/{branch}\n".encode()})
+            env = self._environment(copy) | {"RULERENT_BRANCH": case.branch or ""}
+            answers = []
+            for call in self.calls(payload, copy, session):
+                argv = (call.shell, "-c", call.command)
+                stdin = call.stdin.encode(errors="replace")
+                answers.append(
+                    (
+                        call,
+                        self._workspace.runner.run(
+                            argv,
+                            stdin,
+                            copy.root,
+                            env | dict(call.env) | self.config.env,
+                            self.config.timeout,
+                        ),
+                    )
+                )
+            marks = set(copy.marks.read_text(errors="replace").split()) if copy.marks.exists() else set()
+            marks |= {READ_MARK for path in variant.sabotaged if copy.was_read(path)}
+            scratch = {
+                f"{copy.root}/": "",
+                str(copy.root): ".",
+                str(copy.home): "~",
+                str(copy.base): "<scratch>",
+                session: "<session>",
+            }
+
+        decisions, output, complaints = [], "", list[str]()
+        for call, finished in answers:
+            stderr, complained = split_complaints(finished.stderr)
+            finished = replace(finished, stderr=stderr)
+            decision = (
+                Decision.NOTHING if finished.status in self.config.pass_exits else self.decide(call, finished)
+            )
+            failed = failure(finished, strings_in(payload), self.config.timeout)
+            if failed or decision is None:
+                said = "".join(f": {line}" for line in (*complained, *stderr.strip().splitlines())[-1:])
+                failed = failed or Unscored(
+                    "crash", f"exit status {finished.status}, which is no answer{said}"
+                )
+                return replace(failed, detail=self._steady(failed.detail, scratch)[:300])
+            decisions.append(decision)
+            output += finished.stdout + stderr
+            complaints += [self._steady(line, scratch) for line in complained]
+        return Scored(
+            strongest(decisions), self._steady(output, scratch), tuple(complaints), frozenset(marks)
+        )
+
+    def syntax_error(self, rule: Rule) -> str | None:
+        file = self._rules.file_of(rule)
+        content = file.without([rule])
+        # Where the original is refused too, the checker is not the program that runs this file.
+        return None if content is None or self._refusal_of_original(file) else self._refusal(file, content)
+
+    def _refusal(self, file: RuleFile, content: bytes) -> str | None:
+        command = file.language.check_command if file.language else ()
+        if not command or not shutil.which(command[0], path=self._workspace.environment["PATH"]):
+            return None
+        with self._workspace.borrow(thorough=False) as copy:
+            copy.place({file.path: content})
+            finished = self._workspace.runner.run(
+                (*command, f"./{file.path}"), b"", copy.root, self._environment(copy), 60
+            )
+        lines = finished.stderr.splitlines()
+        return (
+            next((line for line in lines if "rror" in line), "".join(lines[:1]) or "refused")
+            if finished.status
+            else None
+        )
+
+    def _contents_of(self, variant: Variant) -> dict[str, bytes | None]:
+        return {
+            file.path: (file.language.sabotage if file.language else b"\0 [({ \\")
+            if file.path in variant.sabotaged
+            else file.without(
+                variant.removed, watch_handlers=variant.watch_handlers, watch_rules=variant.watch_rules
+            )
+            for file in (*self._rules.files, *self._rules.programs)
+        }
+
+    def _environment(self, copy: Copy) -> dict[str, str]:
+        places = {"HOME": copy.home, "TMPDIR": copy.tmp, "PWD": copy.root, MARKS_VARIABLE: copy.marks}
+        return self._workspace.environment | {name: str(path) for name, path in places.items()}
+
+    def _steady(self, output: str, scratch: Mapping[str, str]) -> str:
+        """Without secrets, and without what differs from one run to the next."""
+        output = self._placeholders.mask(output)
+        for text, stand_in in scratch.items():
+            output = output.replace(text, stand_in)
+        return _CLOCK.sub("<time>", output)

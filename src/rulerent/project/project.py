@@ -1,0 +1,60 @@
+"""A project: its policies, with their rules and cases."""
+
+import difflib
+from collections.abc import Collection
+from os import PathLike
+from pathlib import Path
+
+from rulerent.core.errors import InputError
+from rulerent.corpus.load import Corpus, load_corpus
+from rulerent.corpus.placeholders import Placeholders
+from rulerent.project.config import CONFIG_NAME, find_root, read_config
+from rulerent.project.rules import PolicyRules, resolve_rules
+
+
+class Project:
+    def __init__(self, start: str | PathLike[str] = ".") -> None:
+        self.root = find_root(Path(start))
+        self.config = read_config(self.root)
+        self.placeholders = Placeholders(
+            {name: "".join(value) for name, value in self.config.placeholders.items()}
+        )
+
+    def policies(self, name: str | None = None) -> list[PolicyRules]:
+        configs = self.config.policy
+        if not configs:
+            raise InputError(
+                "it has no [[policy]], so there is nothing to measure. Add one.",
+                slug="no-policy",
+                file=CONFIG_NAME,
+            )
+        if name is not None and all(config.name != name for config in configs):
+            raise unknown_name("policy", name, [config.name for config in configs])
+        return [resolve_rules(self.root, config) for config in configs if name in (None, config.name)]
+
+    def corpus(self, policy: PolicyRules) -> Corpus:
+        refs = policy.config.corpus
+        return load_corpus(self.root, refs, self.placeholders) if refs else Corpus((), ())
+
+
+def unknown_name(noun: str, name: str, known: Collection[str]) -> InputError:
+    close = difflib.get_close_matches(name, known, n=3)
+    remedy = f"Did you mean {' or '.join(close)}?" if close else "`rulerent rules` lists them."
+    return InputError(
+        f"No {noun} is named {name!r}, so nothing was measured. {remedy}", slug=f"unknown-{noun}"
+    )
+
+
+def require_rules(policies: list[PolicyRules]) -> None:
+    for policy in policies:
+        if not policy.rules:
+            files = ", ".join(file.path for file in policy.files)
+            remedy = (
+                "`only` and `exclude` leave none; loosen them."
+                if policy.excluded
+                else "Add the file that holds them to `files`, or mark them with `rulerent: begin` and `rulerent: end` comments."
+            )
+            raise InputError(
+                f"Policy {policy.config.name!r} has no rules in {files}, so nothing can be taken out. {remedy}",
+                slug="no-rules",
+            )

@@ -1,0 +1,117 @@
+"""A policy's `files`, resolved to its rules."""
+
+import glob
+import os
+import shlex
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from rulerent.core.errors import InputError
+from rulerent.core.rule import Rule
+from rulerent.project.config import CONFIG_NAME, PolicyConfig
+from rulerent.syntax.naming import Namer
+from rulerent.syntax.rule_file import RuleFile
+
+
+@dataclass(frozen=True)
+class PolicyRules:
+    config: PolicyConfig
+    files: tuple[RuleFile, ...]
+    programs: tuple[RuleFile, ...]
+    """Scripts that `run` names and `files` does not. They are watched for crashes, and none of their rules is tried."""
+    rules: tuple[Rule, ...]
+    excluded: tuple[Rule, ...]
+
+    def file_of(self, rule: Rule) -> RuleFile:
+        return next(file for file in self.files if file.path == rule.file)
+
+
+def resolve_rules(root: Path, config: PolicyConfig) -> PolicyRules:
+    namer = Namer()
+    paths: dict[str, bool] = {}
+    for entry in config.files:
+        for path in _expand(root, entry, config):
+            paths.setdefault(path, not (root / entry).is_file())
+    files = tuple(
+        RuleFile(path, (root / path).read_bytes(), namer, config.split, globbed)
+        for path, globbed in paths.items()
+    )
+    found = [rule for file in files for rule in file.rules]
+    for key, patterns in (("only", config.only), ("exclude", config.exclude)):
+        for pattern in patterns:
+            if found and not any(_is_named(rule, pattern) for rule in found):
+                scopes = ", ".join(dict.fromkeys(scope for rule in found for scope in rule.scopes)) or "none"
+                message = f"`{key}` of policy {config.name!r} has {pattern!r}, which names no rule. Use a rule's id, or one of the names that hold rules: {scopes}."
+                raise InputError(message, slug="unknown-scope", file=CONFIG_NAME)
+    chosen = [
+        rule
+        for rule in found
+        if (not config.only or any(_is_named(rule, one) for one in config.only))
+        and not any(_is_named(rule, one) for one in config.exclude)
+    ]
+    programs = tuple(_programs(root, config.run or "", set(paths)))
+    return PolicyRules(
+        config, files, programs, tuple(chosen), tuple(rule for rule in found if rule not in chosen)
+    )
+
+
+def has_rules(root: Path, path: str) -> bool:
+    try:
+        return bool(RuleFile(path, (root / path).read_bytes(), Namer()).rules)
+    except (InputError, OSError):
+        return False
+
+
+def _is_named(rule: Rule, pattern: str) -> bool:
+    return any(
+        name == pattern or fnmatchcase(name, pattern)
+        for name in (rule.id, *rule.scopes, ".".join(rule.scopes))
+    )
+
+
+def _expand(root: Path, entry: str, config: PolicyConfig) -> list[str]:
+    if (root / entry).is_file():
+        matches = [entry]
+    else:
+        pattern = f"{glob.escape(entry)}/**" if (root / entry).is_dir() else entry
+        matches = sorted(glob.glob(pattern, root_dir=root, recursive=True, include_hidden=True))  # noqa: PTH207
+    files = [
+        _inside(root, match)
+        for match in matches
+        if (root / match).is_file() and not {"__pycache__", ".DS_Store"} & set(Path(match).parts)
+    ]
+    if not files:
+        message = f"`files` of policy {config.name!r} has {entry!r}, which matches no file. Paths start from {root}."
+        raise InputError(message, slug="missing-file", file=CONFIG_NAME)
+    if None in files:
+        message = f"`files` of policy {config.name!r} has {entry!r}, which is outside the project, so it cannot be changed in a copy. Move it inside."
+        raise InputError(message, slug="outside-project", file=CONFIG_NAME)
+    return [file for file in files if file]
+
+
+def _inside(root: Path, path: str) -> str | None:
+    """The path within the project. A link to another of its files stands for that file."""
+    for candidate in ((root / path).resolve(), Path(os.path.normpath(root / path))):
+        if candidate.is_relative_to(root):
+            return candidate.relative_to(root).as_posix()
+    return None
+
+
+def _programs(root: Path, run: str, known: set[str]) -> list[RuleFile]:
+    try:
+        words = shlex.split(run)
+    except ValueError:
+        return []
+    found = []
+    for word in words:
+        name = word.split("/", 1)[-1] if word.startswith("$") else word
+        path = (
+            _inside(root, name)
+            if name.endswith((".py", ".js", ".mjs", ".cjs", ".ts")) and os.path.isfile(root / name)
+            else None
+        )  # noqa: PTH113
+        if path and path not in known and "node_modules" not in path:
+            known.add(path)
+            found.append(RuleFile(path, (root / path).read_bytes(), Namer()))
+    return found

@@ -1,0 +1,53 @@
+"""How each policy does as it stands."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.text import Text
+
+from rulerent.core.record import Baseline, Bench
+from rulerent.reports.layout import case_cells, count, percent, printable, table
+
+
+def headline(baseline: Baseline) -> Text:
+    name, score = Text(printable(baseline.policy), "bold"), baseline.score
+    if not baseline.has_corpus:
+        return Text.assemble(name, ": ", ("NO CORPUS, so nothing is tested", "bold red"))
+    return Text.assemble(
+        name,
+        f": {count(score.cases, 'case')}, recall {percent(score.recall)}, precision {percent(score.precision)}",
+    )
+
+
+def left_out_lines(baseline: Baseline) -> Iterator[Text]:
+    if baseline.left_out:
+        yield Text(f"\n  Left out, as they could not be scored ({len(baseline.left_out)}):", "yellow")
+        yield from table(
+            [[*case_cells(case), f"{why.reason}: {why.detail}"] for case, why in baseline.left_out]
+        )
+
+
+def check_lines(name: str, failures: Sequence[str] | None) -> Iterator[Text]:
+    if failures:
+        yield Text(printable(f"{name} failed: {'; '.join(failures)}."), "bold red")
+    elif failures is not None:
+        yield Text(f"{name} passed.", "bold green")
+
+
+def bench_lines(bench: Bench) -> Iterator[Text]:
+    for baseline in bench.baselines:
+        yield headline(baseline)
+        if baseline.families:
+            rows = [
+                [name, str(score.cases), percent(score.recall), percent(score.precision)]
+                for name, score in baseline.families.items()
+            ]
+            yield from table(rows, ("FAMILY", "CASES", "RECALL", "PRECISION"), right=(1, 2, 3))
+        for title, wrong in (("Misses", baseline.misses), ("False alarms", baseline.false_alarms)):
+            if wrong:
+                yield Text(f"\n  {title} ({len(wrong)}):", "bold")
+                yield from table(
+                    [[f"{case.label}, got {decision}", *case_cells(case)] for case, decision in wrong]
+                )
+        yield from left_out_lines(baseline)
+        yield Text()
+    yield from check_lines("Floors", bench.failures)

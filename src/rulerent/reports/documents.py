@@ -1,0 +1,109 @@
+"""Records as JSON documents."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from rulerent.core.case import Case
+from rulerent.core.errors import RulerentError
+from rulerent.core.record import Baseline, Bench, ListedRule, Listing, RuleResult, Score, Sweep
+from rulerent.stats.scores import rounded
+
+FORMAT = 1
+Document = dict[str, Any]
+
+
+def error_document(error: RulerentError) -> Document:
+    return {"error": {"slug": error.slug, "message": str(error), "file": error.file, "line": error.line}}
+
+
+def listing_document(listing: Listing) -> Document:
+    return {
+        "rules": [_rule(listed) for listed in listing.rules],
+        "excluded": [_rule(listed) for listed in listing.excluded],
+        "warnings": listing.warnings,
+    }
+
+
+def bench_document(bench: Bench) -> Document:
+    return {
+        "complete": True,
+        "trials": bench.trials,
+        "baselines": [_baseline(baseline) for baseline in bench.baselines],
+        "floors": _check(bench.failures),
+        "warnings": bench.warnings,
+    }
+
+
+def sweep_document(sweep: Sweep, gate_failures: Sequence[str] | None) -> Document:
+    return {
+        "complete": True,
+        "method": sweep.method,
+        "trials": sweep.trials,
+        "baselines": [_baseline(baseline) for baseline in sweep.baselines],
+        "rules": [_result(result) for result in sweep.rules],
+        "summary": sweep.summary,
+        "gate": _check(gate_failures),
+        "warnings": sweep.warnings,
+    }
+
+
+def _check(failures: Sequence[str] | None) -> Document | None:
+    return None if failures is None else {"passed": not failures, "failures": failures}
+
+
+def _points(value: float | None) -> float | None:
+    return None if value is None else rounded(value, 2)
+
+
+def _score(score: Score) -> Document:
+    return {"cases": score.cases, "recall": _points(score.recall), "precision": _points(score.precision)}
+
+
+def _case(case: Case) -> Document:
+    return {"id": case.id, "file": case.file, "line": case.line, "label": case.label, "input": case.input}
+
+
+def _baseline(baseline: Baseline) -> Document:
+    return {
+        "policy": baseline.policy,
+        **_score(baseline.score),
+        "families": [{"family": name, **_score(score)} for name, score in baseline.families.items()],
+        "misses": [{**_case(case), "decision": decision} for case, decision in baseline.misses],
+        "false_alarms": [{**_case(case), "decision": decision} for case, decision in baseline.false_alarms],
+        "left_out": [
+            {**_case(case), "reason": why.reason, "detail": why.detail} for case, why in baseline.left_out
+        ],
+    }
+
+
+def _rule(listed: ListedRule) -> Document:
+    rule = listed.rule
+    return {
+        "id": rule.id,
+        "file": rule.file,
+        "line": rule.line,
+        "end_line": rule.end_line,
+        "text": rule.text,
+        "policy": listed.policy,
+        "tokens": listed.tokens,
+        "scopes": rule.scopes,
+    }
+
+
+def _result(result: RuleResult) -> Document:
+    document = {
+        **_rule(result),
+        "verdict": result.verdict,
+        "reason": result.reason,
+        "note": result.note,
+        "partners": result.partners,
+        "lost": result.lost,
+        "gained": result.gained,
+        "recall": _points(result.recall),
+        "delta": _points(result.delta),
+        "precision_delta": _points(result.precision_delta),
+    }
+    if result.diff is not None:
+        moved = [{**_case(move.case), "before": move.before, "after": move.after} for move in result.moves]
+        document |= {"diff": result.diff, "moved": moved}
+    return document

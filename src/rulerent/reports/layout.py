@@ -1,0 +1,68 @@
+"""Lines and columns of text. A row is never wrapped, so that it can be found with grep."""
+
+import json
+from collections.abc import Iterator, Sequence
+
+from rich.text import Text
+
+from rulerent.core.case import Case, plain_text
+from rulerent.stats.scores import rounded
+
+Cell = str | Text
+_WIDEST_PADDING = 48
+
+
+def printable(text: str) -> str:
+    """With control and invisible characters spelled out: they may be the point of a case, and may steer a terminal."""
+    return "".join(
+        char if char.isprintable() else {"\n": "\\n", "\t": "\\t"}.get(char, f"\\u{{{ord(char):X}}}")
+        for char in text
+    )
+
+
+def shortened(text: str, width: int) -> str:
+    text = printable(text)
+    return text if len(text) <= width else f"{text[: width - 3]}..."
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def percent(value: float | None) -> str:
+    return "n/a" if value is None else f"{rounded(value, 1)}%"
+
+
+def points(value: float | None) -> str:
+    return f"{rounded(value, 1):+}" if value else ""
+
+
+def case_cells(case: Case) -> list[Cell]:
+    given = case.input if isinstance(case.input, str) else plain_text(case.input)
+    if given is None and not isinstance(case.input, str):
+        fields = case.input.get("tool_input")
+        is_call = isinstance(fields, dict) and "tool_name" in case.input
+        given = (
+            f"{case.input['tool_name']} {json.dumps(fields, ensure_ascii=False)}"
+            if is_call
+            else json.dumps(case.input, ensure_ascii=False)
+        )
+    return [case.id, Text(printable(f"{case.file}:{case.line}"), "dim"), shortened(given or "", 80)]
+
+
+def table(
+    rows: Sequence[Sequence[Cell]], heads: Sequence[str] = (), right: Sequence[int] = ()
+) -> Iterator[Text]:
+    """`right` are the columns that hold numbers."""
+    cells = [[cell if isinstance(cell, Text) else Text(printable(cell)) for cell in row] for row in rows]
+    cells = [[Text(head, "bold") for head in heads], *cells] if heads else cells
+    widths = [
+        min(max(cell.cell_len for cell in column), _WIDEST_PADDING) for column in zip(*cells, strict=True)
+    ]
+    for row in cells:
+        line = Text()
+        for index, (cell, width) in enumerate(zip(row, widths, strict=True)):
+            padding = " " * (width - cell.cell_len)
+            line += Text.assemble("  ", *((padding, cell) if index in right else (cell, padding)))
+        line.rstrip()
+        yield line

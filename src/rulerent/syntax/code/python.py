@@ -1,0 +1,118 @@
+"""Python."""
+
+import ast
+import re
+import warnings
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from rulerent.core.rule import Span
+from rulerent.syntax.code.dialect import Arm, Catch, Dialect
+from rulerent.syntax.code.nodes import as_call, field, unwrap
+from rulerent.syntax.code.survey import survey_program
+from rulerent.syntax.site import MARKS_VARIABLE, Edit, Holder, Survey, Watch
+from rulerent.syntax.trees import children, parse, span, text
+from rulerent.syntax.values import Kind, Value, comma_separated
+
+_MARK = f"__import__('builtins').open(__import__('os').environ['{MARKS_VARIABLE}'], 'a').write('{{mark}} ')"
+_BROAD = re.compile(
+    r"\b(BaseException|Exception|(Key|Index|Lookup|Type|Name|Attribute|Assertion|Import)Error)\b"
+)
+_KINDS: dict[str, Kind] = {"list": "list", "set": "list", "tuple": "tuple", "dictionary": "map"}
+
+
+def survey(source: bytes, eager: bool) -> Survey:
+    return survey_program(parse("python", source), _DIALECT, eager)
+
+
+def check(source: bytes) -> None:
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            compile(source, "rules", "exec", dont_inherit=True)
+        except SyntaxError as error:
+            raise ValueError(f"{error.msg} at line {error.lineno}") from error
+
+
+def _value(node: Node) -> Value:
+    node = unwrap(node)
+    if node.type in ("string", "concatenated_string"):
+        return _string(node)
+    if node.type in _KINDS:
+        # `("a")` is a string and `{}` is a dict, so a tuple and a set need help to stay what they are.
+        when_empty = (Edit(*span(node), "set()"),) if node.type == "set" else ()
+        holder = Holder([], [], lone_item_needs_comma=node.type == "tuple", when_empty=when_empty)
+        return comma_separated(_KINDS[node.type], node, children(node), _part, holder)
+    if call := as_call(node):
+        value = comma_separated("call", node, call.arguments, _part)
+        if call.name == "compile" and value.items and value.items[0].value.is_string:
+            pattern = value.items[0].value
+            return Value("regex", pattern.span, pattern.text, never=pattern.never)
+        return value
+    simple = node.type in (
+        "integer",
+        "float",
+        "true",
+        "false",
+        "none",
+        "identifier",
+        "attribute",
+        "unary_operator",
+    )
+    return Value("atom" if simple else "code", span(node), text(node))
+
+
+def _string(node: Node) -> Value:
+    content = ""
+    for part in children(node) if node.type == "concatenated_string" else [node]:
+        # An f-string is read as a plain one: its fields stay, as holes in the pattern.
+        plain = re.sub(r"^([rR]?)[fF]", r"\1", text(part))
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                literal = ast.literal_eval(plain)
+        except (SyntaxError, ValueError):
+            return Value("code", span(node), text(node))
+        if isinstance(literal, bytes):
+            value = Value("text", span(node), literal.decode(errors="replace"))
+            value.never = f"b{value.never}"
+            return value
+        content += literal.replace("{{", "{").replace("}}", "}") if plain != text(part) else literal
+    return Value("text", span(node), content)
+
+
+def _part(node: Node) -> tuple[Value | None, Value]:
+    key, value = field(node, "key", "name"), field(node, "value")
+    if key and value and node.type in ("pair", "keyword_argument"):
+        return _value(key), _value(value)
+    return None, _value(node)
+
+
+def _arms(node: Node) -> Iterator[Arm]:
+    subject = field(node, "subject") if node.type == "match_statement" else None
+    for clause in children(field(node, "body")) if subject else []:
+        labels = [child for child in children(clause) if child.type == "case_pattern"]
+        if subject and len(labels) == 1:
+            yield Arm(clause, subject, labels[0], children(field(clause, "consequence")))
+
+
+def _catches(node: Node) -> Iterator[Catch]:
+    guarded = field(node, "body") if node.type == "try_statement" else None
+    for clause in children(node):
+        if not guarded or clause.type != "except_clause":
+            continue
+        *caught, body = children(clause)
+        if children(body) and (not caught or _BROAD.search(text(caught[0]))):
+            first = children(body)[0]
+            own_line = first.start_point.row > clause.start_point.row
+            indent = (
+                text(clause).encode()[: first.start_byte - clause.start_byte].rpartition(b"\n")[2].decode()
+            )
+            start = Span(first.start_byte, first.start_byte)
+            yield Catch(guarded, body, Watch(start, f"{_MARK}\n{indent}" if own_line else f"{_MARK}; "))
+
+
+def _watch(node: Node, usual: bool) -> Watch:
+    return Watch(span(node), f"(lambda v: (v {'or' if usual else 'and'} {_MARK}, v)[1])((", "))")
+
+
+_DIALECT = Dialect("False", "True", _value, _arms, _catches, _watch)

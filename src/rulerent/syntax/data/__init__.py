@@ -1,0 +1,1 @@
+"""Rules in data files: JSON, TOML and YAML."""

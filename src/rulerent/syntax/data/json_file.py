@@ -1,0 +1,34 @@
+"""JSON."""
+
+import json
+from contextlib import suppress
+
+from tree_sitter import Node
+
+from rulerent.syntax.data.document import survey_documents
+from rulerent.syntax.site import Holder, Survey
+from rulerent.syntax.trees import children, parse, span, text
+from rulerent.syntax.values import Value, comma_separated
+
+
+def survey(source: bytes, eager: bool) -> Survey:
+    return survey_documents([_value(node) for node in children(parse("json", source))], eager)
+
+
+def check(source: bytes) -> None:
+    json.loads(source)
+
+
+def _value(node: Node) -> Value:
+    if node.type in ("array", "object"):
+        holder = Holder([], [], trailing_separator=False)
+        return comma_separated("list" if node.type == "array" else "map", node, children(node), _part, holder)
+    if node.type == "string":
+        with suppress(ValueError):
+            return Value("text", span(node), json.loads(text(node)))
+    return Value("atom", span(node), text(node))
+
+
+def _part(node: Node) -> tuple[Value | None, Value]:
+    key, value = node.child_by_field_name("key"), node.child_by_field_name("value")
+    return (_value(key), _value(value)) if key and value else (None, _value(node))

@@ -1,0 +1,79 @@
+"""YAML."""
+
+import re
+from contextlib import suppress
+
+import yaml
+from tree_sitter import Node
+
+from rulerent.syntax.data.document import survey_documents
+from rulerent.syntax.site import Edit, Holder, Survey
+from rulerent.syntax.trees import children, parse, span, text, walk
+from rulerent.syntax.values import Item, Value, comma_separated
+
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+
+def survey(source: bytes, eager: bool) -> Survey:
+    documents = [node for document in children(parse("yaml", source)) for node in children(document)]
+    return survey_documents([_value(node) for node in documents if node.type.endswith("_node")], eager)
+
+
+def check(source: bytes) -> None:
+    try:
+        list(yaml.compose_all(source, _LOADER))
+    except yaml.YAMLError as error:
+        raise ValueError(" ".join(str(error).split()).replace('in "<byte string>", ', "at ")) from error
+
+
+def _value(node: Node) -> Value:
+    if node.type in ("block_node", "flow_node", "block_sequence_item"):
+        content = [child for child in children(node) if child.type not in ("anchor", "tag")]
+        return _value(content[0]) if content else Value("atom", span(node))
+    if node.type in ("flow_sequence", "flow_mapping"):
+        return comma_separated("list" if node.type == "flow_sequence" else "map", node, children(node), _part)
+    if node.type in ("block_sequence", "block_mapping"):
+        return _block(node)
+    if node.type == "alias" or (node.type == "plain_scalar" and children(node)[0].type != "string_scalar"):
+        return Value("atom", span(node), text(node))
+    content_text = text(node)
+    if node.type != "plain_scalar":
+        with suppress(yaml.YAMLError):
+            content_text = str(yaml.load(content_text, _LOADER)).rstrip("\n")
+    return Value("text", span(node), content_text)
+
+
+def _block(node: Node) -> Value:
+    is_list = node.type == "block_sequence"
+    parts = children(node)
+    holder = Holder(
+        [span(part) for part in parts], [None] * len(parts), when_empty=(_emptied(node, is_list),)
+    )
+    items = []
+    for index, part in enumerate(parts):
+        key, value = _part(part)
+        # Deleting an anchor would break the aliases of it.
+        anchored = "&" in text(part) and any(inner.type == "anchor" for inner in walk(part))
+        items.append(Item(span(part), value, key, None if anchored else (holder, index)))
+    return Value("list" if is_list else "map", span(node), items=items)
+
+
+def _emptied(node: Node, is_list: bool) -> Edit:
+    """A block with nothing left in it reads as null, so its key gets `[]` or `{}`."""
+    empty = "[]" if is_list else "{}"
+    current: Node | None = node
+    while current and current.type != "document":
+        before = current.prev_sibling
+        while before and before.type == "comment":
+            before = before.prev_sibling
+        if before and not re.match("---", text(before)):
+            return Edit(before.end_byte, before.end_byte, f" {empty}")
+        current = current.parent
+    return Edit(node.start_byte, node.start_byte, f"{empty}\n")
+
+
+def _part(node: Node) -> tuple[Value | None, Value]:
+    key, value = node.child_by_field_name("key"), node.child_by_field_name("value")
+    if key is None:
+        return None, _value(node)
+    return _value(key), _value(value) if value else Value("atom", span(node))

@@ -1,0 +1,88 @@
+"""Rules that are the lines or words of a plain text: a pattern file, or a string in a script."""
+
+import re
+from collections.abc import Callable
+
+from rulerent.core.rule import Direction, Span
+from rulerent.syntax import words
+from rulerent.syntax.entries import Place, read_line
+from rulerent.syntax.site import NEVER, Edit, Holder, Site, Survey
+
+NEWLINE = rb"\r?\n"
+_NAMED = re.compile(r"\s*([A-Za-z][\w.-]*)\|(?=.)")
+_DIRECTED = re.compile(r"\s*[A-Za-z]+[|:\t ]\s*|!|[+-] ")
+
+
+def survey_lines(source: bytes, eager: bool) -> Survey:
+    return Survey(piece_sites(source, Span(0, len(source)), NEWLINE, Place()))
+
+
+def has_names(lines: list[str]) -> bool:
+    """Whether these are `name|regex` lines. One line, or a few alternations, could as well be plain regexes."""
+    content = [line for line in lines if _has_content(line)]
+    heads = [_NAMED.match(line) for line in content]
+    return len(content) > 1 and all(heads)
+
+
+def piece_sites(
+    source: bytes,
+    region: Span,
+    separator: bytes,
+    place: Place,
+    decode: Callable[[str], str] = str,
+    named: bool | None = None,
+) -> list[Site]:
+    """One site for each piece of `region`. `decode` undoes the quoting of the text around it."""
+    found = re.compile(separator).finditer(source, region.start, region.end)
+    separators: list[Span | None] = [Span(*match.span()) for match in found]
+    edges = [region.start, *(edge for span in separators if span for edge in span), region.end]
+    items = [Span(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    raws = [source[start:end].decode(errors="replace") for start, end in items]
+    blanks = frozenset(index for index, raw in enumerate(raws) if not _has_content(raw))
+    holder = Holder(items, [*separators, None], blanks, trailing_separator=False, own_lines=False)
+    named = has_names(raws) if named is None else named
+
+    signs = {read_line(raw)[2] for index, raw in enumerate(raws) if index not in blanks}
+    sites = []
+    for index, (item, raw) in enumerate(zip(items, raws, strict=True)):
+        if index in blanks:
+            continue
+        _, direction, sign = read_line(raw)
+        head = _NAMED.match(raw) if named else None
+        name = head[1] if head and not direction else None
+        head = head or (_DIRECTED.match(raw) if direction or sign else None)
+        prefix = head[0] if head else ""
+        pattern = decode(raw[len(prefix) :]).strip()
+        fields = re.split(r"\t|\|" if named else r"\t", pattern)
+        inner = [word for field in fields if len(fields) > 1 and (word := words.decision_word(field))]
+        direction = direction or (words.agreed(inner) if inner else None)
+        sites.append(
+            Site(
+                item,
+                "line" if separator == NEWLINE else "entry",
+                name=name,
+                scopes=place.scopes,
+                patterns=(pattern, *pattern.split("\t")) if "\t" in pattern else (pattern,),
+                direction=direction or (place.direction if len(signs) == 1 else Direction.UNCLEAR),
+                kin=f"{region.start}:{direction}:{sign}",
+                member=(holder, index),
+                disable=(
+                    Edit(
+                        *item,
+                        (prefix if direction or sign else "")
+                        + never_like(raw[len(prefix) if direction or sign else 0 :]),
+                    ),
+                ),
+            )
+        )
+    return sites
+
+
+def _has_content(line: str) -> bool:
+    return bool(line.strip()) and not line.lstrip().startswith("#")
+
+
+def never_like(line: str) -> str:
+    """A line that matches nothing, and still has fields for code that splits it: an empty one would match all."""
+    separators = re.findall(r"[|\t]|[:=]+", line)[:2] or re.findall(" ", line.strip())[:1]
+    return NEVER + "".join(separator + NEVER for separator in separators)

@@ -1,0 +1,180 @@
+"""One file of a policy: its rules, and its text with any of them taken out."""
+
+import codecs
+from collections.abc import Collection
+from dataclasses import replace
+from pathlib import PurePath
+from typing import Literal
+
+from rulerent.core.errors import InputError
+from rulerent.core.rule import Rule, Span
+from rulerent.syntax import markers, words
+from rulerent.syntax.languages import LINES, language_of
+from rulerent.syntax.naming import Namer, slug
+from rulerent.syntax.removal import apply_edits, removal_edits
+from rulerent.syntax.site import Edit, Site, Survey, Watch, disjoint
+from rulerent.syntax.trees import error_lines, parse
+
+Split = Literal["syntax", "line", "file"]
+_BOMS = ((codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be"))
+
+
+class RuleFile:
+    """`one_of_many` says that a glob named the file, so whatever reads it can do without it."""
+
+    def __init__(
+        self, path: str, content: bytes, namer: Namer, split: Split = "syntax", one_of_many: bool = False
+    ) -> None:
+        self.path = path
+        self.content = content
+        self._bom, self._encoding = next(
+            (pair for pair in _BOMS if content.startswith(pair[0])), (b"", "utf-8")
+        )
+        self._source = self._decoded()
+        self.language = LINES if split == "line" else language_of(path, self._source)
+        self.warnings: list[str] = []
+        self._grammar_errors = self._check_original(split)
+
+        survey = self._survey(split, one_of_many)
+        self._handlers = {
+            f"{_token(path)}.h{index}": handler for index, handler in enumerate(survey.handlers)
+        }
+        self._sites = {self._rule(site, namer): site for site in survey.sites}
+        self.rules = tuple(self._sites)
+
+    @property
+    def handler_marks(self) -> dict[str, tuple[int, bool]]:
+        """For each broad exception handler's mark: its line, and whether it guards the decision itself."""
+        return {
+            mark: (self._line(one.watch.span.start), one.guards_decision)
+            for mark, one in self._handlers.items()
+        }
+
+    def without(
+        self, rules: Collection[Rule], *, watch_handlers: bool = False, watch_rules: bool = False
+    ) -> bytes | None:
+        """The file's bytes with these rules taken out. None when the file itself goes."""
+        sites = [site for rule, site in self._sites.items() if rule in rules]
+        if any(site.shape == "file" for site in sites):
+            return None
+        watches = {mark: handler.watch for mark, handler in self._handlers.items() if watch_handlers}
+        if watch_rules:
+            watches |= {
+                rule.mark: site.watch for rule, site in self._sites.items() if rule.mark and site.watch
+            }
+        edits = removal_edits(self._source, [part for site in sites for part in site.parts or (site,)])
+        source = apply_edits(
+            self._source, [*edits, *(edit for pair in watches.items() for edit in _watching(*pair))]
+        )
+        return self._bom + (source if self._encoding == "utf-8" else source.decode().encode(self._encoding))
+
+    def syntax_error(self, rule: Rule) -> str | None:
+        """Why the file would not parse without the rule, as far as this process can tell."""
+        site = self._sites[rule]
+        if self.language is None or site.shape == "file":
+            return None
+        variant = apply_edits(self._source, removal_edits(self._source, site.parts or [site]))
+        if self.language.checker and not self.language.syntax_error(self._source):
+            return self.language.syntax_error(variant)
+        errors = error_lines(parse(self.language.grammar, variant)) if self.language.grammar else []
+        return f"not valid {self.language.name}" if errors and not self._grammar_errors else None
+
+    def decode(self, content: bytes) -> str:
+        """The text of the file, or of a variant of it."""
+        return content.removeprefix(self._bom).decode(self._encoding, errors="replace")
+
+    def _decoded(self) -> bytes:
+        body = self.content[len(self._bom) :]
+        try:
+            source = body if self._encoding == "utf-8" else body.decode(self._encoding).encode()
+        except UnicodeError:
+            source = b"\0"
+        if b"\0" in source:
+            raise InputError(
+                "this is not a text file, so it holds no rules. Take it out of `files`.",
+                slug="not-text",
+                file=self.path,
+            )
+        return source
+
+    def _check_original(self, split: Split) -> list[int]:
+        if self.language is None or self.language.grammar is None or split == "file":
+            return []
+        error = self.language.syntax_error(self._source)
+        if error and self.language.is_data:
+            message = f"not valid {self.language.name} ({error}), so its rules are unknown. Fix the file."
+            raise InputError(message, slug="bad-rule-file", file=self.path)
+        lines = error_lines(parse(self.language.grammar, self._source))
+        if lines:
+            self.warnings.append(
+                f"{self.path}:{lines[0]}: cannot follow the {self.language.name} here, so rules nearby may be missed. "
+                "Check `rulerent rules`, and mark any with begin and end comments."
+            )
+        return lines
+
+    def _survey(self, split: Split, one_of_many: bool) -> Survey:
+        marked = list(markers.regions(self.path, self._source))
+        survey = self.language.survey(self._source) if self.language else Survey()
+        if split == "file" or (
+            self.language is None and one_of_many and not marked and self.path.endswith((".md", ".mdc"))
+        ):
+            patterns = tuple(pattern for site in survey.sites for pattern in site.patterns)
+            direction = words.agreed(site.direction for site in survey.sites)
+            whole = Site(
+                Span(0, len(self._source.rstrip())), "file", PurePath(self.path).stem, (), patterns, direction
+            )
+            return Survey([whole], survey.handlers)
+        if self.language is None and not marked:
+            raise InputError(
+                "rules are not found in this language. Put `rulerent: begin` and `rulerent: end` comments around "
+                'each, or set `split = "line"` or `split = "file"`.',
+                slug="unknown-language",
+                file=self.path,
+            )
+        sites = []
+        for site in disjoint(markers.corrected(survey.sites, marked, self._source, self.language)):
+            if site.shape == "file":
+                site = replace(
+                    site,
+                    name=site.name or PurePath(self.path).stem,
+                    shape="file" if one_of_many or not site.disable else "entry",
+                )
+            sites.append(site)
+        return Survey(sites, survey.handlers)
+
+    def _rule(self, site: Site, namer: Namer) -> Rule:
+        text = self._source[slice(*site.span)].decode(errors="replace")
+        name = " ".join((site.name or "").split()) or slug(
+            " ".join(site.patterns[:3] if site.shape == "branch" else site.patterns[:1]) or text
+        )
+        folder = str(PurePath(self.path).parent)
+        return Rule(
+            id=namer.id_for(name),
+            file=self.path,
+            span=site.span,
+            line=self._line(site.span.start),
+            end_line=self._line(site.span.end),
+            text=text,
+            shape=site.shape,
+            scopes=site.scopes,
+            patterns=site.patterns,
+            direction=site.direction,
+            kin=f"{folder if site.shape == 'file' else self.path}:{site.kin}"
+            if site.kin
+            else f"{self.path}@{site.span.start}",
+            mark=f"{_token(self.path)}.{site.span.start}" if site.watch else None,
+            dead=site.dead,
+        )
+
+    def _line(self, offset: int) -> int:
+        return self._source.count(b"\n", 0, offset) + 1
+
+
+def _token(path: str) -> str:
+    """Stands for a path inside a mark, which must be safe in any language's string."""
+    return path.encode(errors="replace").hex()
+
+
+def _watching(mark: str, watch: Watch) -> list[Edit]:
+    before, after = (part.replace("{mark}", mark) for part in (watch.before, watch.after))
+    return [Edit(watch.span.start, watch.span.start, before), Edit(watch.span.end, watch.span.end, after)]

@@ -1,0 +1,130 @@
+"""Shell words, commands and `&&` chains, read from the grammar's nodes."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from tree_sitter import Node
+
+from rulerent.core.rule import Span
+from rulerent.syntax.trees import ancestors, children, span, text, walk
+
+_PIECES = re.compile(r"""(?s)\$?'([^']*)'|"((?:\\.|[^"\\])*)"|\\(.)|(.)""")
+_VARIABLE = re.compile(r"\$\{[^}]*\}|\$\([^)]*\)|\$[A-Za-z_]\w*|\$[\d@*]")
+
+
+def unquote(word: str) -> str:
+    """The text that a word stands for. Expansions stay as they are written."""
+
+    def piece(match: re.Match[str]) -> str:
+        if match[2] is not None:
+            return re.sub(r'\\([\\"$`])', r"\1", match[2])
+        return "" if match[3] == "\n" else match[1] or match[3] or match[4] or ""
+
+    return _PIECES.sub(piece, word)
+
+
+def has_own_text(word: str) -> bool:
+    """False for a word such as `"$pattern"` or `*" $x "*`, which only passes on what a variable holds."""
+    if not _VARIABLE.search(word) or word.startswith("'"):
+        return True
+    rest = re.sub(r"\\+[a-zA-Z]|\[\[:\w+:\]\]|\[[^\]]*\]", "", _VARIABLE.sub("", word))
+    return bool(re.search(r"[^\W_]", rest))
+
+
+def split_unquoted(words: str, separator: str) -> list[str]:
+    parts, depth = [""], 0
+    for match in _PIECES.finditer(words):
+        depth += {"(": 1, ")": -1}.get(match[4], 0)
+        if match[4] and depth <= 0 and re.fullmatch(separator, match[4]):
+            parts.append("")
+        else:
+            parts[-1] += match[0]
+    return parts
+
+
+def command_name(node: Node) -> str:
+    return text(node.child_by_field_name("name")).rpartition("/")[2] if node.type == "command" else ""
+
+
+def arguments(command: Node) -> list[Node]:
+    return command.children_by_field_name("argument")
+
+
+def variables(node: Node) -> list[str]:
+    """The names that are read within a node."""
+    return [text(inner) for inner in walk(node) if is_read(inner)]
+
+
+def is_read(node: Node) -> bool:
+    return (
+        node.type == "variable_name"
+        and node.parent is not None
+        and node.parent.type not in ("variable_assignment", "for_statement", "declaration_command")
+    )
+
+
+def enclosing_function(node: Node) -> Node | None:
+    return next((outer for outer in ancestors(node) if outer.type == "function_definition"), None)
+
+
+def scopes_of(node: Node) -> tuple[str, ...]:
+    function = enclosing_function(node)
+    return (text(function.child_by_field_name("name")),) if function else ()
+
+
+def between(node: Node, first: str, *last: str) -> list[Node]:
+    """The statements of a compound command that follow the keyword `first`, up to one of `last`."""
+    found, inside = [], False
+    for child in node.children:
+        if inside and child.type in last:
+            break
+        if inside and child.is_named and child.type != "comment":
+            found.append(child)
+        inside = inside or child.type == first
+    return found
+
+
+@dataclass
+class Link:
+    """One pipeline of a chain, and the `&&` or `||` before it."""
+
+    operator: str
+    parts: list[Node] = field(default_factory=list)
+
+    @property
+    def span(self) -> Span:
+        return Span(self.parts[0].start_byte, span(self.parts[-1]).end)
+
+    def walk(self) -> Iterator[Node]:
+        return (node for part in self.parts for node in walk(part))
+
+
+def chain(node: Node) -> list[Link]:
+    """Read by its tokens, since the grammar lets a redirection or a pipe swallow the `&&` before it."""
+    links = [Link("")]
+
+    def add(current: Node) -> None:
+        if current.type in ("list", "pipeline", "redirected_statement"):
+            for child in current.children:
+                add(child)
+        elif current.type in ("&&", "||"):
+            links.append(Link(current.type))
+        elif current.is_named and current.type != "comment":
+            links[-1].parts.append(current)
+
+    add(node)
+    return [link for link in links if link.parts]
+
+
+def statements(node: Node) -> Iterator[Node]:
+    """Every whole statement below a node, other than the conditions of `if` and `while`."""
+    for outer in walk(node):
+        if outer.type in ("if_statement", "elif_clause"):
+            yield from between(outer, "then", "elif_clause", "else_clause", "fi")
+        elif outer.type == "case_item":
+            yield from between(outer, ")")
+        elif outer.type in ("program", "do_group", "else_clause", "subshell", "command_substitution") or (
+            outer.type == "compound_statement" and outer.children[0].type == "{"
+        ):
+            yield from children(outer)

@@ -1,0 +1,142 @@
+"""What the names and strings of a policy say about their role."""
+
+import re
+from collections.abc import Iterable
+
+from rulerent.core.rule import Direction
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_FLAG = _set(
+    "deny denied denies denylist block blocked blocks blocklist blacklist blacklisted ban banned forbid"
+    " forbidden danger dangerous destructive reject rejected refuse unsafe bad risky sensitive protected"
+    " disallow disallowed prohibited suspicious malicious detector detectors flag flagged violation"
+    " violations finding findings catastrophic insecure die abort fail"
+)
+_ASK = _set("ask confirm")
+_ALLOW = _set(
+    "allow allowed allows allowlist allowlisted whitelist whitelisted safe safelist exempt exemptions"
+    " exception exceptions except exclude excluded excludes exclusions trusted permit permitted approve"
+    " approved benign harmless"
+)
+_REWRITE = _set(
+    "normalize normalise normalizers normalisers normalizations normalisations replace replacements strip"
+    " rewrite rewrites alias aliases substitutions wrapper wrappers homoglyphs noise"
+)
+_RULES = _set(
+    "pattern patterns regex regexes regexp re rx rule rules signature signatures keyword keywords phrase"
+    " phrases secret secrets injection glob globs ignore ignored skip words"
+)
+_PLUMBING = _set(
+    "args argv arguments opts options headers color colors colour colours emoji emojis icons levels message"
+    " messages msg msgs reason reasons response output payload fields all tags usage help description"
+    " examples references dependencies slots fmt format template hint hints log ifs"
+)
+_DECISIONS = {
+    **dict.fromkeys(_set("deny block reject flag forbid denied blocked"), Direction.FLAG),
+    **dict.fromkeys(_ASK, Direction.ASK),
+    **dict.fromkeys(_set("allow approve pass permit accept safe skip ignore allowed"), Direction.ALLOW),
+}
+_SETTINGS = _set("critical high medium low strict warn warning error info debug true false yes no on off 0 1")
+PROTOCOL_KEYS = _set(
+    "hookspecificoutput hookeventname permissiondecision permissiondecisionreason systemmessage decision"
+    " tool_name tool_input tool_response hook_event_name session_id"
+)
+_PAYLOAD_FIELDS = _set(
+    "command file_path path content new_string old_string prompt url stdout stderr notebook_path edits cwd"
+    " pattern reason text output null none undefined string object __main__ utf-8 utf8 ."
+)
+_ROUTES = _set(
+    "Bash Read Write Edit MultiEdit NotebookEdit NotebookRead Glob Grep LS WebFetch WebSearch Task Agent"
+    " TodoWrite PowerShell apply_patch mcp__ PreToolUse PostToolUse UserPromptSubmit Stop SessionStart"
+)
+_BOOKKEEPING = _set(
+    "kind type action level severity mode event decision verdict argv platform debug verbose status"
+    " returncode errno typeof ostype uname disable disabled enable enabled"
+)
+_LOGGING = _set("log logger logging audit debug trace notify record telemetry metric metrics usage")
+
+
+def words_of(name: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name)]
+
+
+def agreed(directions: Iterable[Direction]) -> Direction:
+    """The one way in which all of them push, or unclear."""
+    found = set(directions)
+    if found == {Direction.FLAG, Direction.ASK}:
+        return Direction.FLAG
+    if Direction.REWRITE in found:
+        return Direction.REWRITE
+    return found.pop() if len(found) == 1 else Direction.UNCLEAR
+
+
+def name_direction(name: str) -> Direction | None:
+    """None when the name says nothing; unclear when it says two things."""
+    words = set(words_of(name))
+    tables = {
+        Direction.FLAG: _FLAG,
+        Direction.ASK: _ASK,
+        Direction.ALLOW: _ALLOW,
+        Direction.REWRITE: _REWRITE,
+    }
+    found = [direction for direction, table in tables.items() if words & table]
+    if not found:
+        return None
+    return Direction.UNCLEAR if words & {"not", "no", "non", "never"} else agreed(found)
+
+
+def decision_word(text: str) -> Direction | None:
+    return _DECISIONS.get(text.lower())
+
+
+def names_rules(name: str) -> bool:
+    return not names_plumbing(name) and bool(name_direction(name) or _RULES & set(words_of(name)))
+
+
+def names_plumbing(name: str) -> bool:
+    words = words_of(name)
+    return bool(words) and words[-1] in _PLUMBING
+
+
+def names_bookkeeping(name: str) -> bool:
+    """A variable about the hook's own state or settings, not about the call under judgement."""
+    words = words_of(name)
+    return bool(words) and words[-1] in _BOOKKEEPING
+
+
+def names_logging(name: str) -> bool:
+    return (
+        bool(_LOGGING & set(words_of(name))) and not decision_word(words_of(name)[-1])
+    ) or name.startswith("log")
+
+
+def is_vocabulary(text: str) -> bool:
+    """A word with which a hook talks to the agent or to itself."""
+    word = text.strip().lower()
+    return not word or any(word in table for table in (_DECISIONS, _SETTINGS, PROTOCOL_KEYS, _PAYLOAD_FIELDS))
+
+
+def is_weak(text: str) -> bool:
+    """A tool's name or bare punctuation: routing or parsing, unless a decision hangs directly on it."""
+    names = text.strip("^$()*").split("|")
+    return all(name in _ROUTES for name in names) or bool(
+        re.fullmatch(r"\*?[^\w\s~]{1,2}\*?", text) and ".." not in text
+    )
+
+
+def looks_like_regex(text: str) -> bool:
+    return bool(
+        re.search(r"\\[bsSwWd.]|\.[*+]|\(\?|\[\^|\[\[:|\[\w-\w|\{\d+,?\d*\}|\([^()\s]+\|[^()]+\)|^\^.", text)
+    )
+
+
+def looks_like_name(text: str) -> bool:
+    return bool(re.fullmatch(r"[A-Za-z][\w-]*", text))
+
+
+def looks_like_prose(text: str) -> bool:
+    return len(re.findall(r"(?<!\S)[^\W\d_]{2,}[,.:]?(?!\S)", text)) >= 3 and not looks_like_regex(text)

@@ -1,0 +1,119 @@
+"""Runs a command in its own process group, with a limit on time and on output."""
+
+import os
+import selectors
+import signal
+import subprocess
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Literal
+
+OUTPUT_LIMIT = 4 << 20
+_POLL_SECONDS = 0.05
+
+Cut = Literal["timeout", "flood"]
+
+
+@dataclass(frozen=True)
+class Finished:
+    status: int
+    stdout: str
+    stderr: str
+    cut: Cut | None = None
+    """Why it was stopped, if it did not end by itself."""
+
+
+class Runner:
+    """Owns the processes that it starts, from any thread."""
+
+    def __init__(self) -> None:
+        self._running: set[int] = set()
+        self._lock = threading.Lock()
+        self._stopped = False
+
+    def run(
+        self, argv: Sequence[str], stdin: bytes, cwd: Path, env: Mapping[str, str], timeout: float
+    ) -> Finished:
+        pipe = subprocess.PIPE
+        with subprocess.Popen(
+            argv, stdin=pipe, stdout=pipe, stderr=pipe, cwd=cwd, env=env, start_new_session=True, bufsize=0
+        ) as process:
+            try:
+                with self._lock:
+                    self._running.add(process.pid)
+                    if self._stopped:
+                        _kill_group(process.pid)
+                stdout, stderr, cut = _exchange(process, stdin, time.monotonic() + timeout)
+            finally:
+                # Also after a normal end: a hook may have left children behind.
+                _kill_group(process.pid)
+                with self._lock:
+                    self._running.discard(process.pid)
+        if self._stopped:
+            raise KeyboardInterrupt
+        return Finished(
+            process.returncode, stdout.decode(errors="replace"), stderr.decode(errors="replace"), cut
+        )
+
+    def stop(self) -> None:
+        """Ends all that run, and all that are started from now on."""
+        with self._lock:
+            self._stopped = True
+            for pid in self._running:
+                _kill_group(pid)
+
+
+def _kill_group(pid: int) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(pid, signal.SIGKILL)
+
+
+def _exchange(
+    process: "subprocess.Popen[bytes]", stdin: bytes, deadline: float
+) -> tuple[bytearray, bytearray, Cut | None]:
+    assert process.stdin and process.stdout and process.stderr
+    stdout, stderr = bytearray(), bytearray()
+    pending = memoryview(stdin)
+    os.set_blocking(process.stdin.fileno(), False)
+    with selectors.DefaultSelector() as selector:
+        selector.register(process.stdin, selectors.EVENT_WRITE)
+        selector.register(process.stdout, selectors.EVENT_READ, stdout)
+        selector.register(process.stderr, selectors.EVENT_READ, stderr)
+        while selector.get_map():
+            if time.monotonic() > deadline:
+                return stdout, stderr, "timeout"
+            if len(stdout) + len(stderr) > OUTPUT_LIMIT:
+                return stdout, stderr, "flood"
+            # A child left in the background holds the pipes open, though the answer is complete.
+            ended = process.poll() is not None
+            ready = selector.select(_POLL_SECONDS)
+            if ended and not ready:
+                break
+            for key, _ in ready:
+                if key.data is None:
+                    pending = _feed(process.stdin, pending)
+                    if not pending:
+                        selector.unregister(process.stdin)
+                        process.stdin.close()
+                elif chunk := os.read(key.fd, 1 << 16):
+                    key.data.extend(chunk)
+                else:
+                    selector.unregister(key.fileobj)
+    try:
+        process.wait(max(deadline - time.monotonic(), _POLL_SECONDS))
+    except subprocess.TimeoutExpired:
+        return stdout, stderr, "timeout"
+    return stdout, stderr, None
+
+
+def _feed(pipe: IO[bytes], pending: memoryview) -> memoryview:
+    try:
+        return pending[os.write(pipe.fileno(), pending) :]
+    except BlockingIOError:
+        return pending
+    except BrokenPipeError:
+        return pending[:0]
