@@ -21,7 +21,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def build_parser() -> argparse.ArgumentParser:
-    common = argparse.ArgumentParser(add_help=False, argument_default=argparse.SUPPRESS)
+    common = _Parser(add_help=False, argument_default=argparse.SUPPRESS)
     common.add_argument("-C", dest="folder", metavar="DIR", type=Path, help="act as if started in DIR")
     common.add_argument("--json", action="store_true", help="print one JSON document")
     parser = _Parser(

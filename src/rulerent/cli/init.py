@@ -25,7 +25,8 @@ def run(arguments: Namespace) -> int:
     warnings = list(draft.notes)
     if not draft.policies:
         warnings.append(
-            f"No hook that can be measured was found in the agent settings of {root}. Add a [[policy]] by hand."
+            f"No hook that can be measured was found in the agent settings of {root}. Add a [[policy]] by "
+            "hand."
         )
     if arguments.print:
         lines = [Text(draft.text.rstrip())]
@@ -35,7 +36,8 @@ def run(arguments: Namespace) -> int:
         lines = [Text(f"Wrote {path}, with policies: {', '.join(draft.policies) or 'none'}.")]
         lines += [
             Text(
-                "Next: `rulerent rules` lists the rules, and `rulerent ablate` runs the hooks to measure them."
+                "Next: `rulerent rules` lists the rules, and `rulerent ablate` runs the hooks to measure "
+                "them."
             )
         ] * bool(draft.policies)
     document = {

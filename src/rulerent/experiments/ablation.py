@@ -106,7 +106,7 @@ def _gather(
     confirm(trials, control, suspects, wanted, overlaps)
     require_answers(trials.name, control)
 
-    # A variant that answered every case as the original did has parsed, so only the others need the outside check.
+    # A variant that answered every case as the original did has parsed. Only the others need checking.
     shown = [
         rule
         for rule in wanted

@@ -1,4 +1,4 @@
-"""Repeats the trials that verdicts rest on. Two baseline runs alone miss half of the cases that flip like a coin."""
+"""Repeats the trials that verdicts rest on. Two baseline runs miss half of all coin flips."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The control of the experiment: what the untouched policy says to each case, and whether it always says so."""
+"""The control: what the untouched policy says to each case, and whether it always says so."""
 
 import re
 from collections import defaultdict
@@ -17,7 +17,8 @@ _REPEATS = 10
 """A case that flips like a coin gives one answer this many more times once in a thousand."""
 _FIRST_CASES = 6
 _CHANCE = re.compile(
-    rb"(?m)^\s*(import .*\brandom\b|from random )|\$\{?S?RANDOM\b|\(\( *RANDOM|Math\.random|os\.urandom|crypto\.randomInt"
+    rb"(?m)^\s*(import .*\brandom\b|from random )|\$\{?S?RANDOM\b|\(\( *RANDOM"
+    rb"|Math\.random|os\.urandom|crypto\.randomInt"
 )
 
 
@@ -86,12 +87,16 @@ def measure_control(trials: Trials, cases: Sequence[Case]) -> Control:
     control = Control(cases)
     if not cases:
         control.warnings.append(
-            f"Policy {trials.name!r} has NO CORPUS, so none of its rules is tested. Give it one with `corpus`."
+            f"Policy {trials.name!r} has NO CORPUS, so none of its rules is tested. Give it one with "
+            "`corpus`."
         )
         return control
     asked = [case for case in cases if trials.policy.applies(case)]
     if not asked:
-        message = f"The agent would call policy {trials.name!r} on none of its cases, so nothing was measured. Check its `event` and `matcher`."
+        message = (
+            f"The agent would call policy {trials.name!r} on none of its cases, so nothing was measured. "
+            "Check its `event` and `matcher`."
+        )
         raise MeasurementError(message, slug="never-called")
 
     runs = _run_twice(trials, asked)
@@ -108,7 +113,8 @@ def measure_control(trials: Trials, cases: Sequence[Case]) -> Control:
     trials.usual_marks = frozenset(mark for outcome in control.outcomes.values() for mark in outcome.marks)
     if not trials.watching:
         control.warnings.append(
-            f"Policy {trials.name!r} answers differently when it is traced, so a crash that it catches itself goes unseen."
+            f"Policy {trials.name!r} answers differently when it is traced, so a crash that it catches "
+            "itself goes unseen."
         )
 
     control.wary |= any(
@@ -135,7 +141,8 @@ def require_answers(policy: str, control: Control) -> None:
         case, why = next(iter(control.left_out.items()))
         raise MeasurementError(
             f"Policy {policy!r} gave no steady answer to any case, so nothing was measured. "
-            f"On {case.file}:{case.line}: {why.reason}, {why.detail}. Make its command work from the project's root.",
+            f"On {case.file}:{case.line}: {why.reason}, {why.detail}. Make its command work from the "
+            "project's root.",
             slug="baseline-failed",
         )
 

@@ -1,4 +1,4 @@
-"""Finds the rules that grep refuses. Their pattern never fires, and the script goes on as if it had not matched."""
+"""Finds the rules that grep refuses. The script goes on as if they had not matched."""
 
 from collections.abc import Sequence
 

@@ -30,7 +30,7 @@ def check_reads_copy(trials: Trials, control: Control, suspects: Suspects) -> No
         )
         for case in likely_first:
             outcome = trials.unmasked(trials.run(case, variant))
-            # A list that no case touches can be spoiled without effect, so for data an opened file is proof too.
+            # A list that no case touches is spoiled without effect, so for data, opening it is proof too.
             if control.differs(case, outcome) or (
                 isinstance(outcome, Scored) and paths <= data and READ_MARK in outcome.marks
             ):
@@ -40,8 +40,11 @@ def check_reads_copy(trials: Trials, control: Control, suspects: Suspects) -> No
     results = trials.each("checking that the copy is read", shows, list(units.values()))
     if unread := [name for name, read in zip(units, results, strict=True) if not read]:
         raise MeasurementError(
-            f"Policy {trials.name!r} answers the same when {', '.join(unread)} is spoiled in the copy, so it does not "
-            "read the copy and no rule was measured. Look for an absolute path, a link out of the project or an "
-            "installed package, and use a path from the project's root. If no case needs the file, take it out of `files`.",
+            f"Policy {trials.name!r} answers the same when {', '.join(unread)} is spoiled in the copy, so "
+            "it does not "
+            "read the copy and no rule was measured. Look for an absolute path, a link out of the project "
+            "or an "
+            "installed package, and use a path from the project's root. If no case needs the file, take it "
+            "out of `files`.",
             slug="copy-not-read",
         )

@@ -99,7 +99,7 @@ class Redundancy:
         return self._changes(case, [*cut[1:], rule])
 
     def _smallest_cut(self, case: Case, gone: list[Rule], pool: list[Rule], check: bool) -> list[Rule]:
-        """A minimal part of `pool` whose removal, with `gone`, changes the decision (Junker's QuickXplain)."""
+        """A minimal part of `pool` whose removal, with `gone`, changes the decision (QuickXplain)."""
         if check and self._changes(case, gone):
             return []
         if len(pool) == 1:

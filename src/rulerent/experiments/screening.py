@@ -85,7 +85,7 @@ class Screening:
         return [(case, way) for case, way in ways if way]
 
     def _unread(self, grouping: Grouping) -> list[Rule]:
-        """Lists that act though none of their patterns seemed to match. They may mix directions in a way unseen."""
+        """Lists that act though none of their patterns seemed to match. They may mix directions unseen."""
         unclear = [
             rule
             for rule in self.working()

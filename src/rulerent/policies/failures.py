@@ -34,19 +34,15 @@ def failure(finished: Finished, payload: Iterable[str], timeout: float) -> Unsco
     if finished.status < 0:
         return Unscored("crash", f"ended by signal {-finished.status}")
     # Hooks quote the input in their messages, and the input may itself hold a traceback.
-    quoted = list(payload)
-    for output in (finished.stderr, finished.stdout):
+    quoted = [text for text in payload if len(text) > 12]
+    for output, is_stderr in ((finished.stderr, True), (finished.stdout, False)):
+        for text in quoted:
+            output = output.replace(text, "")
         for match in _CRASHES.finditer(output[-20_000:]):
-            first = match[0].splitlines()[0]
-            if not any(
-                first in text
-                or (len(text) > 12 and _CRASHES.search(text) and text.splitlines()[0][:40] in output)
-                for text in quoted
-            ):
-                if output is finished.stderr or match["python"] or match["compile"]:
-                    return Unscored(
-                        "crash", (match["python"] or match["compile"] or match["stack"] or match[0]).strip()
-                    )
+            python = match["python"] or match["compile"]
+            is_cut_quote = any(match[0].rstrip(". ")[-40:] in text for text in quoted)
+            if (is_stderr or python) and not is_cut_quote:
+                return Unscored("crash", (python or match["stack"] or match[0]).strip())
     return None
 
 

@@ -69,6 +69,9 @@ class HookPolicy(ProgramPolicy):
             and protocol.is_called(payload, agent=agent, event=None, matcher=entry.matcher)
         ]
         if agent == "claude-code" and any(entry.condition for entry in called):
-            message = "a hook here has an `if`, which is not evaluated, so its answers would be wrong. Give each hook its own policy with `run`."
+            message = (
+                "a hook here has an `if`, which is not evaluated, so its answers would be wrong. Give each "
+                "hook its own policy with `run`."
+            )
             raise InputError(message, slug="hook-condition", file=settings)
         return list(dict.fromkeys(entry.command for entry in called))

@@ -4,7 +4,7 @@ import difflib
 import re
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args, get_type_hints
 
 import msgspec
 from msgspec import Meta, Struct
@@ -132,12 +132,11 @@ def _explained(problem: str, text: str) -> InputError:
         )
     if missing := re.search(r"missing required field `(.*)`", cause):
         return _error(f"this policy has no `{missing[1]}`. Add it.", _line_of(text, index, ""))
-    if choices := [
-        field.type
-        for field in msgspec.inspect.type_info(struct).fields
-        if field.name == key and "enum" in cause
-    ]:  # type: ignore[attr-defined]
-        values = next(one.values for one in getattr(choices[0], "types", choices) if hasattr(one, "values"))
+    if "enum value" in cause and key:
+        hint = get_type_hints(struct)[key]
+        values = [
+            value for part in (hint, *get_args(hint)) for value in get_args(part) if isinstance(value, str)
+        ]
         cause = f"{cause.rpartition('value ')[2]} is not one of {', '.join(values)}"
     return _error(f"`{key or 'policy'}`: {cause}. Correct the value.", _line_of(text, index, key or ""))
 

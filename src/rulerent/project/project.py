@@ -52,9 +52,13 @@ def require_rules(policies: list[PolicyRules]) -> None:
             remedy = (
                 "`only` and `exclude` leave none; loosen them."
                 if policy.excluded
-                else "Add the file that holds them to `files`, or mark them with `rulerent: begin` and `rulerent: end` comments."
+                else (
+                    "Add the file that holds them to `files`, or mark them with `rulerent: begin` and "
+                    "`rulerent: end` comments."
+                )
             )
             raise InputError(
-                f"Policy {policy.config.name!r} has no rules in {files}, so nothing can be taken out. {remedy}",
+                f"Policy {policy.config.name!r} has no rules in {files}, so nothing can be taken out. "
+                f"{remedy}",
                 slug="no-rules",
             )

@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 import shlex
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -19,7 +20,7 @@ class PolicyRules:
     config: PolicyConfig
     files: tuple[RuleFile, ...]
     programs: tuple[RuleFile, ...]
-    """Scripts that `run` names and `files` does not. They are watched for crashes, and none of their rules is tried."""
+    """Scripts that `run` names and `files` does not. They are only watched for crashes."""
     rules: tuple[Rule, ...]
     excluded: tuple[Rule, ...]
 
@@ -42,7 +43,10 @@ def resolve_rules(root: Path, config: PolicyConfig) -> PolicyRules:
         for pattern in patterns:
             if found and not any(_is_named(rule, pattern) for rule in found):
                 scopes = ", ".join(dict.fromkeys(scope for rule in found for scope in rule.scopes)) or "none"
-                message = f"`{key}` of policy {config.name!r} has {pattern!r}, which names no rule. Use a rule's id, or one of the names that hold rules: {scopes}."
+                message = (
+                    f"`{key}` of policy {config.name!r} has {pattern!r}, which names no rule. Use a rule's "
+                    f"id, or one of the names that hold rules: {scopes}."
+                )
                 raise InputError(message, slug="unknown-scope", file=CONFIG_NAME)
     chosen = [
         rule
@@ -82,10 +86,16 @@ def _expand(root: Path, entry: str, config: PolicyConfig) -> list[str]:
         if (root / match).is_file() and not {"__pycache__", ".DS_Store"} & set(Path(match).parts)
     ]
     if not files:
-        message = f"`files` of policy {config.name!r} has {entry!r}, which matches no file. Paths start from {root}."
+        message = (
+            f"`files` of policy {config.name!r} has {entry!r}, which matches no file. Paths start from "
+            f"{root}."
+        )
         raise InputError(message, slug="missing-file", file=CONFIG_NAME)
     if None in files:
-        message = f"`files` of policy {config.name!r} has {entry!r}, which is outside the project, so it cannot be changed in a copy. Move it inside."
+        message = (
+            f"`files` of policy {config.name!r} has {entry!r}, which is outside the project, so it cannot "
+            "be changed in a copy. Move it inside."
+        )
         raise InputError(message, slug="outside-project", file=CONFIG_NAME)
     return [file for file in files if file]
 
@@ -106,11 +116,8 @@ def _programs(root: Path, run: str, known: set[str]) -> list[RuleFile]:
     found = []
     for word in words:
         name = word.split("/", 1)[-1] if word.startswith("$") else word
-        path = (
-            _inside(root, name)
-            if name.endswith((".py", ".js", ".mjs", ".cjs", ".ts")) and os.path.isfile(root / name)
-            else None
-        )  # noqa: PTH113
+        is_script = name.endswith((".py", ".js", ".mjs", ".cjs", ".ts")) and not re.search(r"[\n;]", name)
+        path = _inside(root, name) if is_script and (root / name).is_file() else None
         if path and path not in known and "node_modules" not in path:
             known.add(path)
             found.append(RuleFile(path, (root / path).read_bytes(), Namer()))

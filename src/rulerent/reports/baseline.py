@@ -14,7 +14,8 @@ def headline(baseline: Baseline) -> Text:
         return Text.assemble(name, ": ", ("NO CORPUS, so nothing is tested", "bold red"))
     return Text.assemble(
         name,
-        f": {count(score.cases, 'case')}, recall {percent(score.recall)}, precision {percent(score.precision)}",
+        f": {count(score.cases, 'case')}, recall {percent(score.recall)}, precision "
+        f"{percent(score.precision)}",
     )
 
 

@@ -13,7 +13,7 @@ _WIDEST_PADDING = 48
 
 
 def printable(text: str) -> str:
-    """With control and invisible characters spelled out: they may be the point of a case, and may steer a terminal."""
+    """Spells out invisible characters. They may be the point of a case, and may steer a terminal."""
     return "".join(
         char if char.isprintable() else {"\n": "\\n", "\t": "\\t"}.get(char, f"\\u{{{ord(char):X}}}")
         for char in text

@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 from rulerent.core.rule import Direction, Span
 from rulerent.syntax import words
-from rulerent.syntax.entries import Place, read_line
+from rulerent.syntax.entries import Place
+from rulerent.syntax.fields import line_direction
 from rulerent.syntax.site import NEVER, Edit, Holder, Site, Survey
 
 NEWLINE = rb"\r?\n"
@@ -17,11 +18,11 @@ def survey_lines(source: bytes, eager: bool) -> Survey:
     return Survey(piece_sites(source, Span(0, len(source)), NEWLINE, Place()))
 
 
-def has_names(lines: list[str]) -> bool:
-    """Whether these are `name|regex` lines. One line, or a few alternations, could as well be plain regexes."""
+def has_names(lines: list[str], fewest: int = 2) -> bool:
+    """Whether these are `name|regex` lines. A single one could as well be a regex with two branches."""
     content = [line for line in lines if _has_content(line)]
     heads = [_NAMED.match(line) for line in content]
-    return len(content) > 1 and all(heads)
+    return len(content) >= fewest and all(heads)
 
 
 def piece_sites(
@@ -42,20 +43,19 @@ def piece_sites(
     holder = Holder(items, [*separators, None], blanks, trailing_separator=False, own_lines=False)
     named = has_names(raws) if named is None else named
 
-    signs = {read_line(raw)[2] for index, raw in enumerate(raws) if index not in blanks}
+    signs = {line_direction(raw)[1] for index, raw in enumerate(raws) if index not in blanks}
     sites = []
     for index, (item, raw) in enumerate(zip(items, raws, strict=True)):
         if index in blanks:
             continue
-        _, direction, sign = read_line(raw)
+        direction, sign = line_direction(raw)
         head = _NAMED.match(raw) if named else None
         name = head[1] if head and not direction else None
         head = head or (_DIRECTED.match(raw) if direction or sign else None)
         prefix = head[0] if head else ""
         pattern = decode(raw[len(prefix) :]).strip()
-        fields = re.split(r"\t|\|" if named else r"\t", pattern)
-        inner = [word for field in fields if len(fields) > 1 and (word := words.decision_word(field))]
-        direction = direction or (words.agreed(inner) if inner else None)
+        direction = direction or field_direction(re.split(r"\t|\|" if named else r"\t", pattern))
+        kept = prefix if name is None else ""
         sites.append(
             Site(
                 item,
@@ -66,13 +66,7 @@ def piece_sites(
                 direction=direction or (place.direction if len(signs) == 1 else Direction.UNCLEAR),
                 kin=f"{region.start}:{direction}:{sign}",
                 member=(holder, index),
-                disable=(
-                    Edit(
-                        *item,
-                        (prefix if direction or sign else "")
-                        + never_like(raw[len(prefix) if direction or sign else 0 :]),
-                    ),
-                ),
+                disable=(Edit(*item, kept + never_like(raw[len(kept) :])),),
             )
         )
     return sites
@@ -83,6 +77,12 @@ def _has_content(line: str) -> bool:
 
 
 def never_like(line: str) -> str:
-    """A line that matches nothing, and still has fields for code that splits it: an empty one would match all."""
+    """A line that matches nothing. It keeps its fields, since code that splits it would find an empty one."""
     separators = re.findall(r"[|\t]|[:=]+", line)[:2] or re.findall(" ", line.strip())[:1]
     return NEVER + "".join(separator + NEVER for separator in separators)
+
+
+def field_direction(fields: list[str]) -> Direction | None:
+    """The decision that one of a line's several fields names."""
+    found = [way for field in fields if len(fields) > 1 and (way := words.decision_word(field))]
+    return words.agreed(found) if found else None

@@ -107,7 +107,8 @@ class RuleFile:
         lines = error_lines(parse(self.language.grammar, self._source))
         if lines:
             self.warnings.append(
-                f"{self.path}:{lines[0]}: cannot follow the {self.language.name} here, so rules nearby may be missed. "
+                f"{self.path}:{lines[0]}: cannot follow the {self.language.name} here, so rules nearby may "
+                "be missed. "
                 "Check `rulerent rules`, and mark any with begin and end comments."
             )
         return lines
@@ -126,7 +127,8 @@ class RuleFile:
             return Survey([whole], survey.handlers)
         if self.language is None and not marked:
             raise InputError(
-                "rules are not found in this language. Put `rulerent: begin` and `rulerent: end` comments around "
+                "rules are not found in this language. Put `rulerent: begin` and `rulerent: end` comments "
+                "around "
                 'each, or set `split = "line"` or `split = "file"`.',
                 slug="unknown-language",
                 file=self.path,

@@ -29,6 +29,10 @@ class Value:
         return self.kind in ("text", "regex")
 
     @property
+    def is_collection(self) -> bool:
+        return self.kind in ("list", "tuple", "map", "call")
+
+    @property
     def is_regex(self) -> bool:
         return self.kind == "regex" or (self.kind == "text" and looks_like_regex(self.text))
 
@@ -38,7 +42,7 @@ class Value:
 
     def leaves(self, key: str = "") -> Iterator[tuple[str, "Value"]]:
         """Every scalar within, with the nearest key above it."""
-        if self.kind in ("list", "tuple", "map", "call"):
+        if self.is_collection:
             for item in self.items:
                 yield from item.value.leaves(item.key.text if item.key else key)
         else:

@@ -6,58 +6,59 @@ from collections.abc import Iterable
 from rulerent.core.rule import Direction
 
 
-def _set(words: str) -> frozenset[str]:
+def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-_FLAG = _set(
+_FLAG = word_set(
     "deny denied denies denylist block blocked blocks blocklist blacklist blacklisted ban banned forbid"
     " forbidden danger dangerous destructive reject rejected refuse unsafe bad risky sensitive protected"
     " disallow disallowed prohibited suspicious malicious detector detectors flag flagged violation"
     " violations finding findings catastrophic insecure die abort fail"
 )
-_ASK = _set("ask confirm")
-_ALLOW = _set(
+_ASK = word_set("ask confirm")
+_ALLOW = word_set(
     "allow allowed allows allowlist allowlisted whitelist whitelisted safe safelist exempt exemptions"
     " exception exceptions except exclude excluded excludes exclusions trusted permit permitted approve"
     " approved benign harmless"
 )
-_REWRITE = _set(
+_REWRITE = word_set(
     "normalize normalise normalizers normalisers normalizations normalisations replace replacements strip"
     " rewrite rewrites alias aliases substitutions wrapper wrappers homoglyphs noise"
 )
-_RULES = _set(
+_RULES = word_set(
     "pattern patterns regex regexes regexp re rx rule rules signature signatures keyword keywords phrase"
     " phrases secret secrets injection glob globs ignore ignored skip words"
 )
-_PLUMBING = _set(
+_PLUMBING = word_set(
     "args argv arguments opts options headers color colors colour colours emoji emojis icons levels message"
     " messages msg msgs reason reasons response output payload fields all tags usage help description"
     " examples references dependencies slots fmt format template hint hints log ifs"
 )
 _DECISIONS = {
-    **dict.fromkeys(_set("deny block reject flag forbid denied blocked"), Direction.FLAG),
+    **dict.fromkeys(word_set("deny block reject flag forbid denied blocked"), Direction.FLAG),
     **dict.fromkeys(_ASK, Direction.ASK),
-    **dict.fromkeys(_set("allow approve pass permit accept safe skip ignore allowed"), Direction.ALLOW),
+    **dict.fromkeys(word_set("allow approve pass permit accept safe skip ignore allowed"), Direction.ALLOW),
 }
-_SETTINGS = _set("critical high medium low strict warn warning error info debug true false yes no on off 0 1")
-PROTOCOL_KEYS = _set(
+_SEVERITIES = word_set("critical high medium low strict")
+_SETTINGS = _SEVERITIES | word_set("warn warning error info debug true false yes no on off 0 1")
+PROTOCOL_KEYS = word_set(
     "hookspecificoutput hookeventname permissiondecision permissiondecisionreason systemmessage decision"
     " tool_name tool_input tool_response hook_event_name session_id"
 )
-_PAYLOAD_FIELDS = _set(
+_PAYLOAD_FIELDS = word_set(
     "command file_path path content new_string old_string prompt url stdout stderr notebook_path edits cwd"
     " pattern reason text output null none undefined string object __main__ utf-8 utf8 ."
 )
-_ROUTES = _set(
+_ROUTES = word_set(
     "Bash Read Write Edit MultiEdit NotebookEdit NotebookRead Glob Grep LS WebFetch WebSearch Task Agent"
     " TodoWrite PowerShell apply_patch mcp__ PreToolUse PostToolUse UserPromptSubmit Stop SessionStart"
 )
-_BOOKKEEPING = _set(
+_BOOKKEEPING = word_set(
     "kind type action level severity mode event decision verdict argv platform debug verbose status"
     " returncode errno typeof ostype uname disable disabled enable enabled"
 )
-_LOGGING = _set("log logger logging audit debug trace notify record telemetry metric metrics usage")
+_LOGGING = word_set("log logger logging audit debug trace notify record telemetry metric metrics usage")
 
 
 def words_of(name: str) -> list[str]:
@@ -87,6 +88,16 @@ def name_direction(name: str) -> Direction | None:
     if not found:
         return None
     return Direction.UNCLEAR if words & {"not", "no", "non", "never"} else agreed(found)
+
+
+def direction_of(name: str, ways: set[Direction]) -> Direction:
+    """From a holder's name and the ways in which it is seen to push. Where they disagree, it is unclear."""
+    named = name_direction(name)
+    return agreed([*(ways - {Direction.UNCLEAR}), named] if named else ways)
+
+
+def is_severity(text: str) -> bool:
+    return text.lower() in _SEVERITIES
 
 
 def decision_word(text: str) -> Direction | None:
@@ -126,6 +137,13 @@ def is_weak(text: str) -> bool:
     return all(name in _ROUTES for name in names) or bool(
         re.fullmatch(r"\*?[^\w\s~]{1,2}\*?", text) and ".." not in text
     )
+
+
+def is_routing(texts: list[str], name: str) -> bool:
+    """Whether a list only steers the hook's own work: `FILE_TOOLS` does, while `SAFE_TOOLS` holds rules."""
+    if all(map(is_vocabulary, texts)):
+        return True
+    return all(is_weak(text) or is_vocabulary(text) for text in texts) and not name_direction(name)
 
 
 def looks_like_regex(text: str) -> bool:

@@ -33,7 +33,7 @@ class Copy:
         self._watched = {folder for folder in self._stamps if small or not folder or folder.startswith(".")}
 
     def place(self, files: Mapping[str, bytes | None]) -> None:
-        """Makes these files hold this content, or be absent. Files placed earlier go back to the snapshot's."""
+        """Makes these files hold this content, or be absent. Those placed earlier are put back."""
         for path in self._placed.keys() - files.keys():
             del self._placed[path]
             self._restore(path)
@@ -55,10 +55,10 @@ class Copy:
         folders, those of the files under test, and wherever a write has been seen.
         """
         self.marks.unlink(missing_ok=True)
-        for folder in (self.home, self.tmp):
-            if not folder.is_dir() or any(folder.iterdir()):
-                remove(folder)
-                folder.mkdir()
+        for private in (self.home, self.tmp):
+            if not private.is_dir() or any(private.iterdir()):
+                remove(private)
+                private.mkdir()
         self.root.mkdir(parents=True, exist_ok=True)
         for folder in sorted(self._stamps if thorough else self._watched):
             expected, found = self._stamps[folder], self._scan(folder)
@@ -72,7 +72,7 @@ class Copy:
             if (content := self._placed[path]) is not None:
                 target.write_bytes(content)
                 target.chmod(stat.S_IMODE(source.stat().st_mode) if source.exists() else 0o644)
-                # Each version gets its own time, for caches that go by it, and an old one, so that a write shows.
+                # A time of its own, for caches that go by it; an old one, so that a later write shows.
                 self._writes += 1
                 os.utime(target, ns=(_LONG_AGO, _LONG_AGO + self._writes * 10**9))
         elif source.is_dir() and not source.is_symlink():

@@ -18,7 +18,7 @@ from rulerent.syntax.trees import children, span, text, walk
 
 
 class Branches:
-    """`holders` names the variables and functions that are known to hold rules, and `known` are those rules."""
+    """`holders` names the variables and functions known to hold rules; `known` are those rules."""
 
     def __init__(
         self, flow: Flow, dialect: Dialect, known: list[Site], holders: set[str], eager: bool
@@ -99,7 +99,7 @@ class Branches:
         if not (strong or self._eager or (weak and effect.direction.flags and not self._holds(body))):
             return []
 
-        # `if "rm" not in command: return` lets through what does not match. Made false, it would flag everything.
+        # `if "rm" not in command: return` passes what does not match. Made false, it would flag everything.
         is_gate = effect.skips and bool(strong) and all(strong)
         if is_gate and self._guards_rules(branch):
             return []

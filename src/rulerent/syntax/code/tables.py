@@ -1,26 +1,23 @@
-"""Rules that a program keeps as data: the members of its collections, and its named patterns."""
+"""Rules that a program keeps as data: the members of its collections, and what it hands to helpers."""
 
-import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from rulerent.core.rule import Direction, Span
+from rulerent.core.rule import Direction
 from rulerent.syntax import words
 from rulerent.syntax.code import nodes
+from rulerent.syntax.code.constants import constant_sites
 from rulerent.syntax.code.dialect import Dialect
 from rulerent.syntax.code.flow import Flow
 from rulerent.syntax.code.nodes import field
-from rulerent.syntax.entries import Place, entry_sites, is_record, sibling_sites
-from rulerent.syntax.lines import NEWLINE, piece_sites
+from rulerent.syntax.entries import Place, entry_sites, sibling_sites
+from rulerent.syntax.fields import is_record
 from rulerent.syntax.site import Site
 from rulerent.syntax.trees import ancestors, children, span, text
 from rulerent.syntax.values import Item, Value
 
 _COLLECTIONS = frozenset({"list", "tuple", "set", "dictionary", "array", "object"})
-_REGEX_FUNCTIONS = frozenset(
-    {"search", "match", "fullmatch", "findall", "finditer", "compile", "RegExp", "test", "fnmatch"}
-)
 _BUILDERS = frozenset(
     [
         "frozenset",
@@ -82,7 +79,7 @@ def table_sites(flow: Flow, dialect: Dialect, eager: bool) -> tuple[list[Site], 
             covered = node.end_byte
         elif binding := nodes.as_binding(node):
             target = binding[0]
-            found = list(_constant(flow, node, target, dialect.value(binding[1]), eager))
+            found = list(constant_sites(flow, node, target, dialect.value(binding[1]), eager))
         else:
             found = list(_registered(flow, node, dialect))
         if found:
@@ -114,7 +111,7 @@ def _is_rewritten(flow: Flow, value: Node, holders: set[str]) -> bool:
 
 
 def _target(node: Node) -> Node | None:
-    """The variable that a collection ends up in, through `frozenset(...)`, `+`, a comprehension and the like."""
+    """The variable that a collection ends up in, also by way of `frozenset(...)`, `+` and the like."""
     if node.type not in _COLLECTIONS:
         return None
     for outer in ancestors(node):
@@ -164,13 +161,14 @@ def _collection(flow: Flow, node: Node, value: Value, target: Node | None, eager
         return []
     place = Place(
         (*nodes.scopes_of(node), *([name] if name else [])),
-        _direction(name, ways),
+        words.direction_of(name, ways),
         tested=bool(ways) and not any(_is_lookup(use) for use in uses),
         uniform=words.agreed(ways) is not Direction.UNCLEAR,
         positional=any(_is_indexed(use) for use in uses),
         eager=eager or (not name and _decides_directly(flow, node, value)),
     )
-    if value.kind != "list" and is_record(value) and target and name and (has_regex or named):
+    is_whole = value.kind == "map" or (value.kind == "tuple" and place.positional)
+    if is_whole and is_record(value) and name and (has_regex or named):
         [site] = sibling_sites([Item(value.span, value)], place)
         site.name = site.name or name
         return [site] if site.disable else []
@@ -180,12 +178,6 @@ def _collection(flow: Flow, node: Node, value: Value, target: Node | None, eager
     ):
         return []
     return [site for site in entry_sites(value, place) if site.member or site.disable]
-
-
-def _direction(name: str, ways: set[Direction]) -> Direction:
-    named = words.name_direction(name)
-    known = ways - {Direction.UNCLEAR} if named else ways
-    return words.agreed([*known, *([named] if named else [])])
 
 
 def _is_exported(node: Node) -> bool:
@@ -251,85 +243,6 @@ def _is_indexed(use: Node) -> bool:
     return _is_lookup(use) or bool(call and call.name in ("zip", "enumerate"))
 
 
-def _constant(flow: Flow, node: Node, target: Node, value: Value, eager: bool) -> Iterator[Site]:
-    name = nodes.last_name(target)
-    if not name or words.names_plumbing(name):
-        return
-    uses = flow.uses(target) if value.is_string or value.kind == "call" else []
-    scopes = (*nodes.scopes_of(node), name)
-    if value.kind == "call" or "\n" in value.text.strip():
-        yield from _split_string(flow, node, target, uses, scopes)
-    if not value.is_string or not value.text or any(_splits(use) for use in uses):
-        return
-    if re.search(r"\{[A-Za-z_]", value.text) and not re.search(
-        r"[^\W_]", re.sub(r"\$?\{.*?\}|\\\w", "", value.text)
-    ):
-        return
-    matched = any(_is_pattern_argument(use) for use in uses)
-    ways = flow.reach_of_name(target)
-    is_pattern = (
-        value.is_regex
-        or matched
-        or (
-            words.names_rules(name)
-            and not words.looks_like_prose(value.text)
-            and not words.is_vocabulary(value.text)
-            and bool(ways)
-        )
-    )
-    if eager or (is_pattern and (ways or not uses or words.names_rules(name))):
-        place = Span(target.start_byte, span(node).end)
-        yield Site(
-            place, "constant", name, scopes, (value.text,), _direction(name, ways), disable=(value.disabled,)
-        )
-
-
-def _is_pattern_argument(use: Node) -> bool:
-    call = use.parent and use.parent.parent and nodes.as_call(use.parent.parent)
-    if not call or call.name not in _REGEX_FUNCTIONS or not call.arguments:
-        return False
-    if call.name == "fnmatch":
-        return call.arguments[-1] == use
-    return call.arguments[0] == use and (text(call.receiver) in ("re", "regex") or call.name == "RegExp")
-
-
-def _splits(node: Node) -> nodes.Call | None:
-    """The `.split()` or `.splitlines()` that a string goes to, perhaps by way of `.strip()`."""
-    call = node.parent and node.parent.parent and nodes.as_call(node.parent.parent)
-    if not call or call.receiver != node or node.parent is None or node.parent.parent is None:
-        return None
-    return (
-        call
-        if call.name in ("split", "splitlines")
-        else _splits(node.parent.parent)
-        if call.name in ("strip", "trim")
-        else None
-    )
-
-
-def _split_string(
-    flow: Flow, node: Node, target: Node, uses: list[Node], scopes: tuple[str, ...]
-) -> Iterator[Site]:
-    """A list that is written as one string: `"rm dd mkfs".split()`."""
-    strings = [
-        inner
-        for inner in flow.nodes
-        if inner.type in ("string", "template_string") and span(node).holds(span(inner))
-    ][:1]
-    ways = flow.reach_of_name(target)
-    for string in strings:
-        call = next((call for place in (string, *uses) if (call := _splits(place))), None)
-        if not call or not (ways or words.names_rules(scopes[-1])):
-            continue
-        argument = text(call.arguments[0])[1:-1] if call.arguments else None
-        by_line = call.name == "splitlines" or argument == "\\n"
-        if by_line or argument in (None, " ", ","):
-            region = Span(string.children[0].end_byte, string.children[-1].start_byte)
-            source = b" " * flow.root.start_byte + (flow.root.text or b"")
-            separator = NEWLINE if by_line else argument.encode() if argument else rb"\s+"
-            yield from piece_sites(source, region, separator, Place(scopes, _direction(scopes[-1], ways)))
-
-
 def _registered(flow: Flow, node: Node, dialect: Dialect) -> Iterator[Site]:
     """A rule that a statement hands over: `RULES.append(...)`, `check(r"...", "why")`."""
     call = nodes.as_call(node) if node.parent and node.parent.type == "expression_statement" else None
@@ -351,7 +264,7 @@ def _registered(flow: Flow, node: Node, dialect: Dialect) -> Iterator[Site]:
     else:
         return
     [site] = sibling_sites(
-        [Item(span(node), value)], Place((*nodes.scopes_of(node), owner), _direction(owner, ways))
+        [Item(span(node), value)], Place((*nodes.scopes_of(node), owner), words.direction_of(owner, ways))
     )
     site.kin = f"{owner}:{site.kin.partition(':')[2]}"
     if site.disable:

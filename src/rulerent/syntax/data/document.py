@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
-from rulerent.syntax.entries import Place, entry_sites, is_record, sibling_sites
+from rulerent.syntax import words
+from rulerent.syntax.entries import Place, entry_sites, sibling_sites
+from rulerent.syntax.fields import is_record, is_regex_key, reads_as_rule
 from rulerent.syntax.site import Site, Survey
 from rulerent.syntax.values import Item, Value
 
@@ -10,7 +12,7 @@ from rulerent.syntax.values import Item, Value
 def survey_documents(documents: list[Value], eager: bool) -> Survey:
     sites: list[Site] = []
     for document in documents:
-        if document.kind == "map" and is_record(document) and not _holds_records(document):
+        if _is_one_rule(document):
             [site] = sibling_sites([Item(document.span, document)], Place())
             sites.append(replace(site, shape="file" if len(documents) == 1 else "entry"))
         else:
@@ -18,5 +20,11 @@ def survey_documents(documents: list[Value], eager: bool) -> Survey:
     return Survey([site for site in sites if site.member or site.disable or site.shape == "file"])
 
 
-def _holds_records(document: Value) -> bool:
-    return any(inner.value.kind == "map" for item in document.items for inner in item.value.items)
+def _is_one_rule(document: Value) -> bool:
+    if document.kind != "map" or not is_record(document) or not reads_as_rule(document):
+        return False
+    entries = {item.key.text: item.value for item in document.items if item.key}
+    lists = [key for key, value in entries.items() if value.is_collection and not words.names_plumbing(key)]
+    patterns = [key for key, value in entries.items() if value.is_regex or is_regex_key(key)]
+    has_records = any(item.value.kind == "map" for key in lists for item in entries[key].items)
+    return not has_records and ("id" in entries or (not lists and len(patterns) <= 1))

@@ -20,7 +20,7 @@ _LOOPS = ("for_statement", "while_statement", "c_style_for_statement", "function
 
 
 class Branches:
-    """`holders` names the variables and functions that are known to hold rules, and `known` are those rules."""
+    """`holders` names the variables and functions known to hold rules; `known` are those rules."""
 
     def __init__(self, script: Script, known: list[Site], holders: set[str], eager: bool) -> None:
         self._script, self._known, self._holders, self._eager = script, known, holders, eager
@@ -183,15 +183,12 @@ class Branches:
         )
 
     def _arm(self, arm: Node) -> list[Site]:
-        close = next((child for child in arm.children if child.type == ")"), None)
-        if close is None or arm.parent is None:
+        label = nodes.case_label(arm)
+        if arm.parent is None:
             return []
-        label = Span(arm.start_byte + text(arm).startswith("("), close.start_byte)
         found = Sought()
         subject = subject_names(text(children(arm.parent)[0]), nodes.enclosing_function(arm) is not None)
-        for pattern in nodes.split_unquoted(
-            self._script.source[slice(*label)].decode(errors="replace"), r"\|"
-        ):
+        for pattern in nodes.split_unquoted(self._script.text(label), r"\|"):
             if nodes.has_own_text(pattern) and (glob := nodes.unquote(pattern.strip()).strip()) != "*":
                 found.add(glob, subject)
         body = nodes.between(arm, ")")
@@ -207,8 +204,8 @@ class Branches:
             if self._guards_rules(arm.parent, arm.parent.end_byte):
                 return []
             direction = default.direction.opposite
-        place = Span(arm.start_byte, close.end_byte) if self._has_rules(span(arm)) else span(arm)
-        watch = Watch(Span(close.end_byte, close.end_byte), f" {_MARK}; ")
+        place = Span(arm.start_byte, label.end + 1) if self._has_rules(span(arm)) else span(arm)
+        watch = Watch(Span(label.end + 1, label.end + 1), f" {_MARK}; ")
         return [
             Site(
                 place,

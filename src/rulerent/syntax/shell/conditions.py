@@ -34,7 +34,8 @@ def as_grep(command: Node) -> Grep | None:
     if nodes.command_name(command) not in _GREPS:
         return None
     listed = nodes.arguments(command)
-    patterns, inverted, guarded, index = [], False, False, 0
+    patterns: list[Node] = []
+    inverted, guarded, index = False, False, 0
     while index < len(listed):
         word = text(listed[index])
         index += 1

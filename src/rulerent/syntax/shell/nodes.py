@@ -128,3 +128,14 @@ def statements(node: Node) -> Iterator[Node]:
             outer.type == "compound_statement" and outer.children[0].type == "{"
         ):
             yield from children(outer)
+
+
+def loops_over(loop: Node, node: Node) -> bool:
+    """Whether `node` is among the words of a `for`, and not in its body."""
+    return loop.type == "for_statement" and node.end_byte <= children(loop)[-1].start_byte
+
+
+def case_label(arm: Node) -> Span:
+    """The patterns of a `case` arm, without its brackets."""
+    close = next((child.start_byte for child in arm.children if child.type == ")"), arm.start_byte)
+    return Span(min(arm.start_byte + text(arm).startswith("("), close), close)

@@ -57,6 +57,9 @@ class Script:
         self.clauses = sorted(self._clauses(), key=lambda clause: clause.node.start_byte)
         self._followed.clear()
 
+    def text(self, place: Span) -> str:
+        return self.source[place.start : place.end].decode(errors="replace")
+
     def _clauses(self) -> list[Clause]:
         found = []
         for node in self.nodes:
@@ -129,7 +132,7 @@ class Script:
                     else self.reach_of_name(name)
                 )
                 return {way.opposite for way in ways} if inverted else ways
-            if outer.type == "for_statement" and place.end <= children(outer)[-1].start_byte:
+            if nodes.loops_over(outer, node):
                 return self.reach_of_name(text(outer.child_by_field_name("variable")))
             if outer.type in ("do_group", "compound_statement", "if_statement"):
                 break
@@ -197,7 +200,7 @@ class Script:
             statement = statement.parent
         link = next(link for link in nodes.chain(statement) if command in link.parts)
         rest = link.parts[link.parts.index(command) + 1 :]
-        whole = self.source[link.span.start : link.span.end].decode(errors="replace")
+        whole = self.text(link.span)
         if (
             self.is_captured(command)
             or any(part.type == "command" or re.match(r"1?>", text(part)) for part in rest)

@@ -3,21 +3,18 @@
 from rulerent.syntax.shell import nodes
 from rulerent.syntax.shell.branches import Branches
 from rulerent.syntax.shell.script import Script
-from rulerent.syntax.shell.tables import Tables
+from rulerent.syntax.shell.tables import table_sites
 from rulerent.syntax.site import Site, Survey
 from rulerent.syntax.trees import span, text, walk
 
 
 def survey(source: bytes, eager: bool) -> Survey:
     script = Script(source)
-    tables = Tables(script, eager)
-    sites = tables.sites
+    tables, variables = table_sites(script, eager)
+    sites = tables
     # The first round shows which functions hold rules. The second can then tell a rule from a call of them.
     for _ in range(2):
-        sites = (
-            tables.sites
-            + Branches(script, tables.sites, _holders(script, sites, tables.holders - {""}), eager).sites()
-        )
+        sites = tables + Branches(script, tables, _holders(script, sites, variables), eager).sites()
     return Survey(sites)
 
 
