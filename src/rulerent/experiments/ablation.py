@@ -106,20 +106,23 @@ def _gather(
     confirm(trials, control, suspects, wanted, overlaps)
     require_answers(trials.name, control)
 
-    # A variant that answered every case as the original did has parsed. Only the others need checking.
-    shown = [
-        rule
-        for rule in wanted
-        if any(
+    unparsable |= _refused_by_language(trials, control, wanted)
+    return Evidence(trials, control, suspects, overlaps, unparsable, refused)
+
+
+def _refused_by_language(trials: Trials, control: Control, rules: Sequence[Rule]) -> dict[Rule, str]:
+    """The check that takes another program. It is spared where running the variant has proved as much."""
+
+    def needs_check(rule: Rule) -> bool:
+        language = trials.rules.file_of(rule).language
+        shows = any(
             (known := trials.known(case, rule)) and control.moved(case, known) for case in control.outcomes
         )
-    ]
-    shown = [
-        rule for rule in shown if (language := trials.rules.file_of(rule).language) and language.check_command
-    ]
-    errors = trials.each("checking syntax", trials.policy.syntax_error, shown)
-    unparsable |= {rule: error for rule, error in zip(shown, errors, strict=True) if error}
-    return Evidence(trials, control, suspects, overlaps, unparsable, refused)
+        return bool(language and language.check_command and (shows or language.parses_as_it_runs))
+
+    doubted = [rule for rule in rules if needs_check(rule)]
+    errors = trials.each("checking syntax", trials.policy.syntax_error, doubted)
+    return {rule: error for rule, error in zip(doubted, errors, strict=True) if error}
 
 
 def _diff(file: RuleFile, rule: Rule) -> str:

@@ -13,7 +13,8 @@ from rulerent.experiments.suspects import Suspects
 from rulerent.experiments.trials import Trials
 
 _TRIALS_A_CASE = 7
-"""Expected results are repeated with what screening leaves of this, and at least once."""
+"""A large policy repeats its expected results with what screening leaves of this, and at least once."""
+_LARGE = 50
 _MOST_REPEATS = 5
 _REPEATS_IN_DOUBT = 8
 
@@ -35,7 +36,9 @@ def confirm(
         one for one in _witnesses(trials, control, suspects, rules, overlaps) if one not in done
     ]:
         spare = (_TRIALS_A_CASE * len(control.outcomes) - trials.count) // len(witnesses)
-        usual = _REPEATS_IN_DOUBT if control.wary else max(1, min(spare, _MOST_REPEATS))
+        is_thrifty = len(rules) >= _LARGE and trials.count < len(rules) * len(control.outcomes)
+        usual = max(1, min(spare, _MOST_REPEATS)) if is_thrifty else _MOST_REPEATS
+        usual = _REPEATS_IN_DOUBT if control.wary else usual
         jobs = [(one, usual if one.expected else _REPEATS_IN_DOUBT) for one in witnesses]
         results = trials.each("repeating what counts", lambda job: _repeat(trials, control, *job), jobs)
         done.update(witnesses)

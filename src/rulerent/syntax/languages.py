@@ -23,6 +23,8 @@ class Language:
     """The language's own check, where that is another program. It is given the file's path."""
     interpreters: str = "(?!)"
     is_data: bool = False
+    parses_as_it_runs: bool = False
+    """A run that leaves early never meets a later syntax error."""
     no_op: str = ""
     """A statement that does nothing."""
     sabotage: bytes = b"\x00 [({ \\"
@@ -86,6 +88,7 @@ LANGUAGES = (
         check_command=("bash", "-O", "extglob", "-n"),
         interpreters="(ba|da|z|k)?sh",
         no_op=":",
+        parses_as_it_runs=True,
         sabotage=b"exit 97\n",
     ),
     Language("JSON", (".json",), "data.json_file:survey", "json", "data.json_file:check", is_data=True),

@@ -159,7 +159,7 @@ class Branches:
             direction.opposite if all(strong) else direction,
         )
         site.span = span(statement)
-        if not self._holds(function):
+        if not self._holds(field(function, "body") or function):
             site.name = nodes.function_name(function)
         return [site]
 

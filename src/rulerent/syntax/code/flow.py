@@ -194,7 +194,7 @@ class Flow:
             return (
                 Effect(Direction.FLAG, named=True)
                 if status.isdigit()
-                else Effect(words.name_direction(status) or Direction.UNCLEAR)
+                else Effect(words.name_direction(nodes.last_name(call.arguments[0])) or Direction.UNCLEAR)
             )
         if call and _is_logging(call) and kind == "expression_statement":
             return None

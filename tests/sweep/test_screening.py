@@ -1,0 +1,65 @@
+"""Screening gives the verdicts of the plain loop, and both give the truth."""
+
+import contextlib
+import io
+import os
+import sys
+from unittest import mock
+
+from hypothesis import given, settings
+from projects import Project
+from sweep.generated import policies
+
+import rulerent
+from rulerent.workspace.process import Finished, Runner
+
+EXAMPLES = int(os.environ.get("RULERENT_EXAMPLES", 300))
+
+
+def run_in_process(self, argv, stdin, cwd, env, timeout):
+    """The same variant on the same payload, without the cost of starting Python."""
+    output, status = io.StringIO(), 0
+    with (
+        mock.patch.dict(os.environ, env),
+        mock.patch.object(sys, "stdin", io.StringIO(stdin.decode())),
+        contextlib.redirect_stdout(output),
+    ):
+        source = (cwd / "guard.py").read_text()
+        if "_exit" in source:
+            return Finished(97, "", "")
+        try:
+            exec(source, {})
+        except SystemExit as stop:
+            status = stop.code
+    return Finished(status, output.getvalue(), "")
+
+
+def check(policy, folder, jobs):
+    project = Project(folder / "project").python_hook(policy.source, head="")
+    project.cases(
+        flag=[policy.written(command) for command, wanted in policy.cases if wanted],
+        ok=[policy.written(command) for command, wanted in policy.cases if not wanted],
+    )
+    screened, exhaustive = (
+        rulerent.ablate(project.root, exhaustive=mode, jobs=jobs) for mode in (False, True)
+    )
+    tables = [
+        [(one.rule.id, one.verdict, one.reason, one.partners, one.lost, one.gained) for one in sweep.rules]
+        for sweep in (screened, exhaustive)
+    ]
+    assert tables[0] == tables[1], policy.source
+    found = [(sorted(one.lost), sorted(one.gained)) for one in screened.rules]
+    assert found == [policy.truth(rule) for rule in range(policy.rule_count)], policy.source
+
+
+@settings(max_examples=10)
+@given(policies)
+def test_on_real_processes(tmp_path_factory, policy):
+    check(policy, tmp_path_factory.mktemp("policy"), jobs=None)
+
+
+@settings(max_examples=EXAMPLES)
+@given(policies)
+def test_on_many_more_policies(tmp_path_factory, policy):
+    with mock.patch.object(Runner, "run", run_in_process):
+        check(policy, tmp_path_factory.mktemp("policy"), jobs=1)

@@ -1,0 +1,74 @@
+import pytest
+from syntax.finding import directions, ids, without
+
+from rulerent.syntax.site import NEVER
+
+SOURCE = """
+const fs = require('fs');
+const LEVEL = ['low', 'high'].includes(process.env.LEVEL) ? process.env.LEVEL : 'high';
+const EMOJIS = { low: 'a', high: 'b' };
+const RULES = [
+  { id: 'wipe', level: 'high', regex: /rm\\s+-rf/, reason: 'deletes a whole tree' },
+  { id: 'disk', level: 'low', regex: /mkfs/, reason: 'formats the disk' },
+];
+const SKIP = new Set(['ls', 'pwd']);
+const PIPE = /curl.*sh/gi;
+const isBomb = (c) => c.includes(':(){');
+function check(tool, c) {
+  if (!['Bash', 'Read'].includes(tool)) return;
+  if (SKIP.has(c)) process.exit(0);
+  if (c.startsWith('sudo ')) deny('root');
+  else if (/DROP TABLE/.test(c)) { deny('sql'); }
+  switch (c) {
+    case 'reboot':
+    case 'halt':
+      deny('off');
+    default:
+      break;
+  }
+  if (PIPE.test(c) || isBomb(c) || RULES.some((r) => r.regex.test(c))) process.exit(2);
+  execFileSync('git', ['status', '--short']);
+}
+"""
+
+
+@pytest.mark.parametrize("name", ["h.js", "h.mjs", "h.ts"])
+def test_finds_rules_and_no_plumbing(name):
+    assert ids(name, SOURCE) == [
+        "wipe",
+        "disk",
+        "ls",
+        "pwd",
+        "PIPE",
+        "isBomb",
+        "sudo",
+        "drop-table",
+        "reboot",
+        "halt",
+    ]
+
+
+def test_an_allow_list_is_known_by_its_use():
+    found = directions("h.js", SOURCE)
+    assert (found["ls"], found["wipe"], found["PIPE"]) == ("allow", "flag", "flag")
+
+
+@pytest.mark.parametrize(
+    ("rule", "old", "new"),
+    [
+        ("PIPE", "/curl.*sh/gi", f"/{NEVER}/gi"),
+        ("ls", "'ls',", ""),
+        ("sudo", "c.startsWith('sudo ')", "false"),
+        ("reboot", "'reboot'", f'"{NEVER}"'),
+    ],
+)
+def test_removal_changes_only_the_rule(rule, old, new):
+    assert without("h.js", SOURCE, rule) == SOURCE.lstrip().replace(old, new)
+
+
+def test_types_do_not_hide_rules():
+    source = """
+    export const DENY: ReadonlyArray<[RegExp, string]> = [[/mkfs/, "formats the disk"]] as const;
+    export default [new RegExp("shred"), String.raw`dd\\s`] satisfies unknown[];
+    """
+    assert ids("h.ts", source) == ["mkfs", "shred", "dd"]

@@ -1,0 +1,173 @@
+import pytest
+from syntax.finding import directions, ids, read, without
+
+from rulerent.syntax.site import NEVER
+
+USE = "\nif any(x in command for x in DENY):\n    sys.exit(2)\n"
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ('DENY = ["mkfs", "shred"]', ["mkfs", "shred"]),
+        ('DENY = frozenset({"mkfs", "shred"})', ["mkfs", "shred"]),
+        ('DENY: tuple[str, ...] = (r"\\bmkfs", "push to the main")', ["mkfs", "push-to-the-main"]),
+        ('DENY = {"mkfs": "formats the whole disk", "rm -rf": "deletes a whole tree"}', ["mkfs", "rm-rf"]),
+        ('DENY = {"disk": r"\\bmkfs", "tree": r"rm\\s+-rf"}', ["disk", "tree"]),
+        ('DENY = [(r"\\bmkfs", "formats a disk"), (r"\\bshred", "wipes a file")]', ["mkfs", "shred"]),
+        ('DENY = [("no-mkfs", r"\\bmkfs"), ("no-shred", r"\\bshred")]', ["no-mkfs", "no-shred"]),
+        ('DENY = [{"id": "a", "pattern": "x", "tags": ["t"]}, {"name": "b", "pattern": "y"}]', ["a", "b"]),
+        ('DENY = [Rule(name="a", pattern="x"), Rule("b-c", re.compile("y"))]', ["a", "b-c"]),
+        ('DENY = [re.compile(p) for p in ("mkfs", "shred")]', ["mkfs", "shred"]),
+        (
+            'DENY = ["mkfs"] + ["shred"]\nDENY += ["dd"]\nDENY.append("wipefs")',
+            ["mkfs", "shred", "dd", "wipefs"],
+        ),
+        ('DENY = "mkfs shred".split()', ["mkfs", "shred"]),
+        ('DENY = {"git": ["push -f", "clean"], "disk": ["mkfs"]}', ["push-f", "clean", "mkfs"]),
+        ('DENY = ["mkfs", "mkfs", "mkfs"]', ["mkfs", "mkfs~2", "mkfs~3"]),
+    ],
+)
+def test_each_member_of_a_collection_is_one_rule(source, expected):
+    assert ids("h.py", source + USE) == expected
+
+
+def test_branches_constants_and_local_lists_are_rules_and_what_holds_them_is_not():
+    source = """
+    PIPE = re.compile(r"curl.*sh")
+    def is_bomb(command):
+        return ":(){" in command
+    def check(tool, command):
+        local = ["mkfs"]
+        if tool == "WebFetch":
+            deny("no web")
+        if tool != "Bash":
+            return
+        if "git" in command:
+            if "--force" in command:
+                deny("force")
+            elif command.endswith("--hard"):
+                ask("hard")
+        for word in local:
+            if word in command:
+                deny(word)
+        if PIPE.search(command) or is_bomb(command):
+            deny("bad")
+        found = re.search("DROP TABLE", command)
+        if found:
+            deny("sql")
+        match command.split():
+            case ["shutdown", *_]:
+                deny("off")
+            case _:
+                pass
+    """
+    assert ids("h.py", source) == [
+        "PIPE",
+        "is_bomb",
+        "mkfs",
+        "webfetch",
+        "force",
+        "hard",
+        "drop-table",
+        "shutdown",
+    ]
+
+
+def test_plumbing_is_not_a_rule():
+    source = """
+    __all__ = ["main"]
+    GIT = ["git", "rev-parse", "HEAD"]
+    LEVELS = {"low": 1, "high": 2}
+    FILE_TOOLS = {"Read", "Write"}
+    LOG_FORMAT = "%(asctime)s [%(name)s]"
+    def main():
+        data = json.load(sys.stdin)
+        branch = subprocess.run(["git", "branch"], capture_output=True)
+        if subprocess.run(GIT).returncode:
+            sys.exit(0)
+        if "--debug" in sys.argv or os.environ.get("SKIP") == "1":
+            return
+        if data["tool_name"] not in FILE_TOOLS or data["hook_event_name"] != "PreToolUse":
+            sys.exit(0)
+        for line in open("x"):
+            if line.startswith("#"):
+                continue
+        if "curl" in data["command"]:
+            logging.info("saw curl")
+        reply = {"hookSpecificOutput": {"permissionDecision": "deny", "permissionDecisionReason": "why"}}
+        if decision == "deny":
+            print(json.dumps(reply))
+    if __name__ == "__main__":
+        main()
+    """
+    assert ids("h.py", source) == []
+
+
+@pytest.mark.parametrize(
+    ("source", "removed", "expected"),
+    [
+        ('DENY = ["a1", "b2", "c3"]', ["b2"], 'DENY = ["a1",  "c3"]'),
+        ('DENY = [\n    "a1",\n    "b2",  # why\n]', ["a1"], 'DENY = [\n    "b2",  # why\n]'),
+        ('DENY = [\n    "a1",\n    "b2",  # why\n]', ["b2"], 'DENY = [\n    "a1",\n      # why\n]'),
+        ('DENY = ("a1", "b2")', ["a1"], 'DENY = ( "b2",)'),
+        ('DENY = {"a1"}', ["a1"], f'DENY = {{"{NEVER}"}}'),
+        ('DENY = ["a1", "b2"]', ["a1", "b2"], f'DENY = ["{NEVER}", ]'),
+        ('DENY = ["a1", "b2"]\nWHY = DENY[1]', ["a1"], f'DENY = ["{NEVER}", "b2"]\nWHY = DENY[1]'),
+        ('DENY = re.compile(rb"a\\s", re.I)', ["DENY"], f'DENY = re.compile(b"{NEVER}", re.I)'),
+    ],
+)
+def test_removal_changes_only_the_rule(source, removed, expected):
+    assert without("h.py", source + USE, *removed) == expected + USE
+
+
+def test_a_removed_branch_leaves_its_elif_and_else_to_run():
+    source = 'if "a1" in c:\n    exit(2)\nelif "b2" in c:\n    exit(2)\nelse:\n    exit(0)\n'
+    assert without("h.py", source, "a1") == source.replace('"a1" in c', "False")
+
+
+def test_a_test_that_passes_what_does_not_match_is_made_to_pass_everything():
+    source = 'if "mkfs" not in c:\n    sys.exit(0)\nsys.exit(2)\n'
+    assert without("h.py", source, "mkfs") == source.replace('"mkfs" not in c', "True")
+    assert ids("h.py", source.replace("sys.exit(2)", 'if "/dev" in c:\n    sys.exit(2)')) == ["dev"]
+
+
+def test_a_condition_that_mixes_its_own_test_with_a_list_gives_spans_that_do_not_overlap():
+    source = 'if "curl" in c and not c.endswith((".txt", ".md")):\n    sys.exit(2)\n'
+    assert [rule.text for rule in read("h.py", source).rules] == ['"curl" in c', '".txt"', '".md"']
+    assert directions("h.py", source) == {"curl": "flag", "txt": "allow", "md": "allow"}
+
+
+def test_direction_follows_use_and_is_unclear_where_the_name_disagrees():
+    source = """
+    A = ["a1"]
+    B = ["b2"]
+    BLOCKED = ["c3"]
+    D = [("d4", True), ("e5", False)]
+    E = [("x9", "y9")]
+    def fine(c):
+        return any(p in c for p in B)
+    for old, new in E:
+        c = c.replace(old, new)
+    if fine(c) or any(p in c for p in BLOCKED):
+        sys.exit(0)
+    for p, bad in D:
+        if p in c:
+            sys.exit(2 if bad else 0)
+    if any(p in c for p in A):
+        sys.exit(2)
+    """
+    assert directions("h.py", source) == {
+        "a1": "flag",
+        "b2": "allow",
+        "c3": "unclear",
+        "d4": "unclear",
+        "e5": "unclear",
+        "x9": "rewrite",
+    }
+
+
+def test_an_id_survives_edits_to_other_rules_and_moves():
+    before = ids("h.py", 'DENY = ["mkfs", "shred"]' + USE)
+    after = ids("h.py", '# new\nDENY = ["shred", "dd", "mkfs"]' + USE)
+    assert set(before) < set(after)
