@@ -1,0 +1,46 @@
+"""Where an agent is started. All that it loads and permits follows from this."""
+
+import os
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+MANAGED_VARIABLE = "RULERENT_MANAGED_DIR"
+
+
+@dataclass(frozen=True)
+class Launch:
+    cwd: Path
+    root: Path
+    """The project, to which shown paths are relative. It need not be the git root."""
+    home: Path
+    """What `~` means, even where no user config is read."""
+    user: bool
+    """Whether config from outside the repository counts: the user's, the managed and the ancestors'."""
+    claude_dir: Path
+    codex_dir: Path
+    managed_dir: Path
+
+    @classmethod
+    def at(cls, cwd: Path, root: Path, *, user: bool = True) -> "Launch":
+        home = Path.home().resolve()
+        managed = (
+            "/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code"
+        )
+        return cls(
+            cwd.resolve(),
+            root.resolve(),
+            home,
+            user,
+            Path(os.environ.get("CLAUDE_CONFIG_DIR") or home / ".claude"),
+            Path(os.environ.get("CODEX_HOME") or home / ".codex"),
+            Path(os.environ.get(MANAGED_VARIABLE) or managed),
+        )
+
+    @property
+    def git_root(self) -> Path | None:
+        return next((folder for folder in (self.cwd, *self.cwd.parents) if (folder / ".git").exists()), None)
+
+    def shown(self, path: Path) -> str:
+        """Relative to the project where it lies inside it, else absolute."""
+        return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
