@@ -6,21 +6,17 @@ from typing import NoReturn
 
 from rulerent.core.errors import InputError
 
-_COMMANDS = {
-    "demo": "copy the example project out and sweep it",
-    "init": "write a rulerent.toml for the project's hooks",
-    "rules": "list the rules that are found; runs nothing",
-    "bench": "score each policy on its cases",
-    "ablate": "take each rule out, and give it a verdict",
-}
+Parser = argparse.ArgumentParser
+_AGENTS = ("claude-code", "codex", "gemini", "cursor", "copilot")
+_MODES = ("default", "acceptEdits", "dontAsk", "bypassPermissions", "plan", "auto")
 
 
-class _Parser(argparse.ArgumentParser):
+class _Parser(Parser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}. See `{self.prog} --help`.", slug="usage")
 
 
-def build_parser() -> argparse.ArgumentParser:
+def build_parser() -> Parser:
     common = _Parser(add_help=False, argument_default=argparse.SUPPRESS)
     common.add_argument("-C", dest="folder", metavar="DIR", type=Path, help="act as if started in DIR")
     common.add_argument("--json", action="store_true", help="print one JSON document")
@@ -29,51 +25,135 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="store_true", help="print the version")
     choices = parser.add_subparsers(dest="command", metavar="COMMAND")
-    demo, init, rules, bench, ablate = (
-        choices.add_parser(
-            name,
-            help=summary,
-            description=f"{summary[0].upper()}{summary[1:]}.",
-            parents=[common],
-            allow_abbrev=False,
+
+    def command(name: str, summary: str, among: "argparse._SubParsersAction[_Parser]" = choices) -> Parser:
+        description = f"{summary[0].upper()}{summary[1:]}."
+        return among.add_parser(
+            name, help=summary, description=description, parents=[common], allow_abbrev=False
         )
-        for name, summary in _COMMANDS.items()
+
+    _scan(command("scan", "show what loads and what is provably wrong; runs nothing (the default)"))
+    _weigh(command("weigh", "show what each instruction file, section and rule costs"))
+    _explain(command("explain", "show what the agent's permissions say to one call"))
+    _demo(command("demo", "copy the example project out and sweep it"))
+    _init(command("init", "write a rulerent.toml for the project's hooks"))
+    _one_policy(command("rules", "list the rules that are found; runs nothing"))
+    _bench(command("bench", "score each policy on its cases"))
+    _ablate(command("ablate", "take each rule out, and give it a verdict"))
+    cases = command("cases", "make cases").add_subparsers(dest="action", metavar="ACTION", required=True)
+    _replay(command("replay", "run the calls in an agent's logs through today's rules", cases))
+    return parser
+
+
+def _looking(parser: Parser, default: str) -> None:
+    parser.add_argument("--agent", choices=_AGENTS, help=f"the agent to model (default: {default})")
+    _no_user(parser)
+
+
+def _no_user(parser: Parser) -> None:
+    parser.add_argument(
+        "--no-user", dest="user", action="store_false", help="leave out config from outside the repository"
     )
 
-    demo.add_argument(
+
+def _one_policy(parser: Parser) -> None:
+    parser.add_argument("--policy", metavar="NAME", help="this policy alone")
+
+
+def _jobs(parser: Parser) -> None:
+    parser.add_argument("--jobs", "-j", metavar="N", type=int, help="trials at once (default: one a core)")
+
+
+def _scan(parser: Parser) -> None:
+    _looking(parser, "each that has config here")
+    parser.add_argument("--gate", action="store_true", help="exit 1 if there is an error")
+    parser.add_argument("--all", action="store_true", help="list every finding, not a few of each kind")
+
+
+def _weigh(parser: Parser) -> None:
+    _looking(parser, "the first that loads anything here")
+    parser.add_argument("files", nargs="*", metavar="FILE", type=Path, help="these files, as they stand")
+    parser.add_argument("--by", choices=("section", "rule", "sentence"), help="list each part of this size")
+    parser.add_argument("--price", metavar="USD", type=_price, help="of a million input tokens")
+    parser.add_argument("--family", metavar="NAME", help="the model family to estimate tokens for")
+    parser.add_argument("--tokenizer", metavar="FILE", type=Path, help="a tokenizer.json, for exact counts")
+
+
+def _explain(parser: Parser) -> None:
+    _looking(parser, "claude-code, unless only Codex has config here")
+    parser.add_argument("line", nargs="?", metavar="COMMAND", help="a shell command; it is not run")
+    parser.add_argument("--tool", metavar="NAME", help="another tool than the shell")
+    parser.add_argument("--input", metavar="JSON", help="the tool's input")
+    parser.add_argument("--mode", choices=_MODES, help="Claude Code's permission mode (default: as set)")
+    parser.add_argument("--settings", metavar="FILE", type=Path, help="as Claude Code's --settings")
+    parser.add_argument(
+        "--trusted", action=argparse.BooleanOptionalAction, help="take the project as trusted, or as not"
+    )
+
+
+def _demo(parser: Parser) -> None:
+    parser.add_argument(
         "target",
         nargs="?",
         metavar="DIR",
         type=Path,
         help="a new folder to keep it in (default: a temporary one)",
     )
-    init.add_argument("--print", action="store_true", help="print the file, and do not write it")
-    for command in (rules, bench, ablate):
-        command.add_argument("--policy", metavar="NAME", help="this policy alone")
+    _jobs(parser)
+
+
+def _init(parser: Parser) -> None:
+    parser.add_argument("--print", action="store_true", help="print the file, and do not write it")
+
+
+def _bench(parser: Parser) -> None:
+    _one_policy(parser)
     for ratio in ("recall", "precision"):
-        bench.add_argument(
+        parser.add_argument(
             f"--min-{ratio}", metavar="PERCENT", type=_percent, help=f"exit 1 if a policy's {ratio} is lower"
         )
-    ablate.add_argument(
+    _jobs(parser)
+
+
+def _ablate(parser: Parser) -> None:
+    _one_policy(parser)
+    parser.add_argument(
         "--rule", "--detector", metavar="ID", help="one rule, with its diff and the cases that move"
     )
-    ablate.add_argument(
+    parser.add_argument(
         "--gate", action="store_true", help="exit 1 on a broken, inconclusive or unmeasured rule"
     )
-    ablate.add_argument(
+    parser.add_argument(
         "--max-unmeasured",
         metavar="N",
         type=_limit,
         default=argparse.SUPPRESS,
         help="how many the gate allows, or `none` (default: 0)",
     )
-    ablate.add_argument("--exhaustive", action="store_true", help="run every case without every rule")
-    ablate.add_argument("--no-cache", action="store_true", help="run every trial afresh (each run does)")
-    for command in (demo, bench, ablate):
-        command.add_argument(
-            "--jobs", "-j", metavar="N", type=int, help="trials at once (default: one a core)"
-        )
-    return parser
+    parser.add_argument("--exhaustive", action="store_true", help="run every case without every rule")
+    parser.add_argument("--no-cache", action="store_true", help="run every trial afresh (each run does)")
+    _jobs(parser)
+
+
+def _replay(parser: Parser) -> None:
+    parser.add_argument("paths", nargs="+", metavar="PATH", type=Path, help="a log, or a folder of logs")
+    parser.add_argument("--draft", metavar="FILE", type=Path, help="write the calls as a corpus to label")
+    parser.add_argument("--no-hooks", dest="hooks", action="store_false", help="ask the permissions alone")
+    parser.add_argument(
+        "--all-projects", action="store_true", help="also replay calls that were made in other folders"
+    )
+    _no_user(parser)
+    _jobs(parser)
+
+
+def _price(text: str) -> float:
+    try:
+        value = float(text.removeprefix("$"))
+    except ValueError:
+        value = -1
+    if not 0 <= value < float("inf"):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a price; write 3 for $3 a million tokens")
+    return value
 
 
 def _limit(text: str) -> int | None:

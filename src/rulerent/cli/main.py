@@ -45,7 +45,8 @@ def _run(words: list[str]) -> int:
         parser.error("name a command: demo, init, rules, bench or ablate")
     vars(arguments).setdefault("folder", Path())
     vars(arguments).setdefault("json", False)
-    status: int = import_module(f"rulerent.cli.{arguments.command}").run(arguments)
+    module = getattr(arguments, "action", arguments.command)
+    status: int = import_module(f"rulerent.cli.{module}").run(arguments)
     return status
 
 
