@@ -1,0 +1,68 @@
+"""Reading Codex's files: a FIFO must not hang a look at the config, nor a huge file exhaust it."""
+
+import errno
+import os
+import re
+import stat
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+_LARGEST = 8 << 20
+_TOML_TOKEN = re.compile(
+    r'''"""(?:\\.|[^\\])*?"{3,5}|\'\'\'.*?'{3,5}|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|#[^\n]*|,\s*(?=\})|[{}\n]''',
+    re.S,
+)
+
+
+@dataclass(frozen=True)
+class Fault:
+    file: str
+    line: int
+    reason: str
+    text: str = ""
+    """The line or entry at fault, where there is one."""
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}: {self.reason}"
+
+
+def read_file(path: Path) -> bytes:
+    """Raises OSError, whose `strerror` says why."""
+    status = path.stat()
+    if not stat.S_ISREG(status.st_mode):
+        raise OSError(errno.EINVAL, "Not a regular file")
+    if status.st_size > _LARGEST:
+        raise OSError(errno.EFBIG, os.strerror(errno.EFBIG))
+    return path.read_bytes()
+
+
+def load_toml(text: str) -> dict[str, Any]:
+    """Codex reads TOML 1.1, and a file that it accepts must not be called broken."""
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        try:
+            # The first pass takes out a comment that hides a trailing comma from it.
+            return tomllib.loads(_as_toml_1_0(_as_toml_1_0(text)))
+        except tomllib.TOMLDecodeError:
+            raise error from None
+
+
+def _as_toml_1_0(text: str) -> str:
+    """Puts each inline table on one line, with no trailing comma, and respells the newer escapes."""
+    depth = 0
+
+    def respell(escape: re.Match[str]) -> str:
+        return {"e": "\\u001b", "x": "\\u00"}.get(escape[1], escape[0])
+
+    def rewrite(match: re.Match[str]) -> str:
+        nonlocal depth
+        token = match[0]
+        depth += {"{": 1, "}": -1}.get(token, 0)
+        if depth > 0 and token[0] in "#,\n":
+            return " "
+        return re.sub(r"\\(.)", respell, token) if token[0] == '"' else token
+
+    return _TOML_TOKEN.sub(rewrite, text.replace("\r\n", "\n"))
