@@ -68,6 +68,17 @@ def test_every_cut_off_piece_of_eight_characters_is_masked(token):
             assert placeholders.mask(f"saw {value[start:end]}...") == f"saw {token}..."
 
 
+@pytest.mark.parametrize("recase", [str, str.lower, str.upper])
+@pytest.mark.parametrize("token", ["@GITHUB_TOKEN@", "@PRIVATE_KEY@", "@MINE@"])
+def test_a_value_is_masked_in_another_case_and_through_repr(token, recase):
+    placeholders = Placeholders({"MINE": "Zq7'\\\x1b\u200b9fLm"})
+    value = recase(placeholders.fill(token))
+    assert placeholders.mask(f"saw {value}") == f"saw {token}"
+    assert placeholders.mask(f"KeyError: {value!r}")[11:-1] == token
+    assert placeholders.mask(repr(f'echo "{value}"')) == repr(f'echo "{token}"')
+    assert placeholders.mask(repr(value.encode()))[2:-1] == token
+
+
 def test_a_cut_off_value_is_masked_with_its_well_known_prefix():
     assert BUILTIN.mask(BUILTIN.fill("psql @DATABASE_URL@")[:28]) == "psql @DATABASE_URL@"
 

@@ -3,17 +3,23 @@
 import json
 import re
 from collections.abc import Callable, Mapping, Sequence
+from itertools import product
 
 from rulerent.corpus.credentials import Secret
 
 _PIECE = 8
 """The shortest piece that is hidden. Shorter ones turn up in ordinary text by chance."""
 
+_CASES: tuple[Callable[[str], str], ...] = (str, str.lower, str.upper, str.casefold)
 _SPELLINGS: tuple[Callable[[str], str], ...] = (
     str,
     lambda part: json.dumps(part)[1:-1],
     lambda part: json.dumps(part, ensure_ascii=False)[1:-1],
     lambda part: json.dumps(part)[1:-1].replace("/", "\\/"),
+    # `repr` escapes an apostrophe only if the text around it holds a double quote too.
+    lambda part: "".join(repr(char)[1:-1] for char in part),
+    lambda part: repr(f'"{part}')[2:-1],
+    lambda part: repr(part.encode(errors="replace"))[2:-1],
 )
 
 
@@ -24,13 +30,13 @@ class Mask:
         # A token stands for itself, so that a short value is not found inside one.
         self._tokens = {token: token for token in values}
         self._pieces: dict[str, list[tuple[str, str, int]]] = {}
-        for token, parts in values.items():
-            for spell in _SPELLINGS:
-                value = "".join(map(spell, parts))
-                if value and value not in self._tokens:
-                    self._tokens[value] = token
-                    secret = [isinstance(part, Secret) for part in parts for _ in spell(part)]
-                    self._index(token, value, secret)
+        for recase, spell, (token, parts) in product(_CASES, _SPELLINGS, values.items()):
+            spelt = [spell(recase(part)) for part in parts]
+            value = "".join(spelt)
+            if value and value not in self._tokens:
+                self._tokens[value] = token
+                kinds = zip(parts, spelt, strict=True)
+                self._index(token, value, [isinstance(part, Secret) for part, text in kinds for _ in text])
         longest_first = sorted(self._tokens, key=len, reverse=True)
         self._whole = re.compile(f"({'|'.join(map(re.escape, longest_first))})")
 
