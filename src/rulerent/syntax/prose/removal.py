@@ -1,0 +1,107 @@
+"""An instruction file without some of its rules."""
+
+from bisect import bisect_right
+from collections.abc import Iterable
+
+from rulerent.core.errors import MeasurementError
+from rulerent.syntax.prose.cuts import Cut, line_cut, sentence_cuts
+from rulerent.syntax.prose.pieces import Piece, Range, pieces_of
+from rulerent.syntax.prose.rule import ProseRule, utf8
+
+
+def without(text: str, rules: Iterable[ProseRule]) -> str:
+    """The text less these rules, which `split_prose` found in this very text.
+
+    The result is read again. Where what is left would read differently, as when two paragraphs meet,
+    a blank line or an empty comment takes the place of the rule.
+    """
+    going = sorted(set(rules), key=lambda rule: rule.span)
+    if not going:
+        return text
+    fine = any(rule.grain == "sentence" for rule in going)
+    pieces = pieces_of(text, fine=fine)
+    ranges = list(zip(going, _ranges(text, going), strict=True))
+    cuts = [line_cut(text, *place) for rule, place in ranges if rule.grain != "sentence"]
+    if fine:
+        cuts += sentence_cuts(text, pieces, {place for rule, place in ranges if rule.grain == "sentence"})
+    result = _patched(text, _outermost(cuts), pieces, fine)
+    if result is None:
+        raise MeasurementError(
+            f"Taking out {', '.join(rule.id for rule in going[:3])} changes how the text around it reads, "
+            "so it cannot be measured alone. Set it off with blank lines, or choose a coarser grain.",
+            slug="inseparable-rule",
+        )
+    return result
+
+
+def _ranges(text: str, rules: list[ProseRule]) -> list[Range]:
+    """Each rule's place in characters."""
+    data = utf8(text)
+    ranges = []
+    index = offset = 0
+    for rule in rules:
+        if data[rule.span.start : rule.span.end] != utf8(rule.text):
+            raise ValueError(f"The rule {rule.id} was not found in this text.")
+        index += len(data[offset : rule.span.start].decode(errors="surrogatepass"))
+        offset = rule.span.start
+        ranges.append((index, index + len(rule.text)))
+    return ranges
+
+
+def _outermost(cuts: list[Cut]) -> list[Cut]:
+    kept: list[Cut] = []
+    for cut in sorted(cuts, key=lambda cut: (cut.start, -cut.end)):
+        if not kept or cut.start >= kept[-1].end:
+            kept.append(cut)
+    return kept
+
+
+def _patched(text: str, cuts: list[Cut], pieces: list[Piece], fine: bool) -> str | None:
+    """Tries the next patch wherever a piece that stays is no longer found as it was."""
+    starts = [cut.start for cut in cuts]
+    staying = [piece for piece in pieces if not _is_cut(piece, cuts, starts)]
+    choices = [0] * len(cuts)
+    while True:
+        result, shifts = _apply(text, cuts, choices)
+        found = {(piece.kind, piece.start, piece.end) for piece in pieces_of(result, fine=fine)}
+        lost = []
+        for at, piece in enumerate(staying):
+            shift = shifts[bisect_right(starts, piece.start)]
+            if (piece.kind, piece.start + shift, piece.end + shift) not in found:
+                lost.append(at)
+        if not lost:
+            return result
+        blamed = _blamed(lost, staying, cuts, choices)
+        if not blamed:
+            return None
+        for at in blamed:
+            choices[at] += 1
+
+
+def _is_cut(piece: Piece, cuts: list[Cut], starts: list[int]) -> bool:
+    before = bisect_right(starts, piece.start)
+    return before > 0 and piece.start < cuts[before - 1].end
+
+
+def _apply(text: str, cuts: list[Cut], choices: list[int]) -> tuple[str, list[int]]:
+    """The new text, and how far what follows none, one, two… of the cuts has moved."""
+    parts, shifts, at = [], [0], 0
+    for cut, choice in zip(cuts, choices, strict=True):
+        parts += [text[at : cut.start], cut.patches[choice]]
+        shifts.append(shifts[-1] + len(cut.patches[choice]) - (cut.end - cut.start))
+        at = cut.end
+    return "".join([*parts, text[at:]]), shifts
+
+
+def _blamed(lost: list[int], staying: list[Piece], cuts: list[Cut], choices: list[int]) -> set[int]:
+    """The nearest cut with a patch left to try: just above each lost piece, or else near the first."""
+    untried = [at for at, cut in enumerate(cuts) if choices[at] + 1 < len(cut.patches)]
+    starts = [cuts[at].start for at in untried]
+    blamed = set()
+    for at in lost:
+        before = bisect_right(starts, staying[at].start)
+        if before and (at == 0 or starts[before - 1] >= staying[at - 1].end):
+            blamed.add(untried[before - 1])
+    if blamed or not untried:
+        return blamed
+    return {min(untried, key=lambda at: abs(cuts[at].start - staying[lost[0]].end))}
