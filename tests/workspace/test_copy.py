@@ -46,7 +46,7 @@ def test_dependencies_are_linked_and_skipped_paths_left_out(project):
     project.write("node_modules/x/index.js", "")
     project.write("data/big", "")
     with open_workspace(project.root, [], skip=["data/"]) as workspace, workspace.borrow(False) as copy:
-        assert (copy.root / "node_modules").is_symlink()
+        assert (copy.root / "node_modules/x").is_symlink()
         assert not (copy.root / "data").exists()
 
 
@@ -54,3 +54,18 @@ def test_dependencies_are_linked_and_skipped_paths_left_out(project):
 def test_a_large_payload_blocks_nothing_whether_or_not_it_is_read(tmp_path, command, length):
     finished = Runner().run(["/bin/sh", "-c", command], b"x" * 1_000_000, tmp_path, {}, 60)
     assert (finished.cut, len(finished.stdout)) == (None, length)
+
+
+def test_a_write_through_a_link_reaches_nothing_of_the_users(project, tmp_path):
+    (tmp_path / "logs").mkdir()
+    (tmp_path / "audit.log").write_text("old")
+    project.write("node_modules/.cache/seen", "old")
+    (project.root / "logs").symlink_to(tmp_path / "logs")
+    (project.root / "audit.log").symlink_to(tmp_path / "audit.log")
+    (project.root / "loop").symlink_to("loop")
+    before = tree(tmp_path)
+    with open_workspace(project.root, []) as workspace, workspace.borrow(False) as copy:
+        (copy.root / "node_modules/.cache").mkdir()
+        for path in ("logs/new", "audit.log", "node_modules/.cache/seen", "node_modules/new"):
+            (copy.root / path).write_text("payload")
+        assert tree(tmp_path) == before

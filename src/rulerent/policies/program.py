@@ -20,6 +20,7 @@ from rulerent.syntax.rule_file import RuleFile
 from rulerent.syntax.site import MARKS_VARIABLE
 from rulerent.workspace.copy import Copy
 from rulerent.workspace.process import Finished
+from rulerent.workspace.repository import checked_out
 from rulerent.workspace.scratch import Workspace
 
 DEFAULT_BRANCH = "work"
@@ -56,7 +57,7 @@ class ProgramPolicy(ABC):
         payload = self._placeholders.fill(case.input)
         branch, session = case.branch or DEFAULT_BRANCH, str(uuid.uuid4())
         with self._workspace.borrow(thorough=not variant.removed) as copy:
-            copy.place({**self._contents(variant), ".git/HEAD": f"ref: refs/heads/{branch}\n".encode()})
+            copy.place({**self._contents(variant), **checked_out(branch)})
             env = self._environment(copy) | {"RULERENT_BRANCH": case.branch or ""}
             answers = []
             for call in self.calls(payload, copy, session):

@@ -7,6 +7,10 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from rulerent.workspace.process import NO_FORK
+
+_HOME_FOLDERS = {".claude", ".codex"}
+"""Under an agent these exist, and hooks write their logs there without making them."""
 _SMALL = 300
 """Up to this many files and folders, the whole copy is checked after every trial."""
 _LONG_AGO = 1_600_000_000 * 10**9
@@ -24,9 +28,9 @@ class Copy:
         self._snapshot = snapshot
         self._placed: dict[str, bytes | None] = {}
         self._writes = 0
-        shutil.copytree(snapshot, self.root, symlinks=True)
-        self.home.mkdir()
-        self.tmp.mkdir()
+        with NO_FORK:
+            shutil.copytree(snapshot, self.root, symlinks=True)
+        self._empty_private_folders()
         self._stamps: dict[str, dict[str, Stamp]] = {}
         self._record("")
         small = sum(map(len, self._stamps.values())) <= _SMALL
@@ -55,17 +59,30 @@ class Copy:
         folders, those of the files under test, and wherever a write has been seen.
         """
         self.marks.unlink(missing_ok=True)
-        for private in (self.home, self.tmp):
-            if not private.is_dir() or any(private.iterdir()):
-                remove(private)
-                private.mkdir()
+        self._empty_private_folders()
         self.root.mkdir(parents=True, exist_ok=True)
         for folder in sorted(self._stamps if thorough else self._watched):
             expected, found = self._stamps[folder], self._scan(folder)
             for name in [name for name in {*expected, *found} if expected.get(name) != found.get(name)]:
                 self._restore(str(Path(folder, name)))
 
+    def _empty_private_folders(self) -> None:
+        _keep_only(self.tmp, set())
+        _keep_only(self.home, _HOME_FOLDERS)
+        for name in _HOME_FOLDERS:
+            _keep_only(self.home / name, set())
+
     def _restore(self, path: str) -> None:
+        with NO_FORK:
+            self._write(path)
+        target = self.root / path
+        folder, _, name = path.rpartition("/")
+        self._watched.add(folder)
+        self._stamps[folder].pop(name, None)
+        if os.path.lexists(target):
+            self._stamps[folder][name] = _stamp(target.lstat())
+
+    def _write(self, path: str) -> None:
         source, target = self._snapshot / path, self.root / path
         remove(target)
         if path in self._placed:
@@ -82,11 +99,6 @@ class Copy:
                 self._restore(placed)
         elif os.path.lexists(source):
             shutil.copy2(source, target, follow_symlinks=False)
-        folder, _, name = path.rpartition("/")
-        self._watched.add(folder)
-        self._stamps[folder].pop(name, None)
-        if os.path.lexists(target):
-            self._stamps[folder][name] = _stamp(target.lstat())
 
     def _record(self, folder: str) -> None:
         self._stamps[folder] = self._scan(folder)
@@ -97,6 +109,12 @@ class Copy:
     def _scan(self, folder: str) -> dict[str, Stamp]:
         with os.scandir(f"{self.root}/{folder}") as entries:
             return {entry.name: _stamp(entry.stat(follow_symlinks=False)) for entry in entries}
+
+
+def _keep_only(folder: Path, names: set[str]) -> None:
+    if folder.is_symlink() or not folder.is_dir() or any(one.name not in names for one in folder.iterdir()):
+        remove(folder)
+        folder.mkdir()
 
 
 def _stamp(status: os.stat_result) -> Stamp:

@@ -15,6 +15,9 @@ from typing import IO, Literal
 OUTPUT_LIMIT = 4 << 20
 _POLL_SECONDS = 0.05
 
+NO_FORK = threading.RLock()
+"""Held while a script is written. A child forked then would keep it open, and it could not be executed."""
+
 Cut = Literal["timeout", "flood"]
 
 
@@ -39,9 +42,18 @@ class Runner:
         self, argv: Sequence[str], stdin: bytes, cwd: Path, env: Mapping[str, str], timeout: float
     ) -> Finished:
         pipe = subprocess.PIPE
-        with subprocess.Popen(
-            argv, stdin=pipe, stdout=pipe, stderr=pipe, cwd=cwd, env=env, start_new_session=True, bufsize=0
-        ) as process:
+        with NO_FORK:
+            process = subprocess.Popen(
+                argv,
+                stdin=pipe,
+                stdout=pipe,
+                stderr=pipe,
+                cwd=cwd,
+                env=env,
+                start_new_session=True,
+                bufsize=0,
+            )
+        with process:
             try:
                 with self._lock:
                     self._running.add(process.pid)
