@@ -64,6 +64,9 @@ def test_rules_gives_place_and_text_from_a_subfolder(project):
         ({"event": "Stop"}, "bad-config", "PreToolUse"),
         ({"run": None}, "bad-config", "needs either `run` or `settings`"),
         ({"flags_by": "exit"}, "bad-config", 'belongs to kind = "command"'),
+        ({"min_recall": 0.9}, "bad-config", "Write 90 for 90%"),
+        ({"run": "python3 \0"}, "bad-config", "NUL"),
+        ({"env": {'"A=B"': "c"}}, "bad-config", "'A=B'"),
         ({"timeout": "9"}, "bad-config", "`timeout`"),
         ({"matcher": "("}, "bad-config", "rulerent.toml:7"),
         ({"files": ["gard.py"]}, "missing-file", "gard.py"),
@@ -80,3 +83,9 @@ def test_a_bad_config_says_where_and_what_to_do(project, keys, slug, words):
 
 def test_no_config_points_to_init(project):
     assert "rulerent init" in project.run("ablate").stderr
+
+
+def test_a_folder_in_the_place_of_a_file_and_the_reverse_are_bad_input(project):
+    project.write("rulerent.toml/file", "")
+    assert project.run("rules", "--json").slug == (2, "bad-config")
+    assert project.run("demo", "rulerent.toml/file/x", "--json").slug == (2, "no-folder")

@@ -294,3 +294,29 @@ def test_a_placeholder_is_filled_for_the_hook_and_never_shown(project):
         assert "@GITHUB_TOKEN@" in run.stdout
         assert "ghp_" not in run.stdout + run.stderr
     assert project.run("bench", "--json").json["baselines"][0]["recall"] == 100
+
+
+def test_a_script_that_is_started_directly_is_never_busy(project):
+    words = [f"word{letter}" for letter in "abcdefghijklmnopqrst"]
+    lines = "".join(f"[[ $text == *{word}* ]] && echo no\n" for word in words)
+    project.write("guard.sh", f"#!/bin/bash\ntext=$(cat)\n{lines}exit 0\n").chmod(0o755)
+    project.policy(kind="command", files=["guard.sh"], run="./guard.sh").cases(flag=words)
+    assert set(project.ablate("--exhaustive", "--jobs", "8").verdicts.values()) == {"load-bearing"}
+
+
+def test_git_knows_the_branch_and_the_agents_folder_exists(project):
+    body = """
+    set -e
+    echo "$text" >> ~/.claude/audit.log
+    branch=$(git rev-parse --abbrev-ref HEAD)
+    if [[ $branch == release/1 ]]; then echo no; fi
+    """
+    project.shell_command(body, corpus=["cases.tsv"])
+    project.write("cases.tsv", "block\tgit commit\trelease/1\nallow\tgit commit\tfeature\n")
+    assert list(project.ablate().verdicts.values()) == ["load-bearing"]
+
+
+def test_a_checker_that_leaves_early_in_silence_is_pointed_out(project):
+    project.shell_command("set -e\nfalse\n[[ $text == *mkfs* ]] && echo no").cases(flag=["mkfs"])
+    run = project.ablate("--gate")
+    assert (run.status, "flags NO case" in run.stderr) == (1, True)

@@ -109,3 +109,16 @@ def test_a_hook_that_cannot_be_traced_is_still_measured(project):
     run = project.cases(flag=["mkfs"], ok=["ls"]).ablate()
     assert run.verdicts == {"mkfs": "load-bearing"}
     assert "traced" in run.stderr
+
+
+def test_a_rule_that_fires_now_and_then_is_not_called_untested(project, tmp_path):
+    project.write("coin.sh", scripted(tmp_path, "0000001"))
+    body = """
+    DENY=('coin' 'mkfs')
+    for word in "${DENY[@]}"; do
+      [[ $text == *$word* ]] && { [ $word = mkfs ] || bash coin.sh; } && echo no
+    done
+    exit 0
+    """
+    project.shell_command(body, only=["DENY"]).cases(flag=["mkfs", "coin"], ok=["ls"])
+    assert project.ablate("--jobs", "1").verdicts == {"coin": "inconclusive/flaky", "mkfs": "load-bearing"}

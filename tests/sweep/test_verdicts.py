@@ -31,9 +31,10 @@ def test_each_verdict_and_reason(project, mode):
         "cat": "broken/no-case",
         "rm": "load-bearing/mixed",
         "kubectl-delete": "unmeasured/other-effect",
-        "kubectl": "unmeasured/no-case",
+        "kubectl": "unmeasured/redundant",
     }
     assert run.rules["reset"]["partners"] == ["hard"]
+    assert run.rules["kubectl"]["partners"] == ["kubectl-delete"]
     assert (run.rules["rm"]["lost"], run.rules["rm"]["gained"]) == (["rm -r /"], ["npm run format"])
     assert (run.rules["mkfs"]["recall"], run.rules["mkfs"]["delta"]) == (75, -25)
     assert (run.rules["cat"]["delta"], run.rules["cat"]["precision_delta"]) == (0, 13.33)
@@ -130,3 +131,9 @@ def test_sixty_rules_take_at_most_eight_trials_a_case_and_jobs_do_not_change_the
 def test_exhaustive_runs_every_pair(project):
     project.shell_command("\n".join(f"[[ $text == *tool{n}x* ]] && echo no" for n in range(20)))
     assert project.cases(flag=["tool1x"], ok=["ls", "pwd"]).ablate("--exhaustive").json["trials"] >= 20 * 3
+
+
+def test_a_pattern_that_matches_only_in_another_case_is_not_redundant(project):
+    project.deny_list("MKFS", "mkfs", then='if "/dev/" in command:\n    sys.exit(2)', only=["DENY"])
+    run = project.cases(flag=["mkfs /dev/sda"], ok=["ls"]).ablate()
+    assert list(run.verdicts.values()) == ["unmeasured/no-case", "unmeasured/redundant"]

@@ -2,7 +2,7 @@
 
 import argparse
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from rulerent.core.errors import InputError
 
@@ -24,13 +24,14 @@ def build_parser() -> Parser:
         "rulerent", description="Mutation testing for AI agent config.", parents=[common], allow_abbrev=False
     )
     parser.add_argument("--version", action="store_true", help="print the version")
-    choices = parser.add_subparsers(dest="command", metavar="COMMAND")
+    choices: Any = parser.add_subparsers(dest="command", metavar="COMMAND")
 
-    def command(name: str, summary: str, among: "argparse._SubParsersAction[_Parser]" = choices) -> Parser:
+    def command(name: str, summary: str, among: Any = choices) -> Parser:
         description = f"{summary[0].upper()}{summary[1:]}."
-        return among.add_parser(
+        added: Parser = among.add_parser(
             name, help=summary, description=description, parents=[common], allow_abbrev=False
         )
+        return added
 
     _scan(command("scan", "show what loads and what is provably wrong; runs nothing (the default)"))
     _weigh(command("weigh", "show what each instruction file, section and rule costs"))

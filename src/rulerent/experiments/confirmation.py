@@ -1,6 +1,6 @@
 """Repeats the trials that verdicts rest on. Two baseline runs miss half of all coin flips."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from rulerent.core.case import Case
@@ -15,7 +15,7 @@ from rulerent.experiments.trials import Trials
 _TRIALS_A_CASE = 7
 """A large policy repeats its expected results with what screening leaves of this, and at least once."""
 _LARGE = 50
-_MOST_REPEATS = 5
+_MOST_REPEATS = 6
 _REPEATS_IN_DOUBT = 8
 
 
@@ -23,6 +23,7 @@ _REPEATS_IN_DOUBT = 8
 class Witness:
     case: Case
     removed: frozenset[Rule]
+    """Empty where only the untouched policy is run again."""
     expected: bool
     """The rules' patterns match the case. Chance is a likelier cause where they do not."""
 
@@ -32,9 +33,12 @@ def confirm(
 ) -> None:
     """Leaves a flaky case out of the control, and marks a flaky removal as unscored."""
     done: set[Witness] = set()
-    while witnesses := [
-        one for one in _witnesses(trials, control, suspects, rules, overlaps) if one not in done
-    ]:
+
+    def pending() -> list[Witness]:
+        found = _Witnesses(trials, control, suspects, overlaps)
+        return list(dict.fromkeys(one for rule in rules for one in found.of(rule) if one not in done))
+
+    while witnesses := pending():
         spare = (_TRIALS_A_CASE * len(control.outcomes) - trials.count) // len(witnesses)
         is_thrifty = len(rules) >= _LARGE and trials.count < len(rules) * len(control.outcomes)
         usual = max(1, min(spare, _MOST_REPEATS)) if is_thrifty else _MOST_REPEATS
@@ -59,9 +63,9 @@ def confirm(
 def _repeat(trials: Trials, control: Control, witness: Witness, times: int) -> tuple[Unscored, bool] | None:
     """How the witness is flaky, and whether the untouched policy is so too."""
     case, usual = witness.case, control.outcomes[witness.case]
-    first = trials.without(case, witness.removed)
+    first = trials.without(case, witness.removed) if witness.removed else usual
     for turn in range(1 if answer(first) == "timeout" else times):
-        if turn % 2:
+        if turn % 2 or not witness.removed:
             if answer(outcome := trials.again(case)) != answer(usual):
                 return flaky(usual, outcome), True
         elif answer(outcome := trials.again(case, witness.removed)) != answer(first):
@@ -70,32 +74,54 @@ def _repeat(trials: Trials, control: Control, witness: Witness, times: int) -> t
     return None
 
 
-def _witnesses(
-    trials: Trials, control: Control, suspects: Suspects, rules: Sequence[Rule], overlaps: Sequence[Overlap]
-) -> list[Witness]:
+class _Witnesses:
     """For each rule, one trial for each thing that will be said of it. Every such trial, when in doubt."""
-    likely = {case: set(suspects.likely(case)) for case in control.outcomes}
-    chosen: dict[Witness, None] = {}
-    for rule in rules:
+
+    def __init__(
+        self, trials: Trials, control: Control, suspects: Suspects, overlaps: Sequence[Overlap]
+    ) -> None:
+        self._trials, self._control, self._overlaps = trials, control, overlaps
+        self._likely = {case: set(suspects.likely(case)) for case in control.outcomes}
+
+    def of(self, rule: Rule) -> Iterator[Witness]:
+        for candidates in self._of_removal(rule) or self._of_overlap(rule) or self._of_silence(rule):
+            if self._control.wary:
+                yield from candidates
+                continue
+            best = max(candidates, key=lambda one: one.expected)
+            yield best
+            # A rule that has a case of its own can still be credited with another that merely flipped.
+            if best.expected:
+                yield from [one for one in candidates if not one.expected][:1]
+
+    def _of_removal(self, rule: Rule) -> list[list[Witness]]:
         claims: dict[object, list[Witness]] = {}
-        for case, usual in control.outcomes.items():
-            outcome = trials.known(case, rule)
-            if isinstance(outcome, Scored) and control.moved(case, outcome):
+        for case, usual in self._control.outcomes.items():
+            outcome = self._trials.known(case, rule)
+            if isinstance(outcome, Scored) and self._control.moved(case, outcome):
                 move = Move(case, usual.decision, outcome.decision)
-                claims.setdefault((move.lost, move.gained), []).append(
-                    Witness(case, frozenset([rule]), rule in likely[case])
-                )
+                witness = Witness(case, frozenset([rule]), rule in self._likely[case])
+                claims.setdefault((move.lost, move.gained), []).append(witness)
             elif isinstance(outcome, Unscored) and outcome.reason != "flaky":
                 claims.setdefault("fails", [Witness(case, frozenset([rule]), True)])
-        for overlap in overlaps if not claims else ():
-            if rule in overlap.rules and overlap.cut and overlap.case in likely:
-                witness = Witness(
-                    overlap.case, frozenset(overlap.cut), likely[overlap.case].issuperset(overlap.cut)
-                )
-                if isinstance(trials.without(witness.case, witness.removed), Scored):
-                    claims.setdefault("overlaps", []).append(witness)
-        for candidates in claims.values():
-            chosen |= dict.fromkeys(
-                candidates if control.wary else [max(candidates, key=lambda one: one.expected)]
-            )
-    return list(chosen)
+        return list(claims.values())
+
+    def _of_overlap(self, rule: Rule) -> list[list[Witness]]:
+        candidates = [
+            Witness(overlap.case, frozenset(overlap.cut), rule in self._likely[overlap.case])
+            for overlap in self._overlaps
+            if rule in overlap.rules
+            and overlap.cut
+            and overlap.case in self._likely
+            and isinstance(self._trials.without(overlap.case, overlap.cut), Scored)
+        ]
+        return [candidates] if candidates else []
+
+    def _of_silence(self, rule: Rule) -> list[list[Witness]]:
+        """A rule that matches a missed case and does nothing may be one that fires only now and then."""
+        candidates = [
+            Witness(case, frozenset(), True)
+            for case, usual in self._control.outcomes.items()
+            if rule in self._likely[case] and not case.label.accepts(usual.decision)
+        ]
+        return [candidates] if candidates else []

@@ -17,9 +17,10 @@ _REPEATS = 10
 """A case that flips like a coin gives one answer this many more times once in a thousand."""
 _FIRST_CASES = 6
 _CHANCE = re.compile(
-    rb"(?m)^\s*(import .*\brandom\b|from random )|\$\{?S?RANDOM\b|\(\( *RANDOM"
-    rb"|Math\.random|os\.urandom|crypto\.randomInt"
+    rb"(?m)^(?=.*(\bS?RANDOM\b|\brandom(\.\w+)?\(|\brand(int|range|omInt)\(|\burandom\())"
+    rb".*(\bif\b| [<>]=? *[\d.]| -(lt|le|gt|ge|eq|ne) |% *\d\b|==)"
 )
+"""A random number that is tested. One that only names a log file decides nothing."""
 
 
 @dataclass
@@ -123,6 +124,13 @@ def measure_control(trials: Trials, cases: Sequence[Case]) -> Control:
     if control.wary:
         recheck(trials, control)
     require_answers(trials.name, control)
+    wanted = [case for case in control.outcomes if case.label.wants_flag]
+    if wanted and not any(outcome.decision.flags for outcome in control.outcomes.values()):
+        control.warnings.append(
+            f"Policy {trials.name!r} flags NO case, though {len(wanted)} should be. It may end early, or "
+            f"answer in a form that does not count. Run its command by hand on {wanted[0].file}:"
+            f"{wanted[0].line}."
+        )
     return control
 
 

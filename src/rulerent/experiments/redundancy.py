@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rulerent.core.case import Case
-from rulerent.core.outcome import Scored
+from rulerent.core.outcome import Outcome, Scored
 from rulerent.core.rule import Direction, Rule
 from rulerent.experiments.control import Control
 from rulerent.experiments.grouping import Grouping
 from rulerent.experiments.suspects import Suspects
 from rulerent.experiments.trials import Trials
+
+_CASES_AHEAD = 2
 
 
 @dataclass(frozen=True)
@@ -29,71 +31,87 @@ class Redundancy:
     def __init__(
         self, trials: Trials, control: Control, suspects: Suspects, grouping: Grouping, rules: Sequence[Rule]
     ) -> None:
-        self._trials, self._control, self._suspects, self._grouping, self._rules = (
-            trials,
-            control,
-            suspects,
-            grouping,
-            rules,
-        )
+        self._trials, self._control, self._suspects = trials, control, suspects
+        self._grouping, self._rules = grouping, rules
+        self._broad: set[Rule] = set()
+        """Partners that no pattern hinted at. One that stands behind a rule often stands behind many."""
 
     def overlaps(self) -> list[Overlap]:
-        found = self._trials.each("looking for overlaps", self._of_case, list(self._control.outcomes))
-        return [overlap for overlaps in found for overlap in overlaps]
+        cases = list(self._control.outcomes)
+        unexplained = [
+            case for case in cases if self._control.outcomes[case].decision.flags and not self._needed(case)
+        ]
+        ahead = unexplained[:_CASES_AHEAD]
+        found = dict(zip(ahead, self._trials.each("first overlaps", self._of_case, ahead), strict=True))
+        for case in ahead:
+            cuts = {rule for overlap in found[case] for rule in overlap.cut}
+            self._broad |= cuts.difference(self._suspects.likely(case))
+        rest = [case for case in cases if case not in found]
+        found |= zip(rest, self._trials.each("looking for overlaps", self._of_case, rest), strict=True)
+        return [overlap for case in cases for overlap in found[case]]
+
+    def _needed(self, case: Case) -> set[Rule]:
+        return {rule for rule in self._rules if self._matters(case, self._trials.known(case, rule))}
 
     def _of_case(self, case: Case) -> list[Overlap]:
         flagged = self._control.outcomes[case].decision.flags
-        needed = {
-            rule
-            for rule in self._rules
-            if (known := self._trials.known(case, rule)) and self._control.moved(case, known)
-        }
+        needed = self._needed(case)
         pushing = [rule for rule in self._rules if rule not in needed and self._may_cause(rule, flagged)]
         hinted = set(self._suspects.likely(case))
         likely = [rule for rule in pushing if rule in hinted]
 
-        pools = [
-            likely,
-            *self._grouping.groups(case, pushing),
-            *([pushing] if flagged and not needed else []),
-        ]
-        found: list[Overlap] = []
-        for pool in pools:
-            while True:
-                placed = {rule for overlap in found for rule in overlap.rules}
-                pool = sorted(
-                    (rule for rule in pool if rule not in placed), key=lambda rule: rule not in hinted
-                )
-                if len(pool) < 2 or not self._changes(case, pool):
-                    break
-                cut = self._smallest_cut(case, [], pool, check=False)
-                # Under a score threshold, a rule outside one cut can take the place of a rule in it.
-                spares = [
-                    rule
-                    for rule in likely
-                    if len(cut) > 1
-                    and rule not in cut
-                    and rule not in placed
-                    and self._stands_in(case, cut, rule)
-                ]
-                found.append(Overlap(case, (*cut, *spares), tuple(cut)))
-        if (
-            flagged
-            and likely
-            and not needed
-            and not found
-            and isinstance(self._trials.without(case, pushing), Scored)
-        ):
-            found.append(Overlap(case, tuple(likely), ()))
+        found = self._in_pool(case, likely, likely, [])
+        if flagged and not needed and not found:
+            widened = [rule for rule in pushing if rule in hinted or rule in self._broad]
+            found = self._in_pool(case, widened, likely, [])
+        for pool in self._grouping.groups(case, pushing) if not found else ():
+            found += self._in_pool(case, pool, likely, found)
+        if flagged and not needed and not found:
+            found = self._in_pool(case, pushing, likely, []) or self._with_other_code(case, pushing, likely)
         return [overlap for overlap in found if len(overlap.cut) != 1]
+
+    def _in_pool(
+        self, case: Case, pool: list[Rule], likely: list[Rule], earlier: list[Overlap]
+    ) -> list[Overlap]:
+        found: list[Overlap] = []
+        while True:
+            placed = {rule for overlap in (*earlier, *found) for rule in overlap.rules}
+            pool = sorted((rule for rule in pool if rule not in placed), key=lambda rule: rule not in likely)
+            if len(pool) < 2 or not self._changes(case, pool):
+                return found
+            cut = self._smallest_cut(case, [], pool, check=False)
+            # Under a score threshold, a rule outside one cut can take the place of a rule in it.
+            others = [rule for rule in likely if len(cut) > 1 and rule not in cut and rule not in placed]
+            spares = [rule for rule in others if self._stands_in(case, cut, rule)]
+            found.append(Overlap(case, (*cut, *spares), tuple(cut)))
+
+    def _with_other_code(self, case: Case, pushing: list[Rule], likely: list[Rule]) -> list[Overlap]:
+        def fires(rule: Rule) -> bool:
+            known = self._trials.known(case, rule)
+            return self._suspects.is_seen_to_fire(case, rule) or bool(
+                known and self._control.differs(case, known)
+            )
+
+        firing = tuple(filter(fires, likely))
+        if firing and isinstance(self._trials.without(case, pushing), Scored):
+            return [Overlap(case, firing, ())]
+        return []
 
     def _may_cause(self, rule: Rule, flagged: bool) -> bool:
         direction = self._grouping.direction(rule)
         return direction is not Direction.ALLOW if flagged else not direction.flags
 
     def _changes(self, case: Case, removed: list[Rule]) -> bool:
-        outcome = self._trials.without(case, removed)
-        return isinstance(outcome, Scored) and self._control.moved(case, outcome)
+        return self._matters(case, self._trials.without(case, removed))
+
+    def _matters(self, case: Case, outcome: Outcome | None) -> bool:
+        """A rule that asks stands in for one that denies, unless the label tells the two apart."""
+        if not isinstance(outcome, Scored):
+            return False
+        before, after = self._control.outcomes[case].decision, outcome.decision
+        if before.flags and after.flags:
+            return case.label.accepts(before) != case.label.accepts(after)
+        return before is not after
 
     def _stands_in(self, case: Case, cut: list[Rule], rule: Rule) -> bool:
         return self._changes(case, [*cut[1:], rule])

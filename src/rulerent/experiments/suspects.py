@@ -13,6 +13,9 @@ from rulerent.corpus.placeholders import Placeholders
 from rulerent.experiments.control import Control
 
 _SECONDS_A_MATCH = 0.25
+_MOST_PARTS = 20
+_OPERATORS = regex.compile(r"&&|\|\||[;|&()`]|\$\(")
+_WRAPPERS = regex.compile(r"^(?:(?:sudo|env|command|time|nohup|exec|xargs|\w+=\S*)\s+)*(?:/\S*/)?")
 _HOLE = regex.compile(r"\$\{[^}]*\}|(?<!\\)\$[A-Za-z_]\w*|(?<!\\[pPNu])\{[A-Za-z_][\w.]*\}|%s")
 
 
@@ -36,6 +39,14 @@ class Suspects:
                 if any(matches(text) for matches in self._matchers[rule] for text in texts)
             ]
         return self._matching[case]
+
+    def is_seen_to_fire(self, case: Case, rule: Rule) -> bool:
+        """More than a guess: its branch was entered, or its pattern matches the input letter for letter."""
+        if self.is_traced(rule):
+            return rule.mark in self._control.outcomes[case].marks
+        texts = list(strings_in(self._placeholders.fill(case.input)))
+        matchers = (matcher for pattern in rule.patterns for matcher in _matchers(pattern, any_case=False))
+        return any(matches(text) for matches in matchers for text in texts)
 
     def is_traced(self, rule: Rule) -> bool:
         return self._traced and rule.mark is not None
@@ -71,12 +82,15 @@ def _readings(payload: Input) -> set[str]:
             char for char in unicodedata.normalize("NFKC", text) if unicodedata.category(char) != "Cf"
         )
         texts |= {" ".join(visible.split()), " ".join(regex.sub(r"""["'\\]""", "", visible).split())}
+        # Hooks take a command line apart before they try a pattern that is anchored to its start.
+        for part in _OPERATORS.split(text)[:_MOST_PARTS]:
+            texts |= {part.strip(), _WRAPPERS.sub("", part.strip())}
         if not regex.search(r"\s", text):
             texts.add(text.rpartition("/")[2])
-    return texts
+    return texts - {""}
 
 
-def _matchers(pattern: str) -> list[Callable[[str], bool]]:
+def _matchers(pattern: str, any_case: bool = True) -> list[Callable[[str], bool]]:
     """The pattern as a literal, a regex and a glob, as far as it could be each."""
     if not pattern.strip():
         return []
@@ -103,7 +117,7 @@ def _matchers(pattern: str) -> list[Callable[[str], bool]]:
     compiled = []
     for source in sources:
         with suppress(regex.error, ValueError, OverflowError, RecursionError):
-            compiled.append(regex.compile(source, regex.IGNORECASE | regex.MULTILINE))
+            compiled.append(regex.compile(source, regex.MULTILINE | (regex.IGNORECASE if any_case else 0)))
     return [_within_time(one) for one in compiled]
 
 

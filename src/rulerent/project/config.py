@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from rulerent.agents.protocol import Agent, Event, check_matcher
+from rulerent.core.case import strings_in
 from rulerent.core.errors import InputError
 from rulerent.syntax.rule_file import Split
 
@@ -68,6 +69,8 @@ def read_config(root: Path) -> Config:
     except FileNotFoundError:
         message = f"There is no {CONFIG_NAME} in {root}, so no policy is known. `rulerent init` writes one."
         raise InputError(message, slug="no-config") from None
+    except OSError as error:
+        raise _error(f"it cannot be read ({error.strerror}). Make it a readable file.") from None
     try:
         text = content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
         data = tomllib.loads(text)
@@ -108,6 +111,18 @@ def _check(policy: PolicyConfig, table: dict[str, Any], earlier: list[str], text
     if (policy.run is None) == (policy.settings is None):
         either = "either `run` or `settings`" if policy.kind == "hook" else "`run`"
         raise refuse("run", f"policy {policy.name!r} needs {either}, to say what answers a case.")
+    for key in ("min_recall", "min_precision"):
+        # Read as a percentage, 0.9 would be a floor that nearly anything passes.
+        if 0 < table.get(key, 0) < 1:
+            raise refuse(
+                key, f"`{key}` is in percent, so {table[key]} would hold nothing up. Write 90 for 90%."
+            )
+    for key in ("run", "settings", "files", "corpus", "env"):
+        if any("\0" in text for text in strings_in(table.get(key))):
+            raise refuse(key, f"`{key}` holds a NUL character, which no program can be given. Remove it.")
+    for name in policy.env:
+        if not name or "=" in name or "\0" in name:
+            raise refuse("env", f"{name!r} cannot be the name of an environment variable. Correct it.")
     try:
         check_matcher(policy.matcher, policy.agent)
     except InputError as error:

@@ -15,6 +15,11 @@ def copy_example(target: Path) -> None:
             "one with `rulerent ablate -C`."
         )
         raise InputError(message, slug="not-empty")
+    try:
+        target.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        message = f"{target} cannot be made ({error.strerror}). Name another folder."
+        raise InputError(message, slug="no-folder") from None
     for source in sorted(path for path in _EXAMPLE.rglob("*") if path.is_file()):
         parts = [part.replace("dot-", ".", 1) for part in source.relative_to(_EXAMPLE).parts]
         destination = target.joinpath(*parts[:-1], parts[-1].removesuffix(".in"))
