@@ -25,7 +25,7 @@ _KINDS = {
     "html_block": "comment",
     **{name: name for name in ("hr", "definition", "opening", "closing", "element", "caption")},
 }
-_IMPORT = re.compile(r"[ \t]*@\S*[./]\S+[ \t]*")
+_IMPORT = re.compile(r" {0,3}@\S*[./]\S+[ \t]*")
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 
 

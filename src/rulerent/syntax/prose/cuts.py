@@ -26,7 +26,7 @@ def line_cut(text: str, start: int, end: int) -> Cut:
     own_ending = LINE_ENDING.match(text, end)
     ending, indent = _ending_near(text, end), _indent_at(text, start)
     # Only a block of its own keeps what is indented from joining the list item above.
-    patches = ("", ending, ending * 2, ending * 3, indent + _BREAK + ending)
+    patches = ("", ending, ending * 2, ending * 3, indent + _BREAK + ending, _BREAK + ending)
     return Cut(start, own_ending.end() if own_ending else end, patches)
 
 

@@ -2,11 +2,19 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from rulerent.core.errors import MeasurementError
 from rulerent.syntax.prose.cuts import Cut, line_cut, sentence_cuts
 from rulerent.syntax.prose.pieces import Piece, Range, pieces_of
 from rulerent.syntax.prose.rule import ProseRule, utf8
+
+
+class _Place(NamedTuple):
+    kind: str
+    start: int
+    end: int
+    depth: int
 
 
 def without(text: str, rules: Iterable[ProseRule]) -> str:
@@ -63,19 +71,24 @@ def _patched(text: str, cuts: list[Cut], pieces: list[Piece], fine: bool) -> str
     choices = [0] * len(cuts)
     while True:
         result, shifts = _apply(text, cuts, choices)
-        found = {(piece.kind, piece.start, piece.end) for piece in pieces_of(result, fine=fine)}
-        lost = []
-        for at, piece in enumerate(staying):
-            shift = shifts[bisect_right(starts, piece.start)]
-            if (piece.kind, piece.start + shift, piece.end + shift) not in found:
-                lost.append(at)
-        if not lost:
+        found = {_place(piece, 0) for piece in pieces_of(result, fine=fine)}
+        expected = [_place(piece, shifts[bisect_right(starts, piece.start)]) for piece in staying]
+        lost = [at for at, place in enumerate(expected) if place not in found]
+        strays = [place.start for place in found.difference(expected) if place.kind != "comment"]
+        if not lost and not strays:
             return result
-        blamed = _blamed(lost, staying, cuts, choices)
+        untried = {
+            at: cut.start + shifts[at] for at, cut in enumerate(cuts) if choices[at] + 1 < len(cut.patches)
+        }
+        blamed = _blamed(untried, expected, lost, strays)
         if not blamed:
             return None
         for at in blamed:
             choices[at] += 1
+
+
+def _place(piece: Piece, shift: int) -> _Place:
+    return _Place(piece.kind, piece.start + shift, piece.end + shift, len(piece.holders))
 
 
 def _is_cut(piece: Piece, cuts: list[Cut], starts: list[int]) -> bool:
@@ -93,15 +106,18 @@ def _apply(text: str, cuts: list[Cut], choices: list[int]) -> tuple[str, list[in
     return "".join([*parts, text[at:]]), shifts
 
 
-def _blamed(lost: list[int], staying: list[Piece], cuts: list[Cut], choices: list[int]) -> set[int]:
-    """The nearest cut with a patch left to try: just above each lost piece, or else near the first."""
-    untried = [at for at, cut in enumerate(cuts) if choices[at] + 1 < len(cut.patches)]
-    starts = [cuts[at].start for at in untried]
+def _blamed(untried: dict[int, int], expected: list[_Place], lost: list[int], strays: list[int]) -> set[int]:
+    """Of the cuts with a patch left to try: those just above a lost piece, or else the nearest to the harm.
+
+    `untried` gives each its place in the new text, as the other arguments do.
+    """
+    numbers, places = list(untried), list(untried.values())
     blamed = set()
     for at in lost:
-        before = bisect_right(starts, staying[at].start)
-        if before and (at == 0 or starts[before - 1] >= staying[at - 1].end):
-            blamed.add(untried[before - 1])
+        before = bisect_right(places, expected[at].start)
+        if before and (at == 0 or places[before - 1] >= expected[at - 1].end):
+            blamed.add(numbers[before - 1])
     if blamed or not untried:
         return blamed
-    return {min(untried, key=lambda at: abs(cuts[at].start - staying[lost[0]].end))}
+    harm = expected[lost[0]].end if lost else min(strays)
+    return {min(untried, key=lambda number: abs(untried[number] - harm))}
