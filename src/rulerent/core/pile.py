@@ -57,6 +57,8 @@ class Cause(StrEnum):
     WRONG_NAME = "wrong-name"
     FRONT_MATTER = "front-matter"
     HIDDEN = "hidden"
+    ELSEWHERE = "elsewhere"
+    """It would load if the agent were started in another folder."""
 
 
 class Fate(StrEnum):

@@ -1,0 +1,71 @@
+"""Which prose each agent loads. Nothing is run: files are only read."""
+
+from typing import Protocol
+
+from rulerent.agents.launch import Launch
+from rulerent.agents.loading import claude_code, codex, copilot, cursor, disk, gemini
+from rulerent.agents.loading.folders import inwards, repository
+from rulerent.agents.loading.tree import tree_of
+from rulerent.core.pile import Loads, Pile, PileFile
+
+
+class Loader(Protocol):
+    TITLE: str
+    VERSION: str | None
+    """The version that was observed. None where the loader follows the maker's documentation."""
+    SIGNS: tuple[str, ...]
+    """The files and folders that show that a project uses the agent."""
+
+    def load(self, launch: Launch, notes: list[str]) -> list[PileFile]: ...
+
+
+LOADERS: dict[str, Loader] = {
+    "claude-code": claude_code,
+    "codex": codex,
+    "gemini": gemini,
+    "cursor": cursor,
+    "copilot": copilot,
+}
+
+
+def load_pile(launch: Launch, agent: str) -> Pile:
+    """The project's folders are listed once for each `Launch`, so make a new one to see new files."""
+    loader = LOADERS[agent]
+    notes: list[str] = []
+    files = loader.load(launch, notes)
+    if not launch.user:
+        files = _inside(launch, files, notes)
+    if not tree_of(launch).complete:
+        notes.append("The project is too large to search in full, so files in deep folders may be missing.")
+    files.sort(key=lambda file: list(Loads).index(file.loads))
+    basis = "observed" if loader.VERSION else "documented"
+    return Pile(agent, basis, loader.VERSION, tuple(files), tuple(notes))
+
+
+def has_config(launch: Launch, agent: str) -> bool:
+    """Whether the project shows signs of the agent. The user's own config is no such sign."""
+    signs = LOADERS[agent].SIGNS
+    own = (launch.claude_dir, launch.codex_dir, launch.home / ".gemini", launch.home / ".cursor")
+    for folder in inwards(launch):
+        if any(disk.exists(folder / sign) and folder / sign not in own for sign in signs):
+            return True
+        if any(disk.miscased(folder / sign) for sign in signs if sign.endswith(".md")):
+            return True
+    names = {sign for sign in signs if sign.endswith(".md") and "/" not in sign}
+    return bool(tree_of(launch).holding(names, below=launch.cwd))
+
+
+def places_looked(launch: Launch, agent: str) -> list[str]:
+    return [launch.shown(folder / sign) for folder in inwards(launch) for sign in LOADERS[agent].SIGNS]
+
+
+def title_of(agent: str) -> str:
+    return LOADERS[agent].TITLE
+
+
+def _inside(launch: Launch, files: list[PileFile], notes: list[str]) -> list[PileFile]:
+    top = repository(launch)
+    for file in files:
+        if not file.real.is_relative_to(top) and file.loads is not Loads.NEVER:
+            notes.append(f"{file.shown} loads, but is left out here because it is outside the repository.")
+    return [file for file in files if file.real.is_relative_to(top)]

@@ -1,0 +1,98 @@
+"""CLAUDE.md, rules and the AGENTS.md fallback, from the outermost scope inwards."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from rulerent.agents.launch import Launch
+from rulerent.agents.loading import disk, files
+from rulerent.agents.loading.claude_code.options import Options
+from rulerent.agents.loading.claude_code.reading import condition, read
+from rulerent.agents.loading.folders import inwards, repository
+from rulerent.agents.loading.imports import Importer, settled
+from rulerent.agents.loading.tree import tree_of
+from rulerent.core.pile import Cause, Kind, Loads, PileFile, Scope
+
+HOPS = 4
+_FALLBACKS = ("AGENTS.md", ".claude/AGENTS.md")
+_NEAR_MISSES = (".md", ".mdc", ".mdx", ".markdown", ".txt")
+
+
+def instructions(launch: Launch, options: Options) -> list[PileFile]:
+    reader = _Reader(launch, options)
+    found = list(reader.outer_scopes()) if launch.user else []
+    chain = [folder for folder in inwards(launch, _top(launch)) if folder != folder.parent]
+    own = [list(reader.folder(folder)) for folder in chain]
+    shadow = _shadow([file for group in own for file in group])
+    for folder, group in zip(chain, own, strict=True):
+        found += [*group, *reader.fallbacks(folder, shadow), *reader.misnamed(folder)]
+    names = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude")
+    for folder in tree_of(launch).holding(names, below=launch.cwd):
+        if folder.name != ".claude":
+            group = list(reader.folder(folder))
+            group += reader.fallbacks(folder, shadow or _shadow(group))
+            found += [_when_used(file, launch.shown(folder)) for file in group]
+    return settled(found)
+
+
+def _top(launch: Launch) -> Path:
+    return Path(launch.cwd.anchor) if launch.user else repository(launch)
+
+
+def _shadow(found: list[PileFile]) -> PileFile | None:
+    """The nearest file that turns the AGENTS.md fallback off."""
+    loaded = (file for file in reversed(found) if file.loads is Loads.ALWAYS)
+    return next((file for file in loaded if file.kind is Kind.INSTRUCTIONS), None)
+
+
+def _when_used(file: PileFile, folder: str) -> PileFile:
+    why = f"{file.why} in {folder}/" if file.why else f"when a file in {folder}/ is used"
+    return files.conditional(file, why)
+
+
+class _Reader:
+    def __init__(self, launch: Launch, options: Options) -> None:
+        self._launch, self._options = launch, options
+        self._importer = Importer(launch, HOPS, partial(read, launch, options))
+
+    def outer_scopes(self) -> Iterator[PileFile]:
+        managed, user = self._launch.managed_dir, self._launch.claude_dir
+        yield from self._file(managed / "CLAUDE.md", Kind.INSTRUCTIONS, Scope.MANAGED)
+        yield from self._options.managed_prose
+        yield from self._rules(managed / ".claude/rules", Scope.MANAGED)
+        yield from self._file(user / "CLAUDE.md", Kind.INSTRUCTIONS, Scope.USER)
+        yield from self._rules(user / "rules", Scope.USER)
+
+    def folder(self, folder: Path) -> Iterator[PileFile]:
+        yield from self._file(folder / "CLAUDE.md", Kind.INSTRUCTIONS)
+        yield from self._file(folder / ".claude/CLAUDE.md", Kind.INSTRUCTIONS)
+        yield from self._rules(folder / ".claude/rules")
+        yield from self._file(folder / "CLAUDE.local.md", Kind.INSTRUCTIONS, Scope.LOCAL)
+
+    def fallbacks(self, folder: Path, shadow: PileFile | None) -> Iterator[PileFile]:
+        for name in _FALLBACKS:
+            if shadow is None:
+                yield from self._file(folder / name, Kind.INSTRUCTIONS)
+            elif file := files.find(self._launch, folder / name, Kind.INSTRUCTIONS):
+                why = f"AGENTS.md is only a fallback, and there is {shadow.shown}"
+                yield files.never(file, Cause.SHADOWED, why, shadow.path)
+
+    def misnamed(self, folder: Path) -> Iterator[PileFile]:
+        for name in ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"):
+            yield from files.miscased(self._launch, folder / name, Kind.INSTRUCTIONS)
+        if disk.is_file(path := folder / ".claude/CLAUDE.local.md"):
+            why = "CLAUDE.local.md belongs beside .claude, not inside it"
+            yield files.misnamed(self._launch, path, Kind.INSTRUCTIONS, why, Scope.LOCAL)
+
+    def _rules(self, folder: Path, scope: Scope | None = None) -> Iterator[PileFile]:
+        for path in disk.files_below(folder):
+            if path.name.endswith(".md"):
+                # Each file answers for itself: an import of a rule with `paths` loads at the start.
+                for file in self._file(path, Kind.RULE, scope):
+                    yield files.conditional(file, why) if (why := condition(file)) else file
+            elif path.suffix.lower() in _NEAR_MISSES:
+                yield files.misnamed(self._launch, path, Kind.RULE, "a rule's name must end in .md", scope)
+
+    def _file(self, path: Path, kind: Kind, scope: Scope | None = None) -> Iterator[PileFile]:
+        if disk.exists(path):
+            yield from self._importer.follow(files.unread(self._launch, path, kind, scope))

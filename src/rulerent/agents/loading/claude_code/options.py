@@ -1,0 +1,110 @@
+"""The settings that change what Claude Code loads."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from rulerent.agents.launch import Launch
+from rulerent.agents.loading import disk, files
+from rulerent.core.pile import PileFile, Scope
+
+_WEAKEST_FIRST = ("user", "project", "local", "flag", "managed")
+_GLOB_PART = re.compile(r"\*\*/|/\*\*$|\[[^\]/]+\]|\{[^{}]*,[^{}]*\}|.", re.S)
+_WILDCARDS = {"**/": "(?:.*/)?", "/**": "(?:/.*)?", "*": "[^/]*", "?": "[^/]"}
+
+
+@dataclass(frozen=True)
+class Options:
+    excludes: tuple[str, ...]
+    managed_prose: tuple[PileFile, ...]
+    has_memory: bool
+    memory_folder: str | None
+    imports_from_outside: bool
+    """Whether the user has approved of the project's imports from outside the folder."""
+    has_talking_hooks: bool
+    has_plugins: bool
+
+    def excluding(self, path: Path) -> str | None:
+        """The glob that excludes the file. Globs are matched against the whole absolute path."""
+        return next((glob for glob in self.excludes if _matches(glob, path.as_posix())), None)
+
+
+@dataclass(frozen=True)
+class _Settings:
+    scope: str
+    path: Path
+    document: dict[str, Any]
+    fault: None = None
+
+
+def read_settings(launch: Launch) -> list[_Settings]:
+    paths = {
+        "project": launch.cwd / ".claude/settings.json",
+        "local": launch.cwd / ".claude/settings.local.json",
+    }
+    if launch.user:
+        paths |= {
+            "user": launch.claude_dir / "settings.json",
+            "managed": launch.managed_dir / "managed-settings.json",
+        }
+    return [_Settings(s, p, d) for s, p in paths.items() if isinstance(d := disk.read_json(p), dict)]
+
+
+def read_options(launch: Launch) -> Options:
+    sound = [file for file in read_settings(launch) if file.document and not file.fault]
+    sound.sort(key=lambda file: _WEAKEST_FIRST.index(file.scope))
+
+    def values(key: str, kind: type, scopes: tuple[str, ...] = _WEAKEST_FIRST) -> list[Any]:
+        found = ((file.document or {}).get(key) for file in sound if file.scope in scopes)
+        return [value for value in found if isinstance(value, kind)]
+
+    managed = [
+        files.setting(launch, file.path, Scope.MANAGED, "claudeMd", text)
+        for file in sound
+        if file.scope == "managed" and isinstance(text := (file.document or {}).get("claudeMd"), str) and text
+    ]
+    return Options(
+        excludes=tuple(g for globs in values("claudeMdExcludes", list) for g in globs if isinstance(g, str)),
+        managed_prose=tuple(managed[-1:]),
+        has_memory=[True, *values("autoMemoryEnabled", bool)][-1],
+        memory_folder=[None, *values("autoMemoryDirectory", str)][-1],
+        imports_from_outside=launch.user and _has_approved(launch),
+        has_talking_hooks=any(
+            h.get("SessionStart") or h.get("UserPromptSubmit") for h in values("hooks", dict)
+        ),
+        has_plugins=any(any(plugins.values()) for plugins in values("enabledPlugins", dict)),
+    )
+
+
+def checkout(launch: Launch) -> Path:
+    """What Claude Code files a project under: all worktrees of a repository share its main checkout."""
+    if (root := launch.git_root) is None:
+        return launch.cwd
+    link = re.match(r"gitdir: *(.+)/\.git/worktrees/[^/]+$", disk.read_text(root / ".git", 4096).strip())
+    return disk.real(root / link[1]) if link and "\0" not in link[1] else root
+
+
+def _has_approved(launch: Launch) -> bool:
+    folder = launch.home if launch.claude_dir == launch.home / ".claude" else launch.claude_dir
+    keys = ("projects", str(checkout(launch)), "hasClaudeMdExternalIncludesApproved")
+    return disk.read_json(folder / ".claude.json", *keys) is True
+
+
+def _matches(glob: str, path: str) -> bool:
+    try:
+        return re.fullmatch(_regex(re.sub(r"(?:\*\*/)+", "**/", glob)), path) is not None
+    except re.error:
+        return False
+
+
+def _regex(glob: str) -> str:
+    return ".*" if glob == "**" else "".join(map(_regex_of_part, _GLOB_PART.findall(glob)))
+
+
+def _regex_of_part(part: str) -> str:
+    if part in _WILDCARDS or len(part) == 1:
+        return _WILDCARDS.get(part) or re.escape(part)
+    if part[0] == "{":
+        return "(?:" + "|".join(map(_regex, part[1:-1].split(","))) + ")"
+    return part.replace("[!", "[^")

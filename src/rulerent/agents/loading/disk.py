@@ -1,0 +1,83 @@
+"""Looking at files that may be anything: a FIFO, a symlink loop, a folder that may not be entered."""
+
+import errno
+import json
+import os
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+_MOST_FOLDERS = 2_000
+
+
+def real(path: Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
+def exists(path: Path) -> bool:
+    """True for a dangling symlink too."""
+    return os.path.lexists(path)
+
+
+def is_folder(path: Path) -> bool:
+    return os.path.isdir(path)  # noqa: PTH112 - Path.is_dir raises where it may not look
+
+
+def is_file(path: Path) -> bool:
+    return os.path.isfile(path)  # noqa: PTH113 - as above
+
+
+def read(path: Path, limit: int) -> bytes:
+    """At most `limit` bytes. Raises OSError, whose `strerror` says why."""
+    if not stat.S_ISREG(path.stat().st_mode):
+        raise OSError(errno.EINVAL, "Not a regular file")
+    with path.open("rb") as file:
+        return file.read(limit)
+
+
+def read_text(path: Path, limit: int = 16 << 20) -> str:
+    """Empty if it cannot be read."""
+    try:
+        return read(path, limit).decode("utf-8-sig", errors="replace")
+    except OSError:
+        return ""
+
+
+def read_json(path: Path, *keys: str) -> Any:
+    """The value under these keys, or None."""
+    try:
+        value = json.loads(read_text(path))
+    except (ValueError, RecursionError):
+        return None
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def children(folder: Path) -> list[Path]:
+    """In the file system's order, which is the one that Claude Code gives its rules in."""
+    try:
+        return list(folder.iterdir())
+    except OSError:
+        return []
+
+
+def files_below(folder: Path) -> Iterator[Path]:
+    """Depth first, through symlinks, entering each folder once."""
+    entered: set[Path] = set()
+    pending = [folder] if is_folder(folder) else []
+    while pending:
+        path = pending.pop()
+        if not is_folder(path):
+            yield path
+        elif real(path) not in entered and len(entered) < _MOST_FOLDERS:
+            entered.add(real(path))
+            pending += reversed(children(path))
+
+
+def miscased(path: Path) -> list[Path]:
+    """Files that would be `path` but for their case. None on a file system that ignores case."""
+    if exists(path):
+        return []
+    return sorted(child for child in children(path.parent) if child.name.lower() == path.name.lower())

@@ -1,0 +1,91 @@
+"""Front matter as the agents read it, which is more forgiving than YAML."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from rulerent.core.pile import Fate, Omission, Span
+
+# Claude Code ends the block at the next three dashes, even in the middle of a line.
+_LOOSE_BLOCK = re.compile(r"\ufeff?---[^\S\n]*\n(.*?)---\s*", re.S)
+_BLOCK = re.compile(r"\ufeff?---[^\S\n]*\n(.*?)^---[^\S\n]*$\s*", re.S | re.M)
+_ENTRY = re.compile(r"^([A-Za-z_-]+):[ \t]+(\S.*?)[ \t\r]*$", re.M)
+_SPECIAL = re.compile(r"[{}\[\]*&#!|>%@`]|: ")
+_LARGEST = 100_000
+
+
+@dataclass(frozen=True)
+class Header:
+    source: str = ""
+    """The file up to where its body starts."""
+    fields: Mapping[object, object] = field(default_factory=dict)
+    valid: bool = True
+    """False if there is a block and nothing can be made of it."""
+
+    @property
+    def end(self) -> int:
+        return len(self.source)
+
+    @property
+    def omitted(self) -> list[Omission]:
+        return [Omission(0, self.end, Fate.STRIPPED, "front matter")] if self.source else []
+
+    def text(self, key: str) -> str:
+        value = self.fields.get(key)
+        return "" if value is None or isinstance(value, list | dict) else str(value).strip()
+
+    def is_on(self, key: str) -> bool:
+        return self.text(key).lower() in ("true", "yes", "on", "1")
+
+    def globs(self, key: str) -> list[str]:
+        """From a list or from one string with commas, but for those in braces."""
+        value = self.fields.get(key)
+        texts = [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
+        globs = (glob.strip() for text in texts for glob in re.findall(r"(?:\{[^{}]*\}|[^,])+", text))
+        return [glob for glob in globs if glob]
+
+    def span(self, key: str) -> Span | None:
+        """The key's value, with the lines that carry it on."""
+        found = re.search(rf"^{re.escape(key)}[ \t]*:[ \t]*(.*(?:\s*\n[ \t]+\S.*)*)", self.source, re.M)
+        return found.span(1) if found else None
+
+
+def read_header(source: str, *, loose: bool = False) -> Header:
+    block = (_LOOSE_BLOCK if loose else _BLOCK).match(source)
+    if block is None:
+        return Header()
+    for text in (block[1], _repaired(block[1])):
+        if (fields := _parsed(text)) is not None:
+            return Header(block[0], fields)
+    return Header(block[0], valid=False)
+
+
+def _repaired(text: str) -> str:
+    """The second try: values that hold YAML's own marks are taken as they stand, and tabs as spaces."""
+
+    def quoted(entry: re.Match[str]) -> str:
+        key, value = entry.groups()
+        is_sound = value[0] in "\"'[|>" and _parsed(entry[0]) is not None
+        return (
+            entry[0]
+            if is_sound or not _SPECIAL.search(value)
+            else f"{key}: {json.dumps(value, ensure_ascii=False)}"
+        )
+
+    return re.sub(r"^\t+", lambda tabs: "  " * len(tabs[0]), _ENTRY.sub(quoted, text), flags=re.M)
+
+
+def _parsed(text: str) -> Mapping[object, object] | None:
+    import yaml
+
+    # The fast loader overflows the C stack on deep nesting, where the slow one raises.
+    is_flat = sum(map(text.count, ("[", "{", "- ", "? "))) < 500
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader) if is_flat else yaml.SafeLoader
+    try:
+        document = yaml.load(text[:_LARGEST], loader)
+    except (yaml.YAMLError, ValueError, RecursionError):
+        return None
+    if document is None:
+        return {}
+    return document if isinstance(document, dict) else None

@@ -1,0 +1,87 @@
+"""The project's own files, listed once and quickly."""
+
+import os
+from collections import deque
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from rulerent.agents.launch import Launch
+from rulerent.agents.loading.folders import inwards, repository
+from rulerent.agents.loading.ignores import Ignores
+from rulerent.syntax.words import word_set
+
+MOST_FOLDERS = 25_000
+MOST_NAMES = 300_000
+
+DEPENDENCIES = word_set(
+    ".git .hg .svn .jj node_modules bower_components __pycache__ site-packages .venv .tox .nox .mypy_cache"
+    " .pytest_cache .ruff_cache .gradle .terraform .rulerent"
+)
+OUTPUT = word_set("dist build target out coverage .next .nuxt .turbo .cache")
+"""Passed over only where no .gitignore speaks: some projects keep source in `build`."""
+_FOREIGN = word_set(".git pyvenv.cfg CACHEDIR.TAG conda-meta")
+"""These mark another checkout, a virtual environment or a cache."""
+
+
+@dataclass(frozen=True)
+class Tree:
+    top: Path
+    names: dict[str, list[str]]
+    """What each folder holds. A key is a path from the top with a final slash, or empty for the top."""
+    ignores: Ignores
+    complete: bool
+
+    def holding(self, names: Collection[str], below: Path) -> list[Path]:
+        """The folders strictly below one that hold any of these names."""
+        wanted = frozenset(names)
+        keys = sorted(key for key, held in self.names.items() if not wanted.isdisjoint(held))
+        return [folder for key in keys if below in (folder := self.top / key).parents]
+
+
+_latest: tuple[Launch, Tree] | None = None
+
+
+def tree_of(launch: Launch) -> Tree:
+    """All agents and checks share one walk. It is kept by identity: an equal launch may come much later."""
+    global _latest
+    latest = _latest
+    if latest is None or latest[0] is not launch:
+        latest = _latest = launch, _walk(launch)
+    return latest[1]
+
+
+def _walk(launch: Launch) -> Tree:
+    top = repository(launch)
+    on_the_way = {"".join(f"{part}/" for part in folder.relative_to(top).parts) for folder in inwards(launch)}
+    ignores = Ignores(top)
+    names: dict[str, list[str]] = {}
+    pending, count = deque([""]), 0
+    while pending and len(names) < MOST_FOLDERS and count < MOST_NAMES:
+        key = pending.popleft()
+        held, folders = _list(f"{top}/{key}")
+        if key not in on_the_way and not _FOREIGN.isdisjoint(held):
+            continue
+        names[key] = held
+        count += len(held)
+        if ".gitignore" in held:
+            ignores.add(key)
+        for name in folders:
+            if (child := f"{key}{name}/") in on_the_way or not _is_pruned(child, name, ignores):
+                pending.append(child)
+    return Tree(top, names, ignores, complete=not pending)
+
+
+def _is_pruned(key: str, name: str, ignores: Ignores) -> bool:
+    return name in DEPENDENCIES or (ignores.prunes(key, name) if ignores else name in OUTPUT)
+
+
+def _list(folder: str) -> tuple[list[str], list[str]]:
+    """All names, and those of real folders: a symlink is never entered."""
+    try:
+        with os.scandir(folder) as found:
+            entries = list(found)
+        folders = [entry.name for entry in entries if entry.is_dir(follow_symlinks=False)]
+    except OSError:
+        return [], []
+    return [entry.name for entry in entries], folders
