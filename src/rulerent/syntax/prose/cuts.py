@@ -60,7 +60,7 @@ def _within_paragraph(text: str, run: list[Piece], going: list[bool]) -> Iterato
             yield Cut(run[at].start, run[at + 1].start)
     if going[-1]:
         ending = _ending_near(text, run[-1].end)
-        below = ending + " " * (run[0].start - run[0].block.start) + _BREAK
+        below = ending + " " * (_after_marker(text, run[0]) - run[0].block.start) + _BREAK
         yield Cut(run[last_kept].end, run[-1].end, ("", ending, ending * 2, ending * 3, below))
 
 

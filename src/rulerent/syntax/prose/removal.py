@@ -1,6 +1,6 @@
 """An instruction file without some of its rules."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -15,6 +15,14 @@ class _Place(NamedTuple):
     start: int
     end: int
     depth: int
+
+
+class _Suspect(NamedTuple):
+    """A cut with a patch left to try."""
+
+    place: int
+    patches: int
+    number: int
 
 
 def without(text: str, rules: Iterable[ProseRule]) -> str:
@@ -77,9 +85,11 @@ def _patched(text: str, cuts: list[Cut], pieces: list[Piece], fine: bool) -> str
         strays = [place.start for place in found.difference(expected) if place.kind != "comment"]
         if not lost and not strays:
             return result
-        untried = {
-            at: cut.start + shifts[at] for at, cut in enumerate(cuts) if choices[at] + 1 < len(cut.patches)
-        }
+        untried = [
+            _Suspect(cut.start + shifts[at], len(cut.patches), at)
+            for at, cut in enumerate(cuts)
+            if choices[at] + 1 < len(cut.patches)
+        ]
         blamed = _blamed(untried, expected, lost, strays)
         if not blamed:
             return None
@@ -106,18 +116,16 @@ def _apply(text: str, cuts: list[Cut], choices: list[int]) -> tuple[str, list[in
     return "".join([*parts, text[at:]]), shifts
 
 
-def _blamed(untried: dict[int, int], expected: list[_Place], lost: list[int], strays: list[int]) -> set[int]:
-    """Of the cuts with a patch left to try: those just above a lost piece, or else the nearest to the harm.
-
-    `untried` gives each its place in the new text, as the other arguments do.
-    """
-    numbers, places = list(untried), list(untried.values())
+def _blamed(untried: list[_Suspect], expected: list[_Place], lost: list[int], strays: list[int]) -> set[int]:
+    """The cuts to patch next: one just above each lost piece, or else the nearest to the harm."""
+    places = [suspect.place for suspect in untried]
     blamed = set()
     for at in lost:
-        before = bisect_right(places, expected[at].start)
-        if before and (at == 0 or places[before - 1] >= expected[at - 1].end):
-            blamed.add(numbers[before - 1])
+        first = bisect_left(places, expected[at - 1].end) if at else 0
+        if between := untried[first : bisect_right(places, expected[at].start)]:
+            # A bare marker has the fewest patches, and no patch below it could save its children.
+            blamed.add(min(reversed(between), key=lambda suspect: suspect.patches).number)
     if blamed or not untried:
         return blamed
     harm = expected[lost[0]].end if lost else min(strays)
-    return {min(untried, key=lambda number: abs(untried[number] - harm))}
+    return {min(untried, key=lambda suspect: abs(suspect.place - harm)).number}

@@ -16,6 +16,7 @@ class ProseRule:
     """UTF-8 byte offsets of `text`, without the last line ending."""
     line: int
     end_line: int
+    """Counted from 1 by line feeds, as git and grep do."""
     text: str
     sections: tuple[str, ...]
     """The headings and `<tags>` above it, outermost first."""

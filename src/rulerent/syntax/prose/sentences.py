@@ -9,11 +9,10 @@ from rulerent.syntax.words import word_set
 _ABBREVIATIONS = word_set("vs cf approx incl excl esp resp fig eq dr mr mrs ms prof st inc ltd bzw ggf vgl")
 _BRACKETS = dict(zip(")]\u201d\u00bb\u300d\u300f\uff09", "([\u201c\u00ab\u300c\u300e\uff08", strict=True))
 _CLOSERS = rf"""[*_~"'\u2019{re.escape("".join(_BRACKETS))}]*"""
-_SPACE = r"(?:[ \t\u3000]|[\r\n][ \t]*>?)"
+_SPACE = re.compile(r"(?:[ \t\u3000]|[\r\n][ \t]*>?)*")
 # Full stops of Latin, Devanagari and Arabic scripts need a space after them; those of CJK do not.
 _STOP = re.compile(
-    rf"(?P<spaced>[.!?\u0964\u061f\u06d4]{_CLOSERS}){_SPACE}+"
-    rf"|(?P<tight>[\u3002\uff01\uff1f]+{_CLOSERS}){_SPACE}*"
+    rf"(?:[.!?\u0964\u061f\u06d4]|(?P<tight>[\u3002\uff01\uff1f]+)){_CLOSERS}(?(tight)|(?=\s))"
 )
 # A sentence may come to stand at the start of a line, so it must not look like the start of a block.
 _START = re.compile(
@@ -33,15 +32,17 @@ _LOOK_BACK = 24
 
 def sentences(text: str) -> list[tuple[int, int]]:
     """The start and end of each sentence. The space between two belongs to neither."""
-    stops = [stop for stop in _STOP.finditer(text) if _starts_sentence(text, stop.end())]
+    stops = list(_STOP.finditer(text))
     inside = _inside_markup(text) if stops else bytearray()
     ranges, start = [], 0
     for stop in stops:
-        end = stop.end("spaced" if stop["spaced"] else "tight")
+        # With no space to part them, only pairing tells the `**` that closes from the one that opens.
+        end = inside.find(0, stop.end("tight") if stop["tight"] else stop.end(), stop.end() + 1)
+        space = _SPACE.match(text, end) if end > 0 else None
         before = text[max(start, stop.start() - _LOOK_BACK) : stop.start()]
-        if not inside[end] and _ends_sentence(before, stop[0][0]):
+        if space and _starts_sentence(text, space.end()) and _ends_sentence(before, stop[0][0]):
             ranges.append((start, end))
-            start = stop.end()
+            start = space.end()
     return [*ranges, (start, max(start, len(text.rstrip(" \t"))))]
 
 

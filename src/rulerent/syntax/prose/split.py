@@ -1,5 +1,6 @@
 """An instruction file as a list of rules."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import groupby
@@ -8,7 +9,6 @@ from typing import NamedTuple, cast, get_args
 from rulerent.core.errors import InputError
 from rulerent.core.rule import Span
 from rulerent.syntax.naming import Namer
-from rulerent.syntax.prose.blocks import LINE_ENDING
 from rulerent.syntax.prose.pieces import Piece, ends_in_colon, pieces_of
 from rulerent.syntax.prose.rule import Grain, Kind, ProseRule, utf8
 from rulerent.syntax.prose.sections import is_boundary, with_sections
@@ -28,7 +28,7 @@ def split_prose(text: str, by: Grain = "rule") -> list[ProseRule]:
     if by not in get_args(Grain):
         raise InputError(f"{by!r} is no grain. Choose section, rule or sentence.", slug="unknown-grain")
     pieces = pieces_of(text, fine=by == "sentence")
-    line_starts = [0, *(ending.end() for ending in LINE_ENDING.finditer(text))]
+    line_starts = [0, *(ending.end() for ending in re.finditer("\n", text))]
     namer = Namer()
     rules = []
     index = offset = 0
