@@ -1,0 +1,1 @@
+"""The tool calls that Claude Code and Codex have logged."""
