@@ -40,13 +40,17 @@ def to_case(row: Row, source: Source) -> Case:
             row.line,
         )
     branch = names["branch"]
-    if branch and _NOT_IN_BRANCH.search(branch):
+    if branch and not is_branch_name(branch):
         raise source.error(
             f"{excerpt(branch)} cannot be a git branch. Correct it; if it is a note, name its column so.",
             "bad-branch",
             row.line,
         )
     return Case(names["id"] or "", payload, label, source.name, row.line, names["family"], branch)
+
+
+def is_branch_name(name: str) -> bool:
+    return not _NOT_IN_BRANCH.search(name)
 
 
 def _name(field: str, value: object, source: Source, line: int) -> str | None:
@@ -63,7 +67,11 @@ def _label(value: object, source: Source, line: int) -> Label:
     spelling = "" if value is None else normal(str(value))
     choices = f"The labels are {', '.join(Label)}."
     if not spelling:
-        raise source.error(f"the case has no label, so it cannot be scored. {choices}", "missing-label", line)
+        raise source.error(
+            f"the case has no label, so it cannot be scored. Label this case, or delete it. {choices}",
+            "missing-label",
+            line,
+        )
     label = label_for(spelling)
     if label is None:
         raise source.error(

@@ -52,6 +52,7 @@ def builtin_credentials() -> dict[str, tuple[str, ...]]:
             _armour("END"),
         ),
         "PRIVATE_KEY_HEADER": (_armour("BEGIN"),),
+        "REDACTED": (_random("redacted", 24),),
         "SENDGRID_API_KEY": ("SG.", _random("sendgrid", 22), ".", _random("sendgrid-tail", 43)),
         "SLACK_TOKEN": (
             "xoxb-",

@@ -11,6 +11,9 @@ from rulerent.core.errors import InputError
 from rulerent.corpus.credentials import Secret, builtin_credentials
 from rulerent.corpus.masking import Mask
 
+AT_SIGN = "@AT@"
+"""Stands for `@`, so that a case can hold text that looks like a placeholder."""
+
 _NAME = re.compile(r"[\w.-]+")
 _UPPER_CASE_TOKEN = "@[A-Z][A-Z0-9_]*@"
 _WORD = re.compile(r"[A-Z]?[a-z]{1,12}|[A-Z]{1,12}")
@@ -24,7 +27,8 @@ class Placeholders:
         for name, value in builtin_credentials().items():
             parts.setdefault(_token(name), value)
         self._values = {token: "".join(value) for token, value in parts.items()}
-        self._defined = re.compile("|".join(map(re.escape, parts)))
+        self._values.setdefault(AT_SIGN, "@")
+        self._defined = re.compile("|".join(map(re.escape, self._values)))
         self._any = re.compile(f"{self._defined.pattern}|{_UPPER_CASE_TOKEN}")
         self._mask = Mask(parts)
 
@@ -33,8 +37,8 @@ class Placeholders:
 
     @property
     def tokens(self) -> tuple[str, ...]:
-        """Every defined `@TOKEN@`."""
-        return tuple(sorted(self._values))
+        """Every `@TOKEN@` that stands for a value."""
+        return tuple(sorted(self._values.keys() - {AT_SIGN}))
 
     def fill(self, input: Input) -> Input:
         """A copy of the input with the values put in."""
@@ -58,6 +62,16 @@ class Placeholders:
         if isinstance(value, list):
             return [self._fill(item) for item in value]
         return value
+
+
+class Verbatim(Placeholders):
+    """For inputs that are real, in which `@TOKEN@` is only text."""
+
+    def fill(self, input: Input) -> Input:
+        return input
+
+    def mask(self, text: str) -> str:
+        return text
 
 
 def _token(name: str) -> str:
