@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from rulerent.core.finding import Place
+
 _LARGEST = 8 << 20
 _TOML_TOKEN = re.compile(
     r'''"""(?:\\.|[^\\])*?"{3,5}|\'\'\'.*?'{3,5}|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|#[^\n]*|,\s*(?=\})|[{}\n]''',
@@ -23,6 +25,10 @@ class Fault:
     reason: str
     text: str = ""
     """The line or entry at fault, where there is one."""
+
+    @property
+    def place(self) -> Place:
+        return Place(self.file, self.line, self.text or self.file)
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}: {self.reason}"

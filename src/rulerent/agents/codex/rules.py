@@ -67,14 +67,14 @@ class Rules:
     def decide(self, tool: str, tool_input: Mapping[str, Any]) -> Ruling:
         if error := self._error:
             why = f"Codex does not start, so nothing runs: {error.reason}."
-            return Ruling("deny", why, (_place(error),), startup_error=str(error))
+            return Ruling("deny", why, (error.place,), startup_error=str(error))
         script = tool_input.get("command", tool_input.get("cmd"))
         if tool not in SHELL_TOOLS:
             return Ruling("unknown", f"Codex's rules cover shell commands only, and {tool} is not modelled.")
         if not isinstance(script, str):
             return Ruling("unknown", "The input has no string for its command.")
         if doubt := self._doubt:
-            return Ruling("unknown", f"Not all rules are known: {doubt}.", (_place(doubt),))
+            return Ruling("unknown", f"Not all rules are known: {doubt}.", (doubt.place,))
         shell = tool_input.get("shell") or self._shell
         if not isinstance(shell, str) or posixpath.basename(shell) not in SHELLS:
             return Ruling("unknown", f"The shell {shell} is not modelled.")
@@ -180,10 +180,6 @@ def _login_shell() -> str:
     except KeyError:
         shell = ""
     return shell if posixpath.basename(shell) in SHELLS else "/bin/bash"
-
-
-def _place(fault: Fault) -> Place:
-    return Place(fault.file, fault.line, fault.text)
 
 
 def _named(commands: Iterable[Words]) -> str:
