@@ -44,6 +44,10 @@ HELD_OUT = {
     "jlevy/the-art-of-command-line": r"^README",
     "conventional-commits/conventionalcommits.org": r"^content/v1\.0\.0/",
     "semver/semver.org": r"^lang/.*2\.0\.0\.md",
+    "adambard/learnxinyminutes-docs": r"/",
+    "EthicalSource/contributor_covenant": r"^content/version/2/",
+    "javascript-tutorial/th.javascript.info": r"article\.md",
+    "javascript-tutorial/ar.javascript.info": r"article\.md",
 }
 FAMILIES = {
     "gpt": ["o200k"],
@@ -56,7 +60,7 @@ CLAUDE_CHARS_A_TOKEN = 2.60
 MOST_A_GROUP, LONGEST = 40, 12_000
 NARROWEST = {"latin": 0.1, "emoji": 0.4}
 NARROWEST_ELSE = 0.2
-# No text of the corpus fixes these. One token to every three bytes is the least; one to each byte, the most.
+# No text of the corpus fixes these. An unlisted script costs from a third of a token to one for each byte.
 UNFITTED = {"other": 1.5, "run-on-letter": 0.4}
 OTHER_BAND = [0.2, 2.2]
 
@@ -248,8 +252,7 @@ def main(folder, *flags):
         RATES_FILE.write_text(
             json.dumps({name: asdict(rates) for name, rates in fitted.items()}, indent=1) + "\n"
         )
-    if "--no-report" not in flags:
-        report(texts_of(Path(folder), HELD_OUT, tokenizers), tokenizers, fitted)
+    report(texts_of(Path(folder), HELD_OUT, tokenizers), tokenizers, fitted)
 
 
 if __name__ == "__main__":

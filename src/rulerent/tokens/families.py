@@ -10,7 +10,7 @@ from rulerent.core.errors import InputError
 RATES_FILE = Path(__file__).with_name("rates.json")
 
 BASES = {
-    "claude": "Claude's tokenizer is not public, so this band is assumed, not measured",
+    "claude": "no current tokenizer is public, so the band is assumed, not measured",
     "gpt": "fitted on OpenAI's o200k_base",
     "gemini": "fitted on Gemma 3's tokenizer, as a stand-in for Gemini's",
     "open": "fitted on the tokenizers of Llama 3, Qwen 2, Mistral and SmolLM2",

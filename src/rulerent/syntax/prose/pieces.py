@@ -9,6 +9,7 @@ from rulerent.syntax.prose.sentences import sentences
 _RULES = frozenset({"item", "paragraph", "row", "quote", "code", "element", "import"})
 _MARKER = re.compile(r"[ \t]*(?:>|[-+*]|\d+[.)])[ \t]*(?:\[[ xX]\][ \t]+(?=\S))?")
 _INDENT = re.compile(r"[ \t]*")
+_WORD = re.compile(r"[^\W_]")
 _COLONS = (":", "\N{FULLWIDTH COLON}")
 
 Range = tuple[int, int]
@@ -43,8 +44,8 @@ def ends_in_colon(text: str, block: Block) -> bool:
 def _pieces(text: str, blocks: list[Block], holders: tuple[Block, ...], fine: bool) -> list[Piece]:
     pieces = []
     for block, end in _with_code(text, blocks):
-        if not text[block.start : end].strip():
-            pieces.append(Piece("blank", block.start, end, block, holders))
+        if block.kind in _RULES and not _WORD.search(text, block.start, end):
+            pieces.append(Piece("wordless", block.start, end, block, holders))
         elif fine and block.kind == "paragraph":
             pieces += _sentences(text, block, end, holders)
         elif fine and end == block.end and _opens(block):

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from rulerent.core.errors import MeasurementError
 from rulerent.syntax.prose.cuts import Cut, line_cut, sentence_cuts
-from rulerent.syntax.prose.pieces import Piece, Range, pieces_of
-from rulerent.syntax.prose.rule import ProseRule, utf8
+from rulerent.syntax.prose.pieces import Piece, pieces_of
+from rulerent.syntax.prose.rule import ProseRule
 
 
 class _Place(NamedTuple):
@@ -31,15 +31,16 @@ def without(text: str, rules: Iterable[ProseRule]) -> str:
     The result is read again. Where what is left would read differently, as when two paragraphs meet,
     a blank line or an empty comment takes the place of the rule.
     """
-    going = sorted(set(rules), key=lambda rule: rule.span)
+    going = list(rules)
     if not going:
         return text
-    fine = any(rule.grain == "sentence" for rule in going)
+    if foreign := [rule.id for rule in going if text[slice(*rule.chars)] != rule.text]:
+        raise ValueError(f"The rule {foreign[0]} was not found in this text.")
+    sentences = {rule.chars for rule in going if rule.grain == "sentence"}
+    fine = bool(sentences)
     pieces = pieces_of(text, fine=fine)
-    ranges = list(zip(going, _ranges(text, going), strict=True))
-    cuts = [line_cut(text, *place) for rule, place in ranges if rule.grain != "sentence"]
-    if fine:
-        cuts += sentence_cuts(text, pieces, {place for rule, place in ranges if rule.grain == "sentence"})
+    cuts = [line_cut(text, *rule.chars) for rule in going if rule.grain != "sentence"]
+    cuts += sentence_cuts(text, pieces, sentences)
     result = _patched(text, _outermost(cuts), pieces, fine)
     if result is None:
         raise MeasurementError(
@@ -48,20 +49,6 @@ def without(text: str, rules: Iterable[ProseRule]) -> str:
             slug="inseparable-rule",
         )
     return result
-
-
-def _ranges(text: str, rules: list[ProseRule]) -> list[Range]:
-    """Each rule's place in characters."""
-    data = utf8(text)
-    ranges = []
-    index = offset = 0
-    for rule in rules:
-        if data[rule.span.start : rule.span.end] != utf8(rule.text):
-            raise ValueError(f"The rule {rule.id} was not found in this text.")
-        index += len(data[offset : rule.span.start].decode(errors="surrogatepass"))
-        offset = rule.span.start
-        ranges.append((index, index + len(rule.text)))
-    return ranges
 
 
 def _outermost(cuts: list[Cut]) -> list[Cut]:

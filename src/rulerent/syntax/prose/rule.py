@@ -14,6 +14,8 @@ class ProseRule:
     id: str
     span: Span
     """UTF-8 byte offsets of `text`, without the last line ending."""
+    chars: tuple[int, int]
+    """The same place, as indexes into the file's text."""
     line: int
     end_line: int
     """Counted from 1 by line feeds, as git and grep do."""
@@ -24,7 +26,3 @@ class ProseRule:
     grain: Grain
     lead_in: int | None = None
     """The line of the paragraph, such as "Never do these:", that gives this item or row its meaning."""
-
-
-def utf8(text: str) -> bytes:
-    return text.encode(errors="surrogatepass")

@@ -10,7 +10,7 @@ from rulerent.core.errors import InputError
 from rulerent.core.rule import Span
 from rulerent.syntax.naming import Namer
 from rulerent.syntax.prose.pieces import Piece, ends_in_colon, pieces_of
-from rulerent.syntax.prose.rule import Grain, Kind, ProseRule, utf8
+from rulerent.syntax.prose.rule import Grain, Kind, ProseRule
 from rulerent.syntax.prose.sections import is_boundary, with_sections
 from rulerent.syntax.prose.slug import prose_slug
 
@@ -34,13 +34,14 @@ def split_prose(text: str, by: Grain = "rule") -> list[ProseRule]:
     index = offset = 0
     for found in _sections(pieces) if by == "section" else _rules(text, pieces):
         own = text[found.start : found.end]
-        start = offset + len(utf8(text[index : found.start]))
-        index, offset = found.end, start + len(utf8(own))
+        start = offset + _bytes(text[index : found.start])
+        index, offset = found.end, start + _bytes(own)
         named_after = found.sections[-1].strip("<>") if by == "section" and found.sections else own
         rules.append(
             ProseRule(
                 id=namer.id_for(prose_slug(named_after)),
                 span=Span(start, offset),
+                chars=(found.start, found.end),
                 line=bisect_right(line_starts, found.start),
                 end_line=bisect_right(line_starts, found.end),
                 text=own,
@@ -51,6 +52,10 @@ def split_prose(text: str, by: Grain = "rule") -> list[ProseRule]:
             )
         )
     return rules
+
+
+def _bytes(text: str) -> int:
+    return len(text.encode(errors="surrogatepass"))
 
 
 def _rules(text: str, pieces: list[Piece]) -> Iterator[_Found]:
