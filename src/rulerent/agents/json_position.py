@@ -35,3 +35,15 @@ def _members(text: str, start: int) -> Iterator[tuple[str | int, int]]:
 def _skip(text: str, at: int) -> int:
     between = _BETWEEN.match(text, at)
     return between.end() if between else at
+
+
+def item_lines(text: str, path: JsonPath) -> list[int]:
+    """The line of each item of the list at `path`, in one pass."""
+    at = _skip(text, 0)
+    for step in path:
+        at = dict(_members(text, at))[step]
+    lines, line, counted = [], 1, 0
+    for _, start in _members(text, at):
+        line, counted = line + text.count("\n", counted, start), start
+        lines.append(line)
+    return lines

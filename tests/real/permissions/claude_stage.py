@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -25,6 +26,7 @@ LINKS = {"project/to-env": "project/.env", "project/to-outside": "outside"}
 SHELL_PREFIX = """#!/bin/sh
 case "$1" in "stage-hook "*|stage-mcp*) exec /bin/sh -c "$1";; esac
 """
+NEEDED_BY_THE_AGENT = {"bash", "sh", "git", "cat"}
 MCP_SERVER = """
 import json, sys
 tools = [{"name": name, "inputSchema": {"type": "object"}} for name in ("get_a", "put_a")]
@@ -117,6 +119,7 @@ class ClaudeStage:
         return words + self.filled(list(self.setup.arguments))
 
     def answers(self, calls: Sequence[tuple[str, dict]]) -> list[Answer]:
+        self._install_stubs(calls)
         events = self._events([{"name": tool, "input": self.filled(fields)} for tool, fields in calls])
         self.tools = next(event["tools"] for event in events if event.get("subtype") == "init")
         found: dict[str, Answer] = {}
@@ -125,11 +128,17 @@ class ClaudeStage:
                 request = event["request"]
                 detail = f"{request.get('decision_reason_type')}: {request.get('decision_reason')}"
                 found[request["tool_use_id"]] = Answer("ask", detail)
-            elif event["type"] == "user" and isinstance(blocks := event["message"]["content"], list):
-                if "tool_use_id" in blocks[0]:
-                    found.setdefault(blocks[0]["tool_use_id"], _answer(event, str(blocks[0]["content"])))
+            elif event["type"] == "user" and "tool_use_id" in (block := event["message"]["content"][0]):
+                found.setdefault(block["tool_use_id"], _answer(event, str(block["content"])))
         missing = Answer("invalid", "no result")
         return [found.get(f"call_{number}", missing) for number in range(len(calls))]
+
+    def _install_stubs(self, calls: Sequence[tuple[str, dict]]) -> None:
+        """A second fence behind the shell prefix: every word that could name a program names a stub."""
+        text = " ".join(fields.get("command", "") for _, fields in calls)
+        for name in set(re.findall(r"[A-Za-z][\w.-]*", text)) - NEEDED_BY_THE_AGENT:
+            self.write(f"bin/{name}", "#!/bin/sh\n").chmod(0o755)
+        self.write("home/.bash_profile", f"export PATH={self.root / 'bin'}:{SYSTEM_PATH}\n")
 
     def _events(self, calls: list[dict]) -> list[dict]:
         job = {

@@ -1,0 +1,1 @@
+"""A model of Claude Code's settings and permission rules."""

@@ -1,0 +1,132 @@
+"""The settings files that Claude Code looks at, and whether it accepts them."""
+
+import codecs
+import json
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from rulerent.agents.claude.schema import first_violation
+from rulerent.agents.json_position import line_of
+from rulerent.agents.launch import Launch
+
+Scope = Literal["managed", "flag", "cli", "local", "project", "user"]
+
+_LARGEST = 2 * 1024 * 1024
+
+
+@dataclass(frozen=True)
+class Fault:
+    """Why Claude Code discards a settings file whole."""
+
+    line: int
+    reason: str
+    """A clause, such as "`model` is not a string"."""
+    remedy: str
+
+    def __str__(self) -> str:
+        return f"line {self.line}: {self.reason}"
+
+
+@dataclass(frozen=True)
+class SettingsFile:
+    scope: Scope
+    path: Path
+    shown: str
+    text: str
+    document: dict[str, Any] = field(default_factory=dict)
+    """Empty where there is a fault."""
+    fault: Fault | None = None
+
+    @property
+    def permissions(self) -> dict[str, Any]:
+        block = self.document.get("permissions")
+        return block if isinstance(block, dict) else {}
+
+
+def read_settings(launch: Launch, *, flag: Path | None = None) -> list[SettingsFile]:
+    """Those that exist, highest precedence first."""
+    files: dict[str, SettingsFile] = {}
+    for scope, path in settings_paths(launch, flag=flag):
+        if os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises in a folder that cannot be searched
+            # Started in the home folder, the project's file is the user's, and needs no trust.
+            files[os.path.realpath(path)] = _read(path, scope, launch)
+    return list(files.values())
+
+
+def settings_paths(launch: Launch, *, flag: Path | None = None) -> list[tuple[Scope, Path]]:
+    """Where Claude Code looks, highest precedence first."""
+    paths: list[tuple[Scope, Path]] = []
+    if launch.user:
+        drop_ins = sorted(launch.managed_dir.glob("managed-settings.d/[!.]*.json"), reverse=True)
+        paths += [("managed", path) for path in (*drop_ins, launch.managed_dir / "managed-settings.json")]
+    if flag:
+        paths.append(("flag", launch.cwd / flag))
+    folders = dict.fromkeys((launch.git_root or launch.cwd, launch.cwd))
+    paths += [("local", folder / ".claude/settings.local.json") for folder in folders]
+    paths.append(("project", launch.cwd / ".claude/settings.json"))
+    if launch.user:
+        paths.append(("user", launch.claude_dir / "settings.json"))
+    return paths
+
+
+def parse_settings(content: str | bytes, path: Path, scope: Scope, launch: Launch) -> SettingsFile:
+    text = _decode(content).removeprefix("\ufeff")
+    document, fault = _load(text)
+    if len(content) > _LARGEST:
+        fault = Fault(1, "it is larger than 2 MiB", "Make it smaller.")
+    # A wrongly typed key in managed settings was never observed, so no loss is claimed there.
+    elif not fault and scope != "managed" and (violation := first_violation(document)):
+        fault = Fault(line_of(text, violation.path), violation.reason, violation.remedy)
+    return SettingsFile(scope, path, launch.shown(path), text, {} if fault else document, fault)
+
+
+def _read(path: Path, scope: Scope, launch: Launch) -> SettingsFile:
+    try:
+        with path.open("rb") as file:
+            return parse_settings(file.read(_LARGEST + 1), path, scope, launch)
+    except OSError as error:
+        fault = Fault(1, f"it cannot be read ({error.strerror})", "Check its permissions.")
+        return SettingsFile(scope, path, launch.shown(path), "", fault=fault)
+
+
+def _decode(content: str | bytes) -> str:
+    if isinstance(content, str):
+        return content
+    return content.decode("utf-16-le" if content.startswith(codecs.BOM_UTF16_LE) else "utf-8", "replace")
+
+
+def _load(text: str) -> tuple[dict[str, Any], Fault | None]:
+    if not text.strip():
+        return {}, None
+    if "\0" in text:
+        return {}, Fault(1, "it is not UTF-8 text", "Save it as UTF-8.")
+    try:
+        document = json.loads(text, parse_constant=_refuse, parse_int=_number)
+    except json.JSONDecodeError as error:
+        return {}, _syntax_fault(text, error)
+    except (ValueError, RecursionError) as error:
+        return {}, Fault(1, f"it is not valid JSON ({error})", "Correct it.")
+    if not isinstance(document, dict):
+        return {}, Fault(1, "it is not a JSON object", "Put the settings between { and }.")
+    return document, None
+
+
+def _refuse(constant: str) -> None:
+    raise ValueError(f"{constant} is no JSON value")
+
+
+def _number(digits: str) -> float:
+    return int(digits) if len(digits) < 100 else float(digits)
+
+
+def _syntax_fault(text: str, error: json.JSONDecodeError) -> Fault:
+    before, after = text[: error.pos].rstrip(), text[error.pos :]
+    if after.startswith(("//", "/*")):
+        return Fault(error.lineno, "it holds a comment, which JSON does not allow", "Delete every comment.")
+    # Newer Pythons point at the comma, older ones at the bracket after it.
+    if (before.endswith(",") and after.startswith(("]", "}"))) or "trailing comma" in error.msg:
+        line = error.lineno if after.startswith(",") else before.count("\n") + 1
+        return Fault(line, "it has a trailing comma", "Delete the comma.")
+    return Fault(error.lineno, f"it is not valid JSON ({error.msg})", "Correct it.")
