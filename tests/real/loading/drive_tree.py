@@ -44,6 +44,9 @@ def main() -> None:
     job = json.load(sys.stdin)
     if job["has_namespace"]:
         furnish_namespace()
+        # The mount is private to this process and its children: the machine's /etc is hidden, not changed.
+        if job["etc"]:
+            subprocess.run(["mount", "--bind", job["etc"], "/etc"], check=True)
     with scripted_model(job["calls"]) as (url, requests):
         words, env = {"claude-code": claude_code, "codex": codex}[job["agent"]](url)
         done = subprocess.run(

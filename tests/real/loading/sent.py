@@ -11,7 +11,12 @@ from pathlib import Path
 from real.agents.stage import SYSTEM_PATH, _namespace, program
 
 
-def sent(agent: str, cwd: Path, home: Path, reads: Sequence[Path] = (), timeout: int = 120) -> list[str]:
+def can_manage() -> bool:
+    """Managed files need an /etc of the test's own."""
+    return bool(_namespace())
+
+
+def sent(agent: str, cwd: Path, home: Path, reads: Sequence[Path] = (), etc: Path | None = None) -> list[str]:
     """The text of each request: the first, and one more after each file that the model reads."""
     tmp = home.parent / "tmp"
     tmp.mkdir(exist_ok=True)
@@ -21,6 +26,7 @@ def sent(agent: str, cwd: Path, home: Path, reads: Sequence[Path] = (), timeout:
         "cwd": str(cwd),
         "home": str(home),
         "tmp": str(tmp),
+        "etc": str(etc) if etc else None,
         "calls": [{"name": "Read", "input": {"file_path": str(path)}} for path in reads],
         "has_namespace": bool(_namespace()),
     }
@@ -34,7 +40,7 @@ def sent(agent: str, cwd: Path, home: Path, reads: Sequence[Path] = (), timeout:
         start_new_session=True,
     ) as driver:
         try:
-            stdout, stderr = driver.communicate(json.dumps(job), timeout=timeout)
+            stdout, stderr = driver.communicate(json.dumps(job), timeout=120)
         except BaseException:
             os.killpg(driver.pid, signal.SIGKILL)
             raise

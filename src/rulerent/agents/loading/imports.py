@@ -1,6 +1,7 @@
 """Following `@path` from one file to the next."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,7 +11,8 @@ from rulerent.agents.loading import disk, files
 from rulerent.agents.loading.markup import Mention, mentions
 from rulerent.core.pile import Cause, Import, Kind, Loads, PileFile
 
-_PUNCTUATION = ".,:;!?)]}"
+_PUNCTUATION = re.compile(r"(?<=\.md)[.,:;!?)\]}]+$", re.I)
+"""It is dropped after `.md` alone: `@package.json.` names no file."""
 
 
 def imports_of(launch: Launch, file: PileFile) -> tuple[Import, ...]:
@@ -20,15 +22,10 @@ def imports_of(launch: Launch, file: PileFile) -> tuple[Import, ...]:
 
 
 def _resolve(launch: Launch, file: PileFile, mention: Mention) -> Import:
-    word = mention.written.partition("#")[0].replace("\\ ", " ")
-    for written in (word, word.rstrip(_PUNCTUATION) or word):
-        path = (
-            launch.home / written[2:].lstrip("/") if written.startswith("~/") else file.real.parent / written
-        )
-        target = Path(os.path.normpath(path))
-        if disk.exists(target):
-            return Import(written, mention.line, target, found=True)
-    return Import(written, mention.line, target, found=False)
+    written = _PUNCTUATION.sub("", mention.written.partition("#")[0].replace("\\ ", " "))
+    path = launch.home / written[2:].lstrip("/") if written.startswith("~/") else file.real.parent / written
+    target = Path(os.path.normpath(path))
+    return Import(written, mention.line, target, found=disk.exists(target))
 
 
 @dataclass

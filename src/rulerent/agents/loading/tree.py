@@ -4,9 +4,11 @@ import os
 from collections import deque
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from rulerent.agents.launch import Launch
+from rulerent.agents.loading import disk
 from rulerent.agents.loading.folders import inwards, repository
 from rulerent.agents.loading.ignores import Ignores
 from rulerent.syntax.words import word_set
@@ -38,6 +40,25 @@ class Tree:
         keys = sorted(key for key, held in self.names.items() if not wanted.isdisjoint(held))
         return [folder for key in keys if below in (folder := self.top / key).parents]
 
+    def folders_with(self, name: str) -> list[str]:
+        """Their keys, shallowest first."""
+        return self._by_name.get(name, [])
+
+    def is_opaque(self, path: Path) -> bool:
+        """Whether it lies where the walk does not see: outside, or in a pruned, linked or empty folder."""
+        if not path.is_relative_to(self.top):
+            return True
+        nearest = next((folder for folder in path.parents if disk.exists(folder)), self.top)
+        return not self.names.get(_key(nearest, self.top)) if nearest.is_relative_to(self.top) else True
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        folders: dict[str, list[str]] = {}
+        for key, held in self.names.items():
+            for name in held:
+                folders.setdefault(name, []).append(key)
+        return folders
+
 
 _latest: tuple[Launch, Tree] | None = None
 
@@ -53,7 +74,7 @@ def tree_of(launch: Launch) -> Tree:
 
 def _walk(launch: Launch) -> Tree:
     top = repository(launch)
-    on_the_way = {"".join(f"{part}/" for part in folder.relative_to(top).parts) for folder in inwards(launch)}
+    on_the_way = {_key(folder, top) for folder in inwards(launch)}
     ignores = Ignores(top)
     names: dict[str, list[str]] = {}
     pending, count = deque([""]), 0
@@ -70,6 +91,10 @@ def _walk(launch: Launch) -> Tree:
             if (child := f"{key}{name}/") in on_the_way or not _is_pruned(child, name, ignores):
                 pending.append(child)
     return Tree(top, names, ignores, complete=not pending)
+
+
+def _key(folder: Path, top: Path) -> str:
+    return "".join(f"{part}/" for part in folder.relative_to(top).parts)
 
 
 def _is_pruned(key: str, name: str, ignores: Ignores) -> bool:

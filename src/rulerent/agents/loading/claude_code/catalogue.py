@@ -64,8 +64,7 @@ def _first_of_each(entries: list[_Entry]) -> list[_Entry]:
         if file.real in seen:
             continue
         seen.add(file.real)
-        is_defined = file.loads is not Loads.NEVER or file.cause is Cause.HIDDEN
-        if is_defined and (winner := winners.setdefault(entry.name, file)) is not file:
+        if file.loads is not Loads.NEVER and (winner := winners.setdefault(entry.name, file)) is not file:
             file = files.never(file, Cause.SHADOWED, f"{winner.shown} has the same name", winner.path)
         found.append(_Entry(entry.name, file))
     return found

@@ -24,9 +24,7 @@ TEXT_TYPES = word_set(
 
 def read(launch: Launch, options: Options, file: PileFile) -> PileFile:
     is_trusted = file.scope is Scope.USER or options.imports_from_outside
-    is_borrowed = file.kind is Kind.IMPORT or (
-        file.kind is Kind.RULE and file.real != file.path and file.scope is not Scope.MANAGED
-    )
+    is_borrowed = file.kind is Kind.IMPORT or (file.kind is Kind.RULE and file.real != file.path)
     if is_borrowed and not is_trusted and not file.real.is_relative_to(launch.cwd):
         # It is left unread: a repository must not make us open any file that it cares to name.
         why = "it is outside the folder where Claude Code starts, and such imports have not been approved"

@@ -1,0 +1,37 @@
+"""Whether a sentence claims that what it names is there. When in doubt, it does not."""
+
+import re
+
+from rulerent.syntax.words import word_set, words_of
+
+_PLACEHOLDERS = word_set(
+    "foo bar baz qux xxx xx yyy xyz abc x y z n nn nnn nnnn yyyy mm dd my your some example sample"
+    " placeholder name filename file new old"
+)
+_TENTATIVE = re.compile(
+    r"""\b(?:
+      e\.g|eg|i\.e|examples?|for\ instance|such\ as|like|say|imagine|suppose|sample|hypothetical\w*
+    | not|no|never|nor|none|\w+n['\u2019]t|avoid\w*|instead|rather|without|wrong|bad|incorrect|forbidden
+    | creat\w+|add|adds|adding|new|generat\w+|writ(?:e|es|ten|ing)|sav(?:e|es|ed)|output\w*
+    | emit\w*|produc(?:e|es|ed)
+    | cop(?:y|ies|ied)|scaffold\w*|put|place|placed|go(?:es)?\ (?:in|to|under)|stor(?:e|es|ed)|install(?:s|ed)
+    | remov\w+|delet\w+|renam\w+|mov(?:e|ed)|legacy|old|former\w*|previous\w*|deprecated|retired|was|were|gone
+    | if|unless|optional\w*|when\ present|may|might|would|will|planned|future|todo|propos\w+|once
+    | \w*ignored|untracked|runtime|temporary|upstream|downstream|external|their|target\ (?:project|repo)\w*
+    | (?:other|another|separate|sibling|consumer|user['\u2019]s)\ (?:project|repo)\w*
+    )\b | \u274c | \u2717 | \u2192 | ->""",
+    re.I | re.X,
+)
+_CODE = re.compile(r"`[^`\n]*`|\]\([^)\n]*\)|\S*\w/\w\S*")
+_OTHER_SCRIPTS = re.compile(r"[\u0370-\u1fff\u3040-\ud7ff]")
+
+
+def is_placeholder(name: str) -> bool:
+    words = words_of(name)
+    return "path/to" in name or "..." in name or not _PLACEHOLDERS.isdisjoint(words)
+
+
+def is_tentative(text: str) -> bool:
+    """An example, a denial, a plan, a condition, or words in a script that this list cannot judge."""
+    words = _CODE.sub(" ", text)
+    return bool(_TENTATIVE.search(words) or _OTHER_SCRIPTS.search(words))

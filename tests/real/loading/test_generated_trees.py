@@ -1,0 +1,64 @@
+"""`load_pile` against what the real programs send, on trees that nobody has seen before.
+
+RULERENT_SEED repeats a run, and RULERENT_TREES sets how many trees each agent gets.
+"""
+
+import os
+import re
+import time
+
+import pytest
+from agents.loading.trees import Tree
+from real.loading.grower import Grower
+from real.loading.sent import can_manage, sent
+
+from rulerent.agents.loading import load_pile
+from rulerent.core.pile import Kind, Loads
+
+SEED = os.environ.get("RULERENT_SEED") or str(time.time_ns())
+TREES = range(int(os.environ.get("RULERENT_TREES", "24")))
+
+
+def markers(text):
+    # The warning under a memory that is cut quotes the first line that is lost.
+    return re.findall(r"MK\d+x", re.sub(r"WARNING: MEMORY\.md.*", "", text))
+
+
+def start(tmp_path, number):
+    print(f"RULERENT_SEED={SEED}")
+    project = "home/work/project" if number % 4 == 3 else "parent/project"
+    tree = Tree(tmp_path, git=number % 6 != 5, project=project)
+    tree.managed = tree.root / "etc/claude-code"
+    tree.managed.mkdir(parents=True)
+    grower = Grower(tree, f"{SEED}/{number}")
+    return tree, grower, grower.random.choice((".", ".", "a", "a/b"))
+
+
+@pytest.mark.parametrize("number", TREES)
+def test_claude_code_is_sent_the_pile(tmp_path, number):
+    tree, grower, cwd = start(tmp_path, number)
+    grower.claude_code(managed=can_manage())
+    launch = tree.launch(cwd)
+    pile = load_pile(launch, "claude-code")
+    reads = sorted(launch.cwd.rglob("x.py"))
+    requests = sent("claude-code", launch.cwd, tree.home, reads, tree.managed.parent)
+
+    assert markers("\n".join(file.text for file in pile.always)) == markers(requests[0])
+    for file in pile.always:
+        quoted = "\n".join(f"> {line}" for line in file.text.split("\n"))
+        assert (quoted if file.kind is Kind.MEMORY else file.text) in requests[0], file.shown
+    later = [file.text for file in pile.files if file.loads is Loads.CONDITIONAL]
+    assert set(markers("\n".join(later))) == set(markers(requests[-1])) - set(markers(requests[0]))
+
+
+@pytest.mark.parametrize("number", TREES)
+def test_codex_is_sent_the_pile(tmp_path, number):
+    tree, grower, cwd = start(tmp_path, number)
+    grower.codex()
+    launch = tree.launch(cwd)
+    pile = load_pile(launch, "codex")
+    [request] = sent("codex", launch.cwd, tree.home)
+
+    assert markers("\n".join(file.text for file in pile.always)) == markers(request)
+    for file in pile.always:
+        assert file.text in request, file.shown
