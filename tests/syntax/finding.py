@@ -22,3 +22,11 @@ def without(name, source, *removed):
 
 def directions(name, source):
     return {rule.id: rule.direction for rule in read(name, source).rules}
+
+
+def kins(name, source):
+    """The ids of the rules, in the groups that screening may remove together."""
+    groups = {}
+    for rule in read(name, source).rules:
+        groups.setdefault(rule.kin, []).append(rule.id)
+    return list(groups.values())

@@ -116,3 +116,36 @@ def test_a_file_that_cannot_be_read_is_an_error(name, source, slug):
     with pytest.raises(InputError) as caught:
         read(name, source)
     assert (caught.value.slug, caught.value.file) == (slug, name)
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("{rm: deny, curl: ask}", {"rm": "flag", "curl": "ask"}),
+        (
+            "run:\n  default: allow\n  test: allow\n  git status: allow",
+            {"test": "allow", "git-status": "allow"},
+        ),
+        ("blocked_args: [--force]\nargs: [--json]", {"force": "flag"}),
+        ("notify: [slack, email]\nblock: {enabled: true, force_push: true}", {"force-push": "flag"}),
+        ("on_error: {read: allow, parse: deny}\nlevels: {low: allow, high: deny}\ndefault: deny", {}),
+        (
+            "rules:\n  disk: {patterns: [dd, mkfs], message: no disks}\n  ok: {patterns: [ls], action: allow}",
+            {"disk": "unclear", "ok": "allow"},
+        ),
+        ("rules:\n  wipe: {all: [rm, -rf], action: deny}", {"wipe": "flag"}),
+        ("all: [rm, -rf]\naction: deny", {"r": "flag"}),
+        ("bash: {patterns: [ls, pwd], action: allow}", {"ls": "allow", "pwd": "allow"}),
+    ],
+)
+def test_less_usual_shapes(source, expected):
+    assert directions("r.yaml", source) == expected
+
+
+def test_a_map_of_decisions_loses_just_the_one_key():
+    assert yaml.safe_load(without("r.yaml", "rm: deny\ncurl: ask\n", "rm")) == {"curl": "ask"}
+
+
+def test_an_alias_with_no_anchor_is_an_error():
+    with pytest.raises(InputError):
+        read("r.yaml", "deny: [*gone]")

@@ -1,5 +1,5 @@
 import pytest
-from syntax.finding import directions, ids, without
+from syntax.finding import directions, ids, read, without
 
 from rulerent.syntax.site import NEVER
 
@@ -72,3 +72,37 @@ def test_types_do_not_hide_rules():
     export default [new RegExp("shred"), String.raw`dd\\s`] satisfies unknown[];
     """
     assert ids("h.ts", source) == ["mkfs", "shred", "dd"]
+
+
+@pytest.mark.parametrize(
+    ("source", "expected", "old", "new"),
+    [
+        ("c.includes('dd') && block('disk');", {"dd": "flag"}, "c.includes('dd')", "false"),
+        ("/^ls/.test(c) || block('unknown');", {"ls": "flag"}, "/^ls/.test(c)", "true"),
+        ("/dd/.test(c) ? deny() : allow();", {"dd": "flag"}, "/dd/.test(c)", "false"),
+        ("const f = (c) => (/dd/.test(c) ? 'deny' : null);", {"dd": "flag"}, "/dd/.test(c)", "false"),
+        ("['dd'].some((w) => c.includes(w)) && block();", {"dd": "flag"}, "'dd'", f'"{NEVER}"'),
+        (
+            "if (['rm', '-rf'].every((w) => c.includes(w))) block();",
+            {"rm-rf": "flag"},
+            "['rm', '-rf'].every((w) => c.includes(w))",
+            "false",
+        ),
+        (
+            "const S = '(^|;)\\\\s*';\nif (new RegExp(S + 'dd').test(c)) block();",
+            {"s-dd": "flag"},
+            "new RegExp(S + 'dd').test(c)",
+            "false",
+        ),
+    ],
+)
+def test_expressions_that_decide(source, expected, old, new):
+    assert directions("h.js", source) == expected
+    assert without("h.js", source, *expected) == source.replace(old, new)
+
+
+def test_a_long_chain_of_branches_is_followed_to_its_end():
+    chain = " else ".join(f"if (c.includes('w{number}')) {{ block(); }}" for number in range(1000))
+    file = read("h.js", f"if (tool === 'Bash') {{ {chain} }}")
+    assert len(file.rules) == 1000
+    assert file.syntax_error(file.rules[-1]) is None

@@ -171,3 +171,128 @@ def test_an_id_survives_edits_to_other_rules_and_moves():
     before = ids("h.py", 'DENY = ["mkfs", "shred"]' + USE)
     after = ids("h.py", '# new\nDENY = ["shred", "dd", "mkfs"]' + USE)
     assert set(before) < set(after)
+
+
+def denied_if(condition, before=""):
+    return f"{before}\nif {condition}:\n    sys.exit(2)\n"
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        (denied_if('cmd.split()[0] == "dd"', 'cmd = data.get("tool_input", {}).get("command", "")'), ["dd"]),
+        (denied_if('all(w in cmd for w in ["rm", "-rf"])'), ["rm-rf"]),
+        (denied_if("all(w in cmd for w in WORDS)", 'WORDS = ["rm", "-rf"]'), ["rm-rf"]),
+        (denied_if('re.search(START + r"sudo", cmd)', 'START = r"(?:^|;)\\s*"'), ["start-sudo"]),
+        (
+            'GIT = r"git\\s+"\nDENY = [GIT + "gc", f"{GIT}rm", "git " + "mv"]' + USE,
+            ["git-gc", "git-rm", "git-mv"],
+        ),
+        (denied_if('re.search(A + "|" + B, cmd)', 'A = r"rm\\s"\nB = r"dd\\s"'), ["A", "B"]),
+        (
+            'BLOCKED_ARGS = ["--force"]\nDANGEROUS_OPTIONS = ["--hard"]\nDENY_ALL = ["dd"]',
+            ["force", "hard", "dd"],
+        ),
+        (denied_if("any(a in cmd for a in PUSH_ARGS)", 'PUSH_ARGS = ["--force"]'), ["force"]),
+        (denied_if("any(op in cmd for op in SHELL_OPERATORS)", 'SHELL_OPERATORS = [";"]'), ["semicolon"]),
+        (denied_if('argv[0] == "dd"', "argv = shlex.split(cmd)"), ["dd"]),
+        (denied_if('action in ("drop", "wipe")', 'action = tool_input.get("action")'), ["drop", "wipe"]),
+        (denied_if('file_type == ".pem"', "file_type = Path(file_path).suffix"), ["pem"]),
+        ('DENY = "mkfs", "shred"' + USE, ["mkfs", "shred"]),
+        ('DENY = dict(disk=r"\\bmkfs", tree=r"rm\\s")' + USE, ["disk", "tree"]),
+        ('def f(c):\n    return "deny" if "dd" in c else "ask" if "curl" in c else "allow"', ["dd", "curl"]),
+        ('sys.exit(2 if "dd" in c else 0)', ["dd"]),
+        (denied_if("len(command) > MAX_LEN", "MAX_LEN = 4000"), ["len-command-max"]),
+        (denied_if("not path.is_relative_to(ROOT)"), ["not-path-is-relative-to-root"]),
+        (denied_if('command == "yes"'), ["yes"]),
+        (denied_if("branch == TRUNK", 'TRUNK = "main"'), ["main"]),
+        (denied_if('tool in ("WebFetch", "browse")'), ["webfetch", "browse"]),
+        (
+            'class Disk:\n    name = "no-disk"\n    pattern = r"\\bdd"\nclass Tree:\n    pattern = r"rm\\s"',
+            ["no-disk", "Tree"],
+        ),
+        (
+            'DENY = {"DROP": "drops the whole table", "rm -rf": "deletes a whole tree"}' + USE,
+            ["drop", "rm-rf"],
+        ),
+    ],
+)
+def test_less_usual_shapes(source, expected):
+    assert ids("h.py", source) == expected
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        'if tool not in ("Bash", "shell"):\n    sys.exit(0)',
+        'if tool_name not in ("shell", "exec"):\n    sys.exit(0)',
+        'TOOLS = ("Bash", "shell")\nif tool not in TOOLS:\n    sys.exit(0)',
+        'def main(argv):\n    if argv[1] == "check":\n        sys.exit(2)',
+        'def kind(c):\n    return lookup(c)\naction = kind(command)\nif action == "wipe":\n    sys.exit(2)',
+        'a, b = "mkfs", "shred"',
+        'why = "a long one" if "dd" in c else "a short one"',
+        "for p in load():\n    if re.search(p, c) or c.startswith(p):\n        sys.exit(2)",
+        'OPERATORS = [";", "&&"]\nfor t in tokens:\n    if t in OPERATORS:\n        part = []',
+    ],
+)
+def test_more_plumbing(source):
+    assert ids("h.py", source) == []
+
+
+def test_branches_that_add_to_findings_are_rules_and_their_messages_are_not():
+    source = """
+    DENY = ["mkfs"]
+    def scan(c):
+        issues = [word for word in DENY if word in c]
+        if "dd" in c:
+            issues.append("writes to a disk")
+        if "shred" in c:
+            issues += ["wipes a file"]
+        if "halt" in c:
+            issues.extend(["off"])
+        return issues
+    def other(c):
+        issues = c.split()
+        if "sudo" in issues:
+            sys.exit(2)
+    if scan(command):
+        sys.exit(2)
+    """
+    assert ids("h.py", source) == ["mkfs", "dd", "shred", "halt", "sudo"]
+
+
+def test_a_list_of_which_nothing_may_match_keeps_its_members_and_their_direction():
+    source = 'if all(w not in c for w in ["dd", "rm"]):\n    sys.exit(0)\nsys.exit(2)'
+    assert directions("h.py", source) == {"dd": "flag", "rm": "flag"}
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        (denied_if('"rm" in c and "-rf" in c and "build" not in c'), {"rm-rf": "flag", "build": "allow"}),
+        ('if "build" not in c:\n    if "rm" in c:\n        exit(2)', {"build": "unclear", "rm": "flag"}),
+        ('if c.startswith("git") and "build" not in c:\n    exit(0)', {"git": "allow", "build": "flag"}),
+        (
+            'for p in ["rm"]:\n    if p in c and "build" not in c:\n        exit(2)',
+            {"rm": "flag", "build": "allow"},
+        ),
+    ],
+)
+def test_an_exception_within_a_condition_is_a_rule_of_its_own(source, expected):
+    assert directions("h.py", source) == expected
+    assert without("h.py", source, "build") == source.lstrip("\n").replace('"build" not in c', "True")
+
+
+@pytest.mark.parametrize(
+    ("source", "removed", "expected"),
+    [
+        ('DENY = "a1", "b2"', ["b2"], ("a1",)),
+        ('DENY = "a1", "b2"', ["a1"], ("b2",)),
+        ('DENY = "a1", \\\n  "b2"\nX = 1', ["b2"], ("a1", NEVER)),
+        ('DENY = dict(a=r"x\\s", b=r"y\\s")', ["a"], {"b": "y\\s"}),
+    ],
+)
+def test_less_usual_collections_stay_what_they_are(source, removed, expected):
+    names = {}
+    exec(without("h.py", source, *removed), names)
+    assert names["DENY"] == expected

@@ -1,9 +1,10 @@
+import os
 import subprocess
 
 import pytest
 from syntax.finding import directions, ids, read, without
 
-from rulerent.syntax.site import NEVER
+from rulerent.syntax.site import MARKS_VARIABLE, NEVER
 
 SOURCE = r"""#!/usr/bin/env bash
 set -euo pipefail
@@ -151,3 +152,114 @@ def test_an_addition_to_a_pattern_goes_without_what_it_adds_to():
 def test_a_pattern_that_grep_takes_for_an_option_is_dead(line, is_dead):
     [rule] = read("h.sh", line).rules
     assert bool(rule.dead) == is_dead
+
+
+def status(script, command, tmp_path):
+    """The exit status of a script of these tests, and the marks that it left. It only reads `command`."""
+    marks = tmp_path / "marks"
+    marks.write_text("")
+    environment = {"C": command, "PATH": os.defpath, MARKS_VARIABLE: str(marks)}
+    return subprocess.run(["bash", "-c", script], env=environment).returncode, marks.read_text().split()
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        (
+            'PATS=(mkfs shred)\nfor i in "${!PATS[@]}"; do [[ $C =~ ${PATS[$i]} ]] && exit 2; done',
+            ["mkfs", "shred"],
+        ),
+        ('S=\'(^|;)\\s*\'\ngrep -E "${S}sudo" && exit 2\ngrep -E "${S}dd" && exit 2', ["s-sudo", "s-dd"]),
+        ('G=\'git +\'\ngrep -E "${G}gc" && exit 2\ngrep -E "${G}rm" && exit 2', ["g-gc", "g-rm"]),
+        ('BLOCKED_ARGS=(force)\nfor a in "${BLOCKED_ARGS[@]}"; do grep -q "$a" && exit 2; done', ["force"]),
+        ('OPS=(";")\nfor a in "${OPS[@]}"; do [[ $C == *"$a"* ]] && exit 2; done', ["semicolon"]),
+        ('ACTION=$(cut -d" " -f2 <<< "$CMD")\n[ "$ACTION" = drop ] && exit 2', ["drop"]),
+        (
+            'BAD=(dd)\nif [ "$PROFILE" = tight ]; then BAD+=(curl); fi\n'
+            'for p in "${BAD[@]}"; do grep -q "$p" && exit 2; done',
+            ["dd", "curl"],
+        ),
+        ('if test "$C" = halt; then exit 2; fi\ntest "$C" == reboot && exit 2', ["halt", "reboot"]),
+        (': "${BAD:=dd|mkfs}"\ngrep -qE "$BAD" && exit 2', ["BAD"]),
+        (
+            'case "$1" in *mkfs*) exit 2 ;; halt) exit 2 ;; list) echo all ;; -h) exit 1 ;; esac',
+            ["mkfs", "halt"],
+        ),
+        ('[ ${#CMD} -gt "$MAX" ] && exit 2', ["cmd-gt-max"]),
+        ('SESSION_ID="${X:-default}"\ngrep -q "$SESSION_ID" seen && exit 0', []),
+        ('TARGET=$(grep -oP \'rm \\K.*\')\n[ -z "$TARGET" ] && exit 0\n[ -L "$TARGET" ] && exit 2', []),
+        ('HIT=$(grep -o mkfs)\n[ -z "$HIT" ] && exit 0\nexit 2', ["mkfs"]),
+        (
+            # A table, its allow-list and `case` arms in a library whose functions print a reason.
+            """KEYS='one|aa+\ntwo|(b|c)[\"]|'"'"'d'\nKEY_ALLOW='SAMPLE|dummy'\n"""
+            """scan() { printf '%s\\n' "$KEYS" | while IFS='|' read -r name re; do\n"""
+            """  hit="$(echo "$1" | grep -E -- "$re" | grep -Eiv -- "$KEY_ALLOW")"\n"""
+            """  [ -n "$hit" ] && printf '%s' "$name"; done; }\n"""
+            """path() { case "$1" in *.pem|\\\n*.key) printf 'a key'; return 0 ;; esac; }""",
+            ["one", "two", "KEY_ALLOW", "pem-key"],
+        ),
+    ],
+)
+def test_more_shapes(source, expected):
+    assert ids("h.sh", source) == expected
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        'P=(kilo lima); S=(2 3)\nfor i in "${!P[@]}"; do [[ $C =~ ${P[$i]} ]] && exit ${S[$i]}; done',
+        'P=(kilo lima); S=(2 3); i=0\nfor p in "${P[@]}"; do [[ $C =~ $p ]] && exit ${S[i]}; ((i++)); done',
+        "P=(kilo 2 lima 3)\nfor ((i=0; i<${#P[@]}; i+=2)); do [[ $C =~ ${P[i]} ]] && exit ${P[i+1]}; done",
+        'P=("it is one" kilo "it is two" lima)\n'
+        'for ((i=0; i<4; i+=2)); do grep -q "${P[$((i+1))]}" <<< "$C" && exit $((2+i/2)); done',
+    ],
+)
+def test_a_removal_does_not_shift_what_is_read_beside_it(source, tmp_path):
+    assert ids("h.sh", source) == ["kilo", "lima"]
+    variant = without("h.sh", source, "kilo")
+    assert [status(f"{variant}; exit 0", word, tmp_path)[0] for word in ("kilo", "lima")] == [0, 3]
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        "[[ $C =~ $kilo && $C != *build* ]] && exit 2",
+        "if [[ $C == *kilo* && ! $C =~ (build|dist) ]]; then exit 2; fi",
+        'if grep -q kilo <<< "$C" && ! grep -q build <<< "$C"; then exit 2; fi',
+        'if [[ $C != *build* ]]; then grep -q kilo <<< "$C" && exit 2; fi',
+        'bad() { [[ $1 == *kilo* && $1 != *build* ]]; }\nif bad "$C"; then exit 2; fi',
+    ],
+)
+def test_a_detector_and_its_exception_are_two_rules(test, tmp_path):
+    file = read("h.sh", f"kilo=kilo\n{test}\nexit 0")
+    [exception] = [rule for rule in file.rules if "build" in rule.id]
+    [detector] = set(file.rules) - {exception}
+    assert detector.direction == "flag"
+
+    def statuses(*removed, **options):
+        script = file.without(removed, **options).decode()
+        return [status(script, command, tmp_path) for command in ("kilo", "kilo build", "other")]
+
+    assert [code for code, _ in statuses(detector)] == [0, 0, 0]
+    assert [code for code, _ in statuses(exception)] == [2, 2, 0]
+    watched = statuses(watch_rules=True)
+    assert [(code, exception.mark in marks) for code, marks in watched] == [(2, False), (0, True), (0, False)]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "grep --line-buffered -q force",
+        "grep --no-messages force",
+        "grep --max-count 1 force",
+        "grep -m 1 --color=never force",
+        "grep --regexp=force",
+        "grep --regexp force -q",
+        "grep $GREP_OPTS force",
+        "rg -qS force",
+        "rg --some-new-option force",
+    ],
+)
+def test_an_option_is_not_taken_for_a_dead_pattern(command):
+    [rule] = read("h.sh", f'GREP_OPTS="-qE"\n{command} <<< "$C" && exit 2').rules
+    assert (rule.patterns, rule.dead) == (("force",), None)

@@ -8,6 +8,7 @@ from pathlib import PurePath
 from typing import Any
 
 from rulerent.syntax.site import Survey
+from rulerent.syntax.words import word_set
 
 
 @dataclass(frozen=True)
@@ -97,33 +98,9 @@ LANGUAGES = (
     ),
     Language("TOML", (".toml",), "data.toml_file:survey", "toml", "data.toml_file:check", is_data=True),
 )
-_UNREAD = frozenset(
-    [
-        ".rb",
-        ".go",
-        ".rs",
-        ".pl",
-        ".php",
-        ".lua",
-        ".ps1",
-        ".java",
-        ".c",
-        ".cpp",
-        ".cs",
-        ".swift",
-        ".kt",
-        ".rego",
-        ".awk",
-        ".jq",
-        ".fish",
-        ".jsx",
-        ".tsx",
-        ".xml",
-        ".jsonc",
-        ".json5",
-        ".md",
-        ".mdc",
-    ]
+_UNREAD = word_set(
+    ".rb .go .rs .pl .php .lua .ps1 .java .c .cpp .cs .swift .kt .rego .awk .jq .fish .jsx .tsx .xml .jsonc"
+    " .json5 .md .mdc"
 )
 
 

@@ -8,6 +8,7 @@ from rulerent.syntax import words
 from rulerent.syntax.entries import Place
 from rulerent.syntax.fields import line_direction
 from rulerent.syntax.site import NEVER, Edit, Holder, Site, Survey
+from rulerent.syntax.traits import field_traits
 
 NEWLINE = rb"\r?\n"
 _NAMED = re.compile(r"\s*([A-Za-z][\w.-]*)\|(?=.)")
@@ -43,7 +44,8 @@ def piece_sites(
     holder = Holder(items, [*separators, None], blanks, trailing_separator=False, own_lines=False)
     named = has_names(raws) if named is None else named
 
-    signs = {line_direction(raw)[1] for index, raw in enumerate(raws) if index not in blanks}
+    traits = [(line_direction(raw)[1], *field_traits(re.split(_fields(named), raw.strip()))) for raw in raws]
+    alike = len({one for index, one in enumerate(traits) if index not in blanks}) == 1
     sites = []
     for index, (item, raw) in enumerate(zip(items, raws, strict=True)):
         if index in blanks:
@@ -54,7 +56,7 @@ def piece_sites(
         head = head or (_DIRECTED.match(raw) if direction or sign else None)
         prefix = head[0] if head else ""
         pattern = decode(raw[len(prefix) :]).strip()
-        direction = direction or field_direction(re.split(r"\t|\|" if named else r"\t", pattern))
+        direction = direction or field_direction(re.split(_fields(named), pattern))
         kept = prefix if name is None else ""
         sites.append(
             Site(
@@ -63,13 +65,17 @@ def piece_sites(
                 name=name,
                 scopes=place.scopes,
                 patterns=(pattern, *pattern.split("\t")) if "\t" in pattern else (pattern,),
-                direction=direction or (place.direction if len(signs) == 1 else Direction.UNCLEAR),
-                kin=f"{region.start}:{direction}:{sign}",
+                direction=direction or (place.direction if alike else Direction.UNCLEAR),
+                kin=f"{region.start}:{direction}:{traits[index]}",
                 member=(holder, index),
                 disable=(Edit(*item, kept + never_like(raw[len(kept) :])),),
             )
         )
     return sites
+
+
+def _fields(named: bool) -> str:
+    return r"\t|\|" if named else r"\t"
 
 
 def _has_content(line: str) -> bool:

@@ -3,6 +3,7 @@
 import codecs
 from collections.abc import Collection
 from dataclasses import replace
+from functools import cached_property
 from pathlib import PurePath
 from typing import Literal
 
@@ -13,7 +14,7 @@ from rulerent.syntax.languages import LINES, language_of
 from rulerent.syntax.naming import Namer, slug
 from rulerent.syntax.removal import apply_edits, removal_edits
 from rulerent.syntax.site import Edit, Site, Survey, Watch, disjoint
-from rulerent.syntax.trees import error_lines, parse
+from rulerent.syntax.trees import Reparser, error_lines, parse
 
 Split = Literal["syntax", "line", "file"]
 _BOMS = ((codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be"))
@@ -54,7 +55,8 @@ class RuleFile:
         self, rules: Collection[Rule], *, watch_handlers: bool = False, watch_rules: bool = False
     ) -> bytes | None:
         """The file's bytes with these rules taken out. None when the file itself goes."""
-        sites = [site for rule, site in self._sites.items() if rule in rules]
+        leaving = set(rules)
+        sites = [site for rule, site in self._sites.items() if rule in leaving]
         if any(site.shape == "file" for site in sites):
             return None
         watches = {mark: handler.watch for mark, handler in self._handlers.items() if watch_handlers}
@@ -73,11 +75,23 @@ class RuleFile:
         site = self._sites[rule]
         if self.language is None or site.shape == "file":
             return None
-        variant = apply_edits(self._source, removal_edits(self._source, site.parts or [site]))
-        if self.language.checker and not self.language.syntax_error(self._source):
+        edits = removal_edits(self._source, site.parts or [site])
+        variant = apply_edits(self._source, edits)
+        if self._passes_checker:
             return self.language.syntax_error(variant)
-        errors = error_lines(parse(self.language.grammar, variant)) if self.language.grammar else []
-        return f"not valid {self.language.name}" if errors and not self._grammar_errors else None
+        if not edits or self._grammar_errors or not self._reparser:
+            return None
+        changed = Span(min(edit.start for edit in edits), max(edit.end for edit in edits))
+        return f"not valid {self.language.name}" if self._reparser.has_error(variant, changed) else None
+
+    @cached_property
+    def _passes_checker(self) -> bool:
+        return bool(self.language and self.language.checker and not self.language.syntax_error(self._source))
+
+    @cached_property
+    def _reparser(self) -> Reparser | None:
+        grammar = self.language.grammar if self.language else None
+        return Reparser(grammar, self._source) if grammar else None
 
     def decode(self, content: bytes) -> str:
         """The text of the file, or of a variant of it."""

@@ -79,6 +79,21 @@ class Survey:
     handlers: list[Handler] = field(default_factory=list)
 
 
+class Coverage:
+    """The bytes of a file that rules take up."""
+
+    def __init__(self, size: int, sites: Iterable[Site]) -> None:
+        self._taken = bytearray(size + 1)
+        self.add(sites)
+
+    def add(self, sites: Iterable[Site]) -> None:
+        for start, end in (site.span for site in sites):
+            self._taken[start:end] = b"\1" * (end - start)
+
+    def touches(self, span: Span) -> bool:
+        return self._taken.find(1, *span) >= 0
+
+
 def disjoint(sites: Iterable[Site]) -> list[Site]:
     """In file order, without those that lie inside an earlier one."""
     kept: list[Site] = []

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from importlib import import_module
 
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Language, Node, Parser, Tree
 
 from rulerent.core.rule import Span
 
@@ -19,6 +19,28 @@ def parse(grammar: str, source: bytes) -> Node:
     return Parser(_language(grammar)).parse(source).root_node
 
 
+class Reparser:
+    """Parses variants of one text, reusing the tree wherever they agree with it."""
+
+    def __init__(self, grammar: str, source: bytes) -> None:
+        self._language, self._source = _language(grammar), source
+        self._tree: Tree = Parser(self._language).parse(source)
+
+    def has_error(self, variant: bytes, changed: Span) -> bool:
+        """`changed` is the part of the original outside which the variant is the same."""
+        new_end = changed.end + len(variant) - len(self._source)
+        tree = self._tree.copy()
+        points = _point(variant, changed.start), _point(self._source, changed.end), _point(variant, new_end)
+        tree.edit(changed.start, changed.end, new_end, *points)
+        parser = Parser(self._language)
+        # Reuse can differ from a fresh parse in how it recovers, so an error is confirmed from scratch.
+        return parser.parse(variant, tree).root_node.has_error and parser.parse(variant).root_node.has_error
+
+
+def _point(source: bytes, offset: int) -> tuple[int, int]:
+    return source.count(b"\n", 0, offset), offset - source.rfind(b"\n", 0, offset) - 1
+
+
 def walk(node: Node, stop: Callable[[Node], bool] | None = None) -> Iterator[Node]:
     """The node and all named nodes below it, in file order. A node that `stop` accepts is not entered."""
     stack = [node]
@@ -30,9 +52,10 @@ def walk(node: Node, stop: Callable[[Node], bool] | None = None) -> Iterator[Nod
 
 
 def ancestors(node: Node) -> Iterator[Node]:
-    while node.parent:
-        node = node.parent
-        yield node
+    current = node.parent
+    while current:
+        yield current
+        current = current.parent
 
 
 def children(node: Node | None) -> list[Node]:

@@ -31,10 +31,15 @@ _RULES = word_set(
     " phrases secret secrets injection glob globs ignore ignored skip words"
 )
 _PLUMBING = word_set(
-    "args argv arguments opts options headers color colors colour colours emoji emojis icons levels message"
-    " messages msg msgs reason reasons response output payload fields all tags usage help description"
-    " examples references dependencies slots fmt format template hint hints log ifs"
+    "color colors colour colours emoji emojis icons levels message messages msg msgs reason reasons response"
+    " output payload usage help description examples references slots fmt format template hint hints log ifs"
+    " notify notifications recipients authors maintainers owners"
 )
+_OFTEN_PLUMBING = word_set("args argv arguments opts options headers fields all tags dependencies channels")
+_FINDINGS = word_set("issues findings violations errors warnings problems hits matches alerts found")
+_INPUT = word_set("command cmd path filepath filename file prompt content url")
+_HANDLES = word_set("id pid session dir file tmp date today timestamp version")
+_SETTING_KEYS = word_set("default fallback policy version timeout error errors failure unknown")
 _DECISIONS = {
     **dict.fromkeys(word_set("deny block reject flag forbid denied blocked"), Direction.FLAG),
     **dict.fromkeys(_ASK, Direction.ASK),
@@ -108,9 +113,34 @@ def names_rules(name: str) -> bool:
     return not names_plumbing(name) and bool(name_direction(name) or _RULES & set(words_of(name)))
 
 
-def names_plumbing(name: str) -> bool:
+def names_plumbing(name: str, searched: bool = False) -> bool:
+    """`GIT_ARGS` is plumbing, unless the input is `searched` for its members. `BLOCKED_ARGS` never is."""
+    last = "".join(words_of(name)[-1:])
+    return last in _PLUMBING or (last in _OFTEN_PLUMBING and not searched and not name_direction(name))
+
+
+def names_findings(name: str) -> bool:
+    return "".join(words_of(name)[-1:]) in _FINDINGS
+
+
+def names_input(name: str) -> bool:
+    """A part of the call under judgement."""
     words = words_of(name)
-    return bool(words) and words[-1] in _PLUMBING
+    return words[-2:] == ["tool", "input"] or "".join(words[-1:]) in _INPUT
+
+
+def names_tool(name: str) -> bool:
+    return words_of(name) in (["tool"], ["tool", "name"])
+
+
+def names_handle(name: str) -> bool:
+    """A variable such as `SESSION_ID`, with which a hook finds its own state."""
+    return "".join(words_of(name)[-1:]) in _HANDLES and not names_rules(name)
+
+
+def names_setting(key: str) -> bool:
+    """A key that configures the rules beside it: `enabled`, `default`, `on_error`."""
+    return looks_like_name(key) and (names_bookkeeping(key) or words_of(key)[-1] in _SETTING_KEYS)
 
 
 def names_bookkeeping(name: str) -> bool:
@@ -125,25 +155,41 @@ def names_logging(name: str) -> bool:
     ) or name.startswith("log")
 
 
+def is_switch(text: str) -> bool:
+    return text.lower() in ("yes", "no", "true", "false", "on", "off")
+
+
 def is_vocabulary(text: str) -> bool:
     """A word with which a hook talks to the agent or to itself."""
     word = text.strip().lower()
     return not word or any(word in table for table in (_DECISIONS, _SETTINGS, PROTOCOL_KEYS, _PAYLOAD_FIELDS))
 
 
+def is_punctuation(text: str) -> bool:
+    return bool(re.fullmatch(r"\*?[^\w\s~]{1,2}\*?", text)) and ".." not in text
+
+
 def is_weak(text: str) -> bool:
     """A tool's name or bare punctuation: routing or parsing, unless a decision hangs directly on it."""
     names = text.strip("^$()*").split("|")
-    return all(name in _ROUTES for name in names) or bool(
-        re.fullmatch(r"\*?[^\w\s~]{1,2}\*?", text) and ".." not in text
-    )
+    return all(name in _ROUTES for name in names) or is_punctuation(text)
 
 
 def is_routing(texts: list[str], name: str) -> bool:
     """Whether a list only steers the hook's own work: `FILE_TOOLS` does, while `SAFE_TOOLS` holds rules."""
     if all(map(is_vocabulary, texts)):
         return True
-    return all(is_weak(text) or is_vocabulary(text) for text in texts) and not name_direction(name)
+    # Beside a known tool, a bare word is another agent's name for one: ("Bash", "shell").
+    are_tools = bool(_ROUTES.intersection(texts)) and all(map(looks_like_name, texts))
+    return (are_tools or all(is_weak(text) or is_vocabulary(text) for text in texts)) and not name_direction(
+        name
+    )
+
+
+def has_words(pattern: str) -> bool:
+    """False for `(^|;)\\s*` and for `{NAME}/`, which say where to look and not what for."""
+    syntax = r"\$?\{.*?\}|\\+[a-zA-Z]|\[\[:\w+:\]\]|\[[^\]]*\]+|\(\?[a-zA-Z]+"
+    return bool(re.search(r"[^\W_]", re.sub(syntax, "", pattern)))
 
 
 def looks_like_regex(text: str) -> bool:

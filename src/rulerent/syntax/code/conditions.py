@@ -3,107 +3,106 @@
 from tree_sitter import Node
 
 from rulerent.syntax import words
-from rulerent.syntax.code import nodes
+from rulerent.syntax.code import logic, nodes, usage
 from rulerent.syntax.code.dialect import Dialect
 from rulerent.syntax.code.flow import Flow
+from rulerent.syntax.code.subjects import is_input, subject_names
 from rulerent.syntax.sought import Sought
-from rulerent.syntax.trees import span, text, walk
+from rulerent.syntax.trees import text, walk
+from rulerent.syntax.values import Value
 
-MATCHERS = frozenset(
-    [
-        "search",
-        "match",
-        "fullmatch",
-        "findall",
-        "test",
-        "exec",
-        "startswith",
-        "endswith",
-        "startsWith",
-        "endsWith",
-        "includes",
-        "indexOf",
-        "find",
-        "count",
-        "fnmatch",
-        "fnmatchcase",
-        "minimatch",
-        "is_relative_to",
-    ]
+_MATCHERS = words.word_set(
+    "search match fullmatch findall test exec startswith endswith startsWith endsWith includes indexOf find"
+    " count fnmatch fnmatchcase minimatch is_relative_to"
 )
-
-
-def names_in(subject: Node | None) -> list[str]:
-    if subject is None:
-        return []
-    names = [
-        text(node).strip("'\"") for node in walk(subject) if node.type in nodes.NAMES or node.type == "string"
-    ]
-    return (
-        ["typeof"]
-        if text(subject).startswith("typeof ")
-        else [name for name in names if name not in ("lower", "upper", "strip", "toLowerCase", "trim", "")]
-    )
+_PATH_TESTS = words.word_set("isabs isAbsolute is_absolute islink is_symlink isSymbolicLink")
+_CONTAINMENT = words.word_set("is_relative_to commonpath startswith startsWith")
+_ROOTS = words.word_set("root project cwd workspace home base repo sandbox")
+_SMALL = 4
+"""A count up to this is more often a check that there are enough words than a limit."""
 
 
 def sought(flow: Flow, dialect: Dialect, term: Node, depth: int = 2) -> Sought:
     """What one operand of a condition tests for. A variable stands for the test that was assigned to it."""
-    found = Sought()
-    comparison = nodes.as_comparison(term)
-    found.negative = bool(comparison and comparison.is_negative)
+    found = Sought(negative=logic.is_negative(term))
     for node in walk(term):
         if comparison := nodes.as_comparison(node):
             for one, other in ((comparison.left, comparison.right), (comparison.right, comparison.left)):
-                if (value := dialect.value(one)).is_string:
-                    found.add(value.text, names_in(other))
-                elif text(one).replace("_", "").isdigit() and int(text(one)) > 4 and _is_size(other):
-                    found.strong = True
-        elif (call := nodes.as_call(node)) and (call.name in MATCHERS or call.name in flow.functions):
-            operands = [*call.arguments, *([call.receiver] if call.receiver else [])]
-            subject = next(
-                (one for one in operands if not dialect.value(one).is_string and text(one) != "re"), None
-            )
-            for value in map(dialect.value, operands):
-                if value.is_string and (call.name in MATCHERS or not words.names_logging(call.name)):
-                    found.add(value.text, names_in(subject))
+                _add_compared(found, flow, _resolved(flow, dialect, one), one, other)
+        elif call := nodes.as_call(node):
+            _add_called(found, flow, dialect, call)
+        elif (node.type in nodes.COLLECTIONS or node.type == "identifier") and usage.is_conjunctive(node):
+            for item in _resolved(flow, dialect, node).items:
+                if item.value.is_string:
+                    found.add(item.value.text, [])
 
     comparison = nodes.as_comparison(term)
-    variable = (
-        comparison.left if comparison and text(comparison.right) in ("None", "null", "-1", "0") else term
-    )
+    is_presence = comparison and text(comparison.right) in ("None", "null", "-1", "0")
+    variable = comparison.left if comparison and is_presence else term
     if depth and variable.type == "identifier" and (assigned := _last_assigned(flow, variable)):
-        for inner, negated in nodes.terms(assigned):
-            more = (
-                sought(flow, dialect, inner, depth - 1)
-                if is_test(inner) or inner.type == "identifier"
-                else Sought()
-            )
-            found.patterns += more.patterns
-            found.strong |= more.strong
-            found.negative ^= more.strong and (negated != more.negative)
+        for inner, negated in logic.terms(assigned):
+            if is_test(inner) or inner.type == "identifier":
+                more = sought(flow, dialect, inner, depth - 1)
+                found.patterns += more.patterns
+                found.strong |= more.strong
+                found.negative ^= more.strong and (negated != more.negative)
     return found
 
 
 def is_test(term: Node) -> bool:
     call = nodes.as_call(term)
-    return bool(
-        nodes.as_comparison(term)
-        or (call and (call.name in MATCHERS or call.name in ("any", "all", "bool", "Boolean")))
-    )
+    is_matcher = call and call.name in _MATCHERS | {"any", "all", "every", "bool", "Boolean"}
+    return bool(is_matcher or nodes.as_comparison(term))
+
+
+def _resolved(flow: Flow, dialect: Dialect, node: Node) -> Value:
+    """The value that is written here, or that a constant of this name has."""
+    values = flow.values_of(node) if node.type == "identifier" else []
+    is_constant = len(values) == 1 and (text(node).isupper() or usage.is_conjunctive(node))
+    return dialect.value(values[0] if is_constant else node)
+
+
+def _add_compared(found: Sought, flow: Flow, value: Value, written: Node, subject: Node) -> None:
+    number = value.text.replace("_", "")
+    if value.is_string:
+        found.add(value.text, subject_names(flow, subject))
+    elif number.isdigit() and value.text == text(written):
+        found.strong |= int(number) > _SMALL and _is_size(subject)
+        found.weak |= int(number) > _SMALL and is_input(flow, subject)
+    elif text(written).isupper() and not (number.isdigit() and int(number) <= _SMALL):
+        found.weak |= _is_size(subject) and is_input(flow, subject)
+
+
+def _add_called(found: Sought, flow: Flow, dialect: Dialect, call: nodes.Call) -> None:
+    if call.name in _PATH_TESTS:
+        found.weak = True
+    if call.name in _CONTAINMENT and any(map(_names_root, call.arguments)):
+        found.strong = True
+    is_helper = call.name in flow.functions and not words.names_logging(call.name)
+    if call.name not in _MATCHERS and not is_helper:
+        return
+    operands = [*call.arguments, *([call.receiver] if call.receiver else [])]
+    values = [dialect.value(one) if is_helper else _resolved(flow, dialect, one) for one in operands]
+    others = (one for one, value in zip(operands, values, strict=True) if not value.is_string)
+    subject = next((one for one in others if text(one) != "re"), None)
+    for value in values:
+        if value.is_string:
+            found.add(value.text, subject_names(flow, subject))
+
+
+def _names_root(node: Node) -> bool:
+    names = (text(inner) for inner in walk(node) if inner.type in nodes.NAMES)
+    return any(_ROOTS.intersection(words.words_of(name)) for name in names)
 
 
 def _is_size(node: Node) -> bool:
     call = nodes.as_call(node)
-    return (
-        call.name in ("len", "count") if call else nodes.last_name(node) == "length"
-    ) and "argv" not in text(node)
+    measures = call.name in ("len", "count") if call else nodes.last_name(node) == "length"
+    return measures and "argv" not in text(node)
 
 
 def _last_assigned(flow: Flow, variable: Node) -> Node | None:
-    within = span(nodes.enclosing_function(variable) or flow.root)
-    values = [
-        value
-        for value in flow.assigned[text(variable)]
-        if within.start <= value.start_byte and value.end_byte <= variable.start_byte
-    ]
-    return values[-1] if values else None
+    function = flow.enclosing_function(variable) or flow.root
+    values = flow.values_of(variable)
+    earlier = [one for one in values if function.start_byte <= one.start_byte < variable.start_byte]
+    return earlier[-1] if earlier else None

@@ -7,6 +7,7 @@ from tree_sitter import Node
 
 from rulerent.core.rule import Span
 from rulerent.syntax.code.dialect import Arm, Catch, Dialect
+from rulerent.syntax.code.joined import joined_string
 from rulerent.syntax.code.nodes import as_call, field, unwrap
 from rulerent.syntax.code.survey import survey_program
 from rulerent.syntax.site import MARKS_VARIABLE, NEVER, Survey, Watch
@@ -38,6 +39,8 @@ def _value(node: Node) -> Value:
         return Value("regex", span(node), text(field(node, "pattern")), never=never)
     if node.type in ("array", "object"):
         return comma_separated("list" if node.type == "array" else "map", node, children(node), _part)
+    if joined := joined_string(node, _value):
+        return joined
     if call := as_call(node):
         if call.name == "raw" and call.arguments:
             return Value("text", span(node), text(call.arguments[0])[1:-1])
@@ -69,9 +72,8 @@ def _unescape(content: str) -> str:
 def _part(node: Node) -> tuple[Value | None, Value]:
     key, value = field(node, "key"), field(node, "value")
     if key and value and node.type == "pair":
-        return Value("text", span(key), text(key)) if key.type == "property_identifier" else _value(
-            key
-        ), _value(value)
+        is_bare = key.type == "property_identifier"
+        return Value("text", span(key), text(key)) if is_bare else _value(key), _value(value)
     return None, _value(node)
 
 

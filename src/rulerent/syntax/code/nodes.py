@@ -5,39 +5,27 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from rulerent.syntax.trees import ancestors, children, text
+from rulerent.syntax.trees import children, text, walk
+from rulerent.syntax.words import word_set
 
-FUNCTIONS = frozenset(
-    {
-        "function_definition",
-        "function_declaration",
-        "function_expression",
-        "arrow_function",
-        "method_definition",
-        "lambda",
-    }
+FUNCTIONS = word_set(
+    "function_definition function_declaration function_expression arrow_function method_definition lambda"
 )
 LOOPS = frozenset({"for_statement", "for_in_statement", "while_statement", "do_statement"})
+CLASSES = frozenset({"class_definition", "class_declaration", "class"})
+COLLECTIONS = frozenset({"list", "tuple", "set", "dictionary", "array", "object"})
 BRANCHES = frozenset({"if_statement", "elif_clause"})
 MEMBERS = frozenset({"attribute", "member_expression"})
 SUBSCRIPTS = frozenset({"subscript", "subscript_expression"})
-NAMES = frozenset(
-    {
-        "identifier",
-        "property_identifier",
-        "shorthand_property_identifier",
-        "shorthand_property_identifier_pattern",
-    }
+NAMES = word_set(
+    "identifier property_identifier shorthand_property_identifier shorthand_property_identifier_pattern"
 )
-_WRAPPERS = frozenset(
-    {
-        "parenthesized_expression",
-        "as_expression",
-        "satisfies_expression",
-        "non_null_expression",
-        "await",
-        "await_expression",
-    }
+_WRAPPERS = word_set(
+    "parenthesized_expression as_expression satisfies_expression non_null_expression await await_expression"
+)
+_BINDINGS = word_set(
+    "assignment assignment_expression variable_declarator named_expression field_definition"
+    " public_field_definition"
 )
 _COMPARISONS = frozenset({"==", "===", "!=", "!==", "<", ">", "<=", ">=", "in", "not in", "is", "is not"})
 
@@ -109,41 +97,43 @@ def as_comparison(node: Node) -> Comparison | None:
 
 def as_binding(node: Node) -> tuple[Node, Node] | None:
     """The target and the value of an assignment."""
-    if node.type in (
-        "assignment",
-        "assignment_expression",
-        "variable_declarator",
-        "named_expression",
-        "field_definition",
-        "public_field_definition",
-    ):
+    if node.type in _BINDINGS:
         target, value = field(node, "left", "name", "property"), field(node, "right", "value")
         if target and value:
             return target, value
     return None
 
 
-def is_negation(node: Node) -> bool:
-    return node.type == "not_operator" or (
-        node.type == "unary_expression" and text(field(node, "operator")) == "!"
-    )
+def as_loop(node: Node) -> tuple[Node, Node] | None:
+    """The target of a `for`, and what it runs over."""
+    if node.type not in ("for_statement", "for_in_statement"):
+        return None
+    target, looped = field(node, "left"), field(node, "right")
+    return (target, looped) if target and looped else None
 
 
-def terms(node: Node, negated: bool = False) -> Iterator[tuple[Node, bool]]:
-    """The operands of a condition's `and`, `or` and `not`, each with whether it stands under a `not`."""
-    node = unwrap(node)
-    if is_negation(node):
-        yield from terms(children(node)[0], not negated)
-    elif node.type in ("boolean_operator", "binary_expression") and text(field(node, "operator")) in (
-        "and",
-        "or",
-        "&&",
-        "||",
-    ):
-        for operand in children(node):
-            yield from terms(operand, negated)
-    else:
-        yield node, negated
+def bound_names(target: Node) -> list[Node]:
+    """The names that an assignment to `target` sets: several for `a, b` and `{a, b}`."""
+    if last_name(target):
+        return [target]
+    is_pattern = target.type not in SUBSCRIPTS
+    return [name for name in walk(target) if is_pattern and name.type in NAMES - {"property_identifier"}]
+
+
+def parameters(function: Node) -> Iterator[Node]:
+    listed = field(function, "parameters", "parameter")
+    for parameter in children(listed) or filter(None, [listed]):
+        # A type or a default is no name of the function's own.
+        inner = field(parameter, "name", "pattern", "left")
+        yield from bound_names(inner or (children(parameter)[0] if field(parameter, "type") else parameter))
+
+
+def is_keyword_dict(node: Node) -> bool:
+    """`dict(a=..., b=...)`."""
+    call = as_call(node)
+    if not call or call.name not in ("dict", "OrderedDict"):
+        return False
+    return bool(call.arguments) and all(argument.type == "keyword_argument" for argument in call.arguments)
 
 
 def function_name(function: Node) -> str:
@@ -154,22 +144,3 @@ def function_name(function: Node) -> str:
     if binding:
         return last_name(binding[0])
     return text(field(parent, "key")) if parent and parent.type == "pair" else ""
-
-
-def enclosing_function(node: Node) -> Node | None:
-    return next((outer for outer in ancestors(node) if outer.type in FUNCTIONS), None)
-
-
-def scopes_of(node: Node) -> tuple[str, ...]:
-    outers = (
-        outer for outer in ancestors(node) if outer.type in FUNCTIONS or outer.type.startswith("class_d")
-    )
-    return tuple(reversed([name for outer in outers if (name := function_name(outer))]))
-
-
-def otherwise(branch: Node) -> Node | None:
-    """The plain `else` that directly follows a branch."""
-    following = branch.next_named_sibling if branch.type == "elif_clause" else field(branch, "alternative")
-    if following and following.type == "else_clause" and children(following)[0].type != "if_statement":
-        return children(following)[0]
-    return None

@@ -9,9 +9,10 @@ from tree_sitter import Node
 
 from rulerent.core.rule import Span
 from rulerent.syntax.code.dialect import Arm, Catch, Dialect
-from rulerent.syntax.code.nodes import as_call, field, unwrap
+from rulerent.syntax.code.joined import joined_string
+from rulerent.syntax.code.nodes import as_call, field, is_keyword_dict, unwrap
 from rulerent.syntax.code.survey import survey_program
-from rulerent.syntax.site import MARKS_VARIABLE, Edit, Holder, Survey, Watch
+from rulerent.syntax.site import MARKS_VARIABLE, NEVER, Edit, Holder, Survey, Watch
 from rulerent.syntax.trees import children, parse, span, text
 from rulerent.syntax.values import Kind, Value, comma_separated
 
@@ -43,7 +44,13 @@ def _value(node: Node) -> Value:
         when_empty = (Edit(*span(node), "set()"),) if node.type == "set" else ()
         holder = Holder([], [], lone_item_needs_comma=node.type == "tuple", when_empty=when_empty)
         return comma_separated(_KINDS[node.type], node, children(node), _part, holder)
-    if call := as_call(node):
+    if node.type == "expression_list":
+        return _bare_tuple(node)
+    if joined := joined_string(node, _value):
+        return joined
+    if (call := as_call(node)) and is_keyword_dict(node):
+        return comma_separated("map", node, call.arguments, _keyword)
+    if call:
         value = comma_separated("call", node, call.arguments, _part)
         if call.name == "compile" and value.items and value.items[0].value.is_string:
             pattern = value.items[0].value
@@ -60,6 +67,22 @@ def _value(node: Node) -> Value:
         "unary_operator",
     )
     return Value("atom" if simple else "code", span(node), text(node))
+
+
+def _bare_tuple(node: Node) -> Value:
+    parts = [part for part in children(node) if part.type != "line_continuation"]
+    holder = Holder([], [], lone_item_needs_comma=True, when_empty=(Edit(*span(node), "()"),))
+    value = comma_separated("tuple", node, parts, _part, holder)
+    if "\\\n" in text(node).replace("\r", ""):
+        # A deletion could leave a backslash that joins the next statement to this one.
+        for item in value.items:
+            item.member = None
+    return value
+
+
+def _keyword(node: Node) -> tuple[Value | None, Value]:
+    name, value = children(node)[0], children(node)[-1]
+    return Value("text", span(name), text(name), never=f"{NEVER}{name.start_byte}"), _value(value)
 
 
 def _string(node: Node) -> Value:

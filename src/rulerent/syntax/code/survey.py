@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from rulerent.syntax import words
 from rulerent.syntax.code import nodes
+from rulerent.syntax.code.blocks import Blocks
 from rulerent.syntax.code.branches import Branches
 from rulerent.syntax.code.dialect import Dialect
 from rulerent.syntax.code.flow import Flow
@@ -21,25 +22,25 @@ def survey_program(root: Node, dialect: Dialect, eager: bool) -> Survey:
     # The first round shows which functions hold rules. The second can then tell a rule from a call of them.
     for _ in range(2):
         holders = flow.functions_reaching([site.span for site in sites], variables)
-        sites = tables + Branches(flow, dialect, tables, holders, eager).sites()
+        sites = tables + Branches(flow, dialect, Blocks(flow, tables, holders), eager).sites()
     return Survey(sites, list(_handlers(flow, dialect, sites, variables)))
 
 
 def _handlers(flow: Flow, dialect: Dialect, sites: list[Site], variables: set[str]) -> Iterator[Handler]:
-    effects = ((node, flow.effect(node)) for node in flow.nodes)
+    effects = ((node, flow.effects.of(node)) for node in flow.nodes)
     decisions = [span(node) for node, effect in effects if effect and effect.named and effect.direction.flags]
     places = [*decisions, *(site.span for site in sites)]
     deciders = flow.functions_reaching(places, variables)
     for node in flow.nodes:
         for catch in dialect.catches(node):
-            if any(words.names_logging(scope) for scope in nodes.scopes_of(node)):
+            if any(words.names_logging(scope) for scope in flow.scopes_of(node)):
                 continue
             decides = any(span(catch.guarded).holds(place) for place in places) or flow.mentions(
                 [catch.guarded], deciders
             )
             recovers = any(nodes.as_binding(inner) for inner in walk(catch.body)) or (
                 flow.mentions([catch.body], deciders - {""})
-                and not any((effect := flow.effect(inner)) and effect.named for inner in walk(catch.body))
+                and not any((effect := flow.effects.of(inner)) and effect.named for inner in walk(catch.body))
             )
             # Some hooks flag by raising, and then the handler is their way of saying so.
             flags = any(span(catch.body).holds(place) for place in decisions)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from rulerent.syntax import words
 from rulerent.syntax.entries import Place, entry_sites, sibling_sites
-from rulerent.syntax.fields import is_record, is_regex_key, reads_as_rule
+from rulerent.syntax.records import is_record, is_regex_key, reads_as_rule
 from rulerent.syntax.site import Site, Survey
 from rulerent.syntax.values import Item, Value
 

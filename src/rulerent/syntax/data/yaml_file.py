@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from typing import Any
 
 import yaml
 from tree_sitter import Node
@@ -11,7 +12,8 @@ from rulerent.syntax.site import Edit, Holder, Survey
 from rulerent.syntax.trees import children, parse, span, text, walk
 from rulerent.syntax.values import Item, Value, comma_separated
 
-_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_LOADER: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_ALIAS = re.compile(rb"(?<![^\s\[{,:])[*&][\w-]")
 
 
 def survey(source: bytes, eager: bool) -> Survey:
@@ -21,7 +23,11 @@ def survey(source: bytes, eager: bool) -> Survey:
 
 def check(source: bytes) -> None:
     try:
-        list(yaml.compose_all(source, _LOADER))
+        if _LOADER is yaml.BaseLoader or _ALIAS.search(source):
+            list(yaml.compose_all(source, _LOADER))
+        else:
+            # Composing adds only the check of anchors and aliases, and takes most of the time.
+            _LOADER(source).raw_parse()
     except yaml.YAMLError as error:
         raise ValueError(" ".join(str(error).split()).replace('in "<byte string>", ', "at ")) from error
 

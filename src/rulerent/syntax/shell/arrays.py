@@ -1,17 +1,28 @@
-"""Rules that are separate words: an array's elements, a loop's list, a helper's argument."""
+"""Rules that are separate words: an array's elements, or a loop's list."""
 
 import re
+from typing import NamedTuple
 
 from tree_sitter import Node
 
-from rulerent.core.rule import Direction
+from rulerent.core.rule import Direction, Span
 from rulerent.syntax import words
 from rulerent.syntax.fields import line_direction
 from rulerent.syntax.lines import field_direction, has_names, never_like
 from rulerent.syntax.shell import nodes
 from rulerent.syntax.shell.variables import Variables
 from rulerent.syntax.site import NEVER, Edit, Holder, Site
-from rulerent.syntax.trees import span, text
+from rulerent.syntax.traits import field_traits
+from rulerent.syntax.trees import children, span, text
+
+
+class _Element(NamedTuple):
+    name: str | None
+    pattern: str
+    fields: list[str]
+    direction: Direction | None
+    traits: tuple[str, ...]
+    is_keyed: bool
 
 
 def element_sites(
@@ -20,82 +31,108 @@ def element_sites(
     contents = [nodes.unquote(text(element)) for element in elements]
     if not eager and not _holds_rules(variables, node, name, contents):
         return []
-    place, indexed = variables.place(node, name), "indexed" in variables.roles(name)
+    place = variables.place(node, name)
+    # Deleting an element would shift the others, also against a second list that is read beside it.
+    keeps_places = bool(variables.indexes(name)) or _has_parallel(variables, len(elements))
     holder = Holder([span(element) for element in elements], [None] * len(elements))
     named = variables.splits_on_bar and has_names(contents)
-    separator = r"\t|:::?|\|\|\|" + (r"|\|" if variables.splits_on_bar else "")
+    stride, offset = _layout(variables, name, contents)
+    read = {
+        index: _read(variables, elements[index], named, contents[index - offset : index - offset + stride])
+        for index in range(offset, len(elements), stride)
+        if nodes.has_own_text(text(elements[index])) and "[@]" not in text(elements[index])
+    }
+    alike = len({one.traits for one in read.values()}) <= 1
     sites = []
-    for index, (element, content) in enumerate(zip(elements, contents, strict=True)):
-        if not nodes.has_own_text(text(element)) or "[@]" in text(element):
-            continue
-        direction, sign = line_direction(content)
-        own, pattern = content.split("|", 1) if named else (None, content)
-        pair = re.match(r"(?s)\[(.+?)\]=(.*)", content) if text(element).startswith("[") else None
-        if pair:
-            key, value = pair.groups()
-            is_name = words.looks_like_regex(value) or (
-                words.looks_like_name(key) and not words.looks_like_prose(value)
-            )
-            own, pattern, direction = (
-                (key, value, None) if is_name else (None, key, words.decision_word(value))
-            )
-        fields = [field for field in re.split(separator, pattern) if field]
-        direction = direction or field_direction(fields)
-        never = f"[{NEVER}{index}]={NEVER}" if pair else f"'{never_like(content)}'"
+    for index, one in read.items():
+        direction = one.direction or (place.direction if alike else Direction.UNCLEAR)
+        is_placed = keeps_places and not one.is_keyed
+        never = f"[{NEVER}{index}]={NEVER}" if one.is_keyed else f"'{never_like(contents[index])}'"
+        first, last = holder.items[index - offset], holder.items[index - offset + stride - 1]
         sites.append(
             Site(
-                span(element),
+                Span(first.start, last.end),
                 "entry",
-                name=None if own and words.decision_word(own) else own,
+                name=one.name,
                 scopes=place.scopes,
-                patterns=(pattern, *(fields if 1 < len(fields) <= 3 else ())),
-                direction=direction or (Direction.UNCLEAR if sign else place.direction),
-                kin=f"{node.start_byte}:{direction}:{sign}",
-                member=None if indexed and not pair else (holder, index),
-                disable=(Edit(*span(element), never),),
-                dead=variables.why_dead(name, pattern),
+                patterns=(one.pattern, *(one.fields if 1 < len(one.fields) <= 3 else ())),
+                direction=direction,
+                kin=""
+                if is_placed and direction is Direction.UNCLEAR
+                else f"{node.start_byte}:{one.direction}:{one.traits}",
+                member=None if is_placed else (holder, index),
+                disable=(Edit(*holder.items[index], never),),
+                dead=variables.why_dead(name, one.fields[0])
+                if len(one.fields) == 1 and not one.is_keyed
+                else None,
             )
         )
     return sites
 
 
+def _read(variables: Variables, element: Node, named: bool, row: list[str]) -> _Element:
+    """`row` is the element and those that go with it, such as its message."""
+    content = nodes.unquote(text(element))
+    direction, sign = line_direction(content)
+    name, pattern = content.split("|", 1) if named else (None, content)
+    beside = [other for other in (*row, name or "") if other != content]
+    pair = re.match(r"(?s)\[(.+?)\]=(.*)", content) if text(element).startswith("[") else None
+    if pair:
+        key, value = pair.groups()
+        is_code = words.decision_word(value) or field_traits([key, value])
+        is_name = words.looks_like_name(key) and not words.looks_like_prose(value) and not is_code
+        name, pattern = (key, value) if is_name or words.looks_like_regex(value) else (None, key)
+        direction, beside = None, [value]
+    separator = r"\t|:::?|\|\|\|" + (r"|\|" if variables.splits_on_bar else "")
+    fields = [field for field in re.split(separator, pattern) if field]
+    is_name = not (name and (words.decision_word(name) or words.is_severity(name)))
+    others = [other for other in beside if other]
+    return _Element(
+        name if is_name else None,
+        pattern,
+        fields,
+        direction or field_direction([*fields, *others]),
+        (sign, *field_traits([*fields, *others])),
+        bool(pair),
+    )
+
+
+def _layout(variables: Variables, name: str, contents: list[str]) -> tuple[int, int]:
+    """A row's length and its pattern's place, in a flat list such as `(pattern why pattern why)`."""
+    steps = [int(step) for index in variables.indexes(name) for step in re.findall(r"\+ *(\d)\b", index)]
+    stride = max(steps, default=0) + 1
+    if stride == 1 or len(contents) % stride:
+        return 1, 0
+    for use in variables.script.uses[name]:
+        filled = variables.filled_by(use)
+        if "pattern" in variables.roles_at(use) or any("pattern" in variables.roles(one) for one in filled):
+            written = variables.script.text(Span(use.start_byte, use.end_byte + 40))
+            if found := re.search(rf"{re.escape(name)}\[[^\]+@]*(?:\+ *(\d)[^\]]*)?\]", written):
+                return stride, int(found[1] or 0)
+    return stride, 0
+
+
+def _has_parallel(variables: Variables, length: int) -> bool:
+    return any(
+        value.type == "array" and len(children(value)) == length and variables.indexes(other)
+        for other, values in variables.script.assigned.items()
+        for value in values
+    )
+
+
 def _holds_rules(variables: Variables, node: Node, name: str, contents: list[str]) -> bool:
-    if words.names_plumbing(name) or words.is_routing(contents, name):
+    searched = variables.is_searched(name)
+    if words.names_plumbing(name, searched):
         return False
-    collects_findings = "+=" in text(node).partition("(")[0] and node.parent and node.parent.type != "program"
-    if collects_findings and not all(map(words.looks_like_regex, contents)):
+    flags_operators = (
+        searched and variables.place(node, name).direction.flags and all(map(words.is_punctuation, contents))
+    )
+    if words.is_routing(contents, name) and not flags_operators:
+        return False
+    is_added = "+=" in text(node).partition("(")[0] and node.parent and node.parent.type != "program"
+    if is_added and not searched and not all(map(words.looks_like_regex, contents)):
         return False
     roles = variables.roles(name)
     likely = words.names_rules(name) or any(map(words.looks_like_regex, contents))
     used_elsewhere = not variables.script.uses[name]
-    return bool(roles & {"pattern", "searched", "passed"} or (likely and (roles or used_elsewhere)))
-
-
-def argument_sites(variables: Variables, command: Node) -> list[Site]:
-    """A rule that a line hands to a helper: `block_if 'rm -rf' "why"`."""
-    script, helper = variables.script, nodes.command_name(command)
-    is_tested = any(clause.condition.holds(span(command)) for clause in script.clauses)
-    if is_tested or not variables.takes_patterns(helper):
-        return []
-    literal = [argument for argument in nodes.arguments(command) if nodes.has_own_text(text(argument))]
-    for position, argument in enumerate(nodes.arguments(command), 1):
-        uses = [use for use in script.uses[str(position)] if nodes.scopes_of(use) == (helper,)]
-        roles = {role for use in uses for role in variables.roles_at(use)}
-        roles |= {role for use in uses for name in variables.filled_by(use) for role in variables.roles(name)}
-        if "pattern" not in roles or argument not in literal:
-            continue
-        others = [nodes.unquote(text(other)) for other in literal if other != argument]
-        direction = field_direction(["", *others]) or words.name_direction(helper) or Direction.UNCLEAR
-        names = (other for other in others if words.looks_like_name(other) and not words.is_vocabulary(other))
-        site = Site(
-            span(command),
-            "entry",
-            name=next(names, None),
-            scopes=(*nodes.scopes_of(command), helper),
-            patterns=(nodes.unquote(text(argument)),),
-            direction=direction,
-            kin=f"{helper}:{direction}",
-            disable=(Edit(*span(argument), NEVER),),
-        )
-        return [site]
-    return []
+    return searched or "passed" in roles or (likely and (bool(roles) or used_elsewhere))

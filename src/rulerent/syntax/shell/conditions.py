@@ -1,143 +1,89 @@
 """Reads what a shell test looks for in the input."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from rulerent.core.rule import Span
 from rulerent.syntax import words
 from rulerent.syntax.shell import nodes
-from rulerent.syntax.shell.nodes import Link
-from rulerent.syntax.sought import Sought
-from rulerent.syntax.trees import span, text, walk
+from rulerent.syntax.shell.comparisons import comparisons
+from rulerent.syntax.shell.grep import Grep, as_grep, dash_trap, pattern_text
+from rulerent.syntax.shell.script import Script
+from rulerent.syntax.shell.terms import Term
+from rulerent.syntax.sought import ARGUMENT, INPUT, Sought
+from rulerent.syntax.trees import text, walk
 
-_GREPS = frozenset({"grep", "egrep", "fgrep", "ggrep", "rg"})
-_TAKES_VALUE = re.compile(r"-[a-zA-Z]*[mABCf]")
-# Options that grep takes without a value. Any other word that starts with a dash makes it fail.
-_OPTION = re.compile(
-    r"-[EFGPiyvwxcLloqsbHhnTZzarRUI]+([mABC]\d*|[ef])?|-([mABC]\d*|\d+|[ef])|--(quiet|silent|ignore-case|count"
-    r"|invert-match|(extended|perl|basic|word|line)-regexp|fixed-strings|only-matching|text|null-data|recursive|\w[\w-]*=.*)"
-)
+_SIZE = re.compile(r'\$\{#(\w+)\}"? +(?:-g[te]|>=?) +"?(?:(\d+)|\$?\{?[A-Z_]+)')
+_SMALL = 4
 
 
-@dataclass(frozen=True)
-class Grep:
-    patterns: list[Node]
-    inverted: bool
-    guarded: bool
-    """The pattern follows `-e` or `--`, so it may start with a dash."""
-
-
-def as_grep(command: Node) -> Grep | None:
-    if nodes.command_name(command) not in _GREPS:
-        return None
-    listed = nodes.arguments(command)
-    patterns: list[Node] = []
-    inverted, guarded, index = False, False, 0
-    while index < len(listed):
-        word = text(listed[index])
-        index += 1
-        if word == "--":
-            return Grep(patterns or listed[index : index + 1], inverted, True)
-        if not _OPTION.fullmatch(word):
-            return Grep(patterns or [listed[index - 1]], inverted, guarded)
-        inverted |= word == "--invert-match" or (word[1] != "-" and "v" in word)
-        if word[1] != "-" and word[-1] in "ef":
-            patterns += listed[index : index + 1]
-            guarded = True
-        if word[1] != "-" and (word[-1] == "e" or _TAKES_VALUE.fullmatch(word)):
-            index += 1
-    return Grep(patterns, inverted, guarded)
-
-
-def dash_trap(pattern: str) -> str | None:
-    """Why grep can never match this pattern when nothing stands before it."""
-    if pattern.startswith("-") and pattern != "-" and not pattern.startswith(("-e", "--regexp")):
-        return "grep reads a pattern that starts with a dash as an option; put `--` or `-e` before it"
-    return None
-
-
-@dataclass(frozen=True)
-class Comparison:
-    left: Span
-    operator: str
-    right: Span
-
-
-def comparisons(test: Node) -> Iterator[Comparison]:
-    """Each `=`, `!=` and `=~` of a `[ ]` or `[[ ]]`. The grammar does not show where an operand ends."""
-    source = test.text or b""
-    for node in walk(test):
-        for operator in node.children:
-            if operator.type in ("=", "==", "!=", "=~") and (left := operator.prev_sibling):
-                while left.type in ("binary_expression", "unary_expression"):
-                    left = left.children[-1]
-                rest = source[operator.end_byte - test.start_byte :].decode(errors="surrogateescape")
-                word = nodes.split_unquoted(rest.lstrip(), r"\s")[0]
-                start = operator.end_byte + len(rest) - len(rest.lstrip())
-                yield Comparison(
-                    span(left), operator.type, Span(start, start + len(word.encode(errors="surrogateescape")))
-                )
-
-
-def is_negated(link: Link) -> bool:
-    """Whether the link succeeds when its pattern is absent."""
-    flips = sum(part.type == "negated_command" for part in link.parts)
-    for node in link.walk():
-        if node.type == "test_command":
-            inside = text(node).lstrip("[ ")
-            flips += inside.startswith(("! ", "-z ")) + bool(re.search(r' != |(-eq| =|==) "?0"? ', inside))
-    greps = [grep for part in link.parts if (grep := as_grep(part))]
-    return bool((flips + bool(greps and greps[-1].inverted)) % 2)
-
-
-def sought(link: Link, source: bytes, functions: dict[str, Node], assigned: dict[str, list[Node]]) -> Sought:
-    """What one link tests for. A variable stands for the grep that was last assigned to it."""
-    found = Sought(negative=is_negated(link))
-    in_function = nodes.enclosing_function(link.parts[0]) is not None
-    for node in link.walk():
+def sought(script: Script, term: Term) -> Sought:
+    """What one term tests for. A variable stands for the grep that was last assigned to it."""
+    found = Sought(negative=term.negated)
+    for node in term.walk():
+        name = nodes.command_name(node)
         if grep := as_grep(node):
-            _add_grep(found, grep, [name for part in link.parts for name in nodes.variables(part)][:1])
-        elif nodes.command_name(node) in functions and not words.names_logging(nodes.command_name(node)):
-            for argument in nodes.arguments(node):
-                if nodes.has_own_text(text(argument)):
-                    found.add(nodes.unquote(text(argument)), [])
-        elif node.type == "test_command" or text(node).startswith("(("):
-            size = re.search(r"\$\{#\w+\}\"? +(?:-g[te]|>=?) +\"?(\d+)", text(node))
-            found.strong |= bool(size and int(size[1]) > 4)
-            for comparison in comparisons(node) if node.type == "test_command" else ():
-                left, right = (
-                    source[start:end].decode(errors="replace")
-                    for start, end in (comparison.left, comparison.right)
-                )
-                if nodes.has_own_text(right) and not nodes.unquote(right).isdigit():
-                    found.add(
-                        right if comparison.operator == "=~" else nodes.unquote(right),
-                        subject_names(left, in_function),
-                    )
-            for name in (
-                nodes.variables(node)
-                if not found.patterns and re.search(r"-(n|z|gt|ge|eq|ne) ", text(node))
-                else ()
-            ):
-                earlier = [value for value in assigned.get(name, []) if value.end_byte <= node.start_byte]
-                for grep in filter(None, map(as_grep, walk(earlier[-1]))) if earlier else ():
-                    _add_grep(found, grep, [])
+            read = [variable for part in term.link.parts for variable in nodes.variables(part)]
+            _add_grep(found, grep, _subject(script, read[0]) if read else [])
+        elif name in script.functions and not words.names_logging(name):
+            for argument in filter(nodes.has_own_text, map(text, nodes.arguments(node))):
+                found.add(nodes.unquote(argument), [])
+        elif nodes.is_test(node) or (node.type == "compound_statement" and text(node).startswith("((")):
+            _add_test(found, script, term, node)
     return found
 
 
-def subject_names(word: str, in_function: bool) -> list[str]:
+def subject_names(script: Script, word: str, place: Node) -> list[str]:
     """What is being tested. `$1` is the command line at the top of a script, and `${X:-0}` a setting."""
-    if not in_function and re.search(r"\$\{?\d", word):
-        return ["argv"]
-    return ["env"] * (":-" in word) + re.findall(r"\$[{(]?(\w+)", word)[:1]
+    if re.search(r"\$\{?\d", word) and not nodes.enclosing_function(place):
+        return [ARGUMENT if script.is_given_input else "argv"]
+    variable = re.search(r"\$[{(]?(\w+)", word)
+    return ["env"] * (":-" in word) + (_subject(script, variable[1]) if variable else [])
+
+
+def _subject(script: Script, variable: str) -> list[str]:
+    """`ACTION` is a setting, unless it is seen to be cut from the input."""
+    return [INPUT if _is_input(script, variable) else variable]
+
+
+def _is_input(script: Script, variable: str, depth: int = 2) -> bool:
+    def gives_input(value: Node) -> bool:
+        if any(nodes.command_name(node) in script.functions for node in walk(value)):
+            return False
+        read = (name for name in nodes.variables(value) if name != variable)
+        return ".tool_input" in text(value) or any(
+            depth and _is_input(script, name, depth - 1) for name in read
+        )
+
+    values = script.assigned.get(variable, [])
+    return any(map(gives_input, values)) or (
+        words.names_input(variable) and len(words.words_of(variable)) == 1
+    )
+
+
+def _add_test(found: Sought, script: Script, term: Term, test: Node) -> None:
+    written = script.text(term.span) if term.in_brackets else text(test)
+    if size := _SIZE.search(written):
+        found.strong |= int(size[2] or 0) > _SMALL
+        found.weak |= not size[2] and _is_input(script, size[1])
+    for comparison in comparisons(test):
+        left, right = script.text(comparison.left), script.text(comparison.right)
+        is_own = nodes.has_own_text(right) and not nodes.unquote(right).isdigit()
+        if is_own and term.span.overlaps(comparison.right):
+            pattern = right if comparison.operator == "=~" else nodes.unquote(right)
+            found.add(pattern, subject_names(script, left, test))
+    if found.patterns or not nodes.is_test(test) or not re.search(r"-(n|z|gt|ge|eq|ne) ", written):
+        return
+    for name in re.findall(r"\$\{?(\w+)", written):
+        earlier = [value for value in script.assigned.get(name, []) if value.end_byte <= test.start_byte]
+        for grep in filter(None, map(as_grep, walk(earlier[-1]))) if earlier else ():
+            _add_grep(found, grep, [])
+            found.by_variable = True
 
 
 def _add_grep(found: Sought, grep: Grep, subject: list[str]) -> None:
     for pattern in grep.patterns:
         if nodes.has_own_text(text(pattern)) and pattern.type != "process_substitution":
-            content = nodes.unquote(text(pattern))
+            content = pattern_text(pattern, grep)
             found.add(content, subject)
             found.dead = found.dead or (None if grep.guarded else dash_trap(content))

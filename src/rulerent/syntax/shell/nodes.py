@@ -51,21 +51,51 @@ def arguments(command: Node) -> list[Node]:
     return command.children_by_field_name("argument")
 
 
+def is_test(node: Node) -> bool:
+    return node.type == "test_command" or command_name(node) == "test"
+
+
+def expanded_in(words: str) -> list[str]:
+    return re.findall(r"(?<!\\)\$\{?[!#]?([A-Za-z_]\w*)", words)
+
+
+def names_read(node: Node) -> list[str]:
+    """The variables that a node reads itself. The grammar does not look into a regex or a glob."""
+    if node.type in ("regex", "extglob_pattern"):
+        return expanded_in(re.sub(r"'[^']*'", "", text(node)))
+    return [text(node)] if _is_read(node) else []
+
+
+def names_used(node: Node) -> list[str]:
+    """The function that a node calls, or the variables that it reads."""
+    return [command_name(node)] if node.type == "command" else names_read(node)
+
+
+def default_set_by(node: Node) -> str:
+    """The variable in `: "${NAME:=default}"`, which is an assignment."""
+    found = re.fullmatch(r"""(?s): +"?\$\{(\w+):?=.*\}"?""", text(node)) if node.type == "command" else None
+    return found[1] if found and len(arguments(node)) == 1 else ""
+
+
 def variables(node: Node) -> list[str]:
     """The names that are read within a node."""
-    return [text(inner) for inner in walk(node) if is_read(inner)]
+    return [name for inner in walk(node) for name in names_read(inner)]
 
 
-def is_read(node: Node) -> bool:
-    return (
-        node.type == "variable_name"
-        and node.parent is not None
-        and node.parent.type not in ("variable_assignment", "for_statement", "declaration_command")
-    )
+def _is_read(node: Node) -> bool:
+    parent = node.parent if node.type == "variable_name" else None
+    if parent is None or parent.type in ("variable_assignment", "for_statement", "declaration_command"):
+        return False
+    is_default = parent.type == "expansion" and "=" in text(node.next_sibling)
+    return not (is_default and any(default_set_by(outer) == text(node) for outer in ancestors(node)))
 
 
 def enclosing_function(node: Node) -> Node | None:
     return next((outer for outer in ancestors(node) if outer.type == "function_definition"), None)
+
+
+def is_captured(node: Node) -> bool:
+    return any(outer.type in ("command_substitution", "process_substitution") for outer in ancestors(node))
 
 
 def scopes_of(node: Node) -> tuple[str, ...]:

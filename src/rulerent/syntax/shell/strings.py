@@ -14,6 +14,8 @@ from rulerent.syntax.trees import span, text, walk
 
 
 def string_sites(variables: Variables, assignment: Node, name: str, value: Node, eager: bool) -> list[Site]:
+    if not eager and words.names_plumbing(name, variables.is_searched(name)):
+        return []
     if text(value).lstrip('"').startswith("$(cat"):
         bodies = [inner for inner in walk(value) if inner.type == "heredoc_body"]
         return heredoc_sites(variables, bodies[0], name, eager) if bodies else []
@@ -54,7 +56,14 @@ def heredoc_sites(variables: Variables, body: Node, name: str, eager: bool) -> l
 
 def _is_pattern(variables: Variables, assignment: Node, name: str, content: str) -> bool:
     is_path = re.match(r"\$\{?\w+\}?/", content)
-    if is_path or words.is_weak(content) or words.names_bookkeeping(name):
+    if (
+        is_path
+        or words.is_weak(content)
+        or words.names_bookkeeping(name)
+        or variables.is_fragment(name, content)
+    ):
+        return False
+    if words.names_handle(name) and not words.looks_like_regex(content):
         return False
     roles = variables.roles(name)
     used_elsewhere = not variables.script.uses[name] and not nodes.enclosing_function(assignment)

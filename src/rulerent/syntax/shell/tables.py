@@ -2,9 +2,9 @@
 
 from tree_sitter import Node
 
-from rulerent.syntax import words
 from rulerent.syntax.shell import nodes
-from rulerent.syntax.shell.arrays import argument_sites, element_sites
+from rulerent.syntax.shell.arguments import argument_sites
+from rulerent.syntax.shell.arrays import element_sites
 from rulerent.syntax.shell.script import Script
 from rulerent.syntax.shell.strings import heredoc_sites, string_sites
 from rulerent.syntax.shell.variables import Variables
@@ -31,9 +31,10 @@ def _table(variables: Variables, node: Node, eager: bool) -> tuple[list[str], li
         name = text(node.child_by_field_name("name"))
         if value.type == "array":
             return [name], element_sites(variables, node, name, children(value), eager)
-        if eager or not words.names_plumbing(name):
-            return [name], string_sites(variables, node, name, value, eager)
-    elif node.type == "for_statement":
+        return [name], string_sites(variables, node, name, value, eager)
+    if name := nodes.default_set_by(node):
+        return [name], string_sites(variables, node, name, nodes.arguments(node)[0], eager)
+    if node.type == "for_statement":
         name = text(node.child_by_field_name("variable"))
         if variables.script.reach_of_name(name):
             return [name], element_sites(variables, node, name, node.children_by_field_name("value"), eager)

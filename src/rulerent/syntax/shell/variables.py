@@ -9,11 +9,12 @@ from rulerent.core.rule import Direction
 from rulerent.syntax import words
 from rulerent.syntax.entries import Place
 from rulerent.syntax.shell import nodes
-from rulerent.syntax.shell.conditions import as_grep, comparisons, dash_trap
+from rulerent.syntax.shell.comparisons import comparisons
+from rulerent.syntax.shell.grep import as_grep, dash_trap
 from rulerent.syntax.shell.script import Script
 from rulerent.syntax.trees import ancestors, children, span, text, walk
 
-Role = Literal["pattern", "bare-grep", "looped", "read", "searched", "passed", "indexed"]
+Role = Literal["pattern", "bare-grep", "looped", "read", "searched", "passed"]
 """`bare-grep` is a pattern with no `--` before it; `searched` is a list that a word is looked up in."""
 
 _READERS = ("read", "mapfile", "readarray")
@@ -54,23 +55,39 @@ class Variables:
         roles, seen, waiting = self.direct_roles(name), {name}, self.fed_from(name)
         while waiting := waiting - seen:
             seen.add(filled := waiting.pop())
-            roles |= self.direct_roles(filled) - {"indexed"}
+            roles |= self.direct_roles(filled)
             waiting |= self.fed_from(filled)
         return roles
 
+    def is_searched(self, name: str) -> bool:
+        return bool(self.roles(name) & {"pattern", "searched"})
+
     def roles_at(self, use: Node) -> set[Role]:
-        index = use.parent.child_by_field_name("index") if use.parent else None
-        indexed: set[Role] = (
-            {"indexed"} if index and index != use and text(index) not in ("@", "*") else set()
-        )
         for outer in ancestors(use):
             if roles := self._roles_within(outer, use):
-                return indexed | roles
+                return roles
             if outer.type == "variable_assignment":
-                return indexed
+                return set()
             if outer.type in _BLOCKS:
                 break
-        return indexed | {"read"} if self.filled_by(use) else indexed
+        return {"read"} if self.filled_by(use) else set()
+
+    def indexes(self, name: str) -> list[str]:
+        """The subscripts with which single elements of an array are read."""
+        written = self.script.source.decode(errors="replace")
+        return re.findall(rf"\$\{{{re.escape(name)}\[([^@*\]][^\]]*)\]", written)
+
+    def is_fragment(self, name: str, content: str) -> bool:
+        """A piece of other patterns, as in `"${START}sudo"`. Taking it out would take them out."""
+        uses = [
+            use for use in self.script.uses[name] if "pattern" in self.roles_at(use) or self.filled_by(use)
+        ]
+        wholes = [text(_word_around(use)) for use in uses]
+        if not words.has_words(content):
+            return any(len(nodes.expanded_in(whole)) > 1 or nodes.has_own_text(whole) for whole in wholes)
+        # `P="$P|more"` adds to a pattern, and one that is used once is the rule that uses it.
+        is_extended = len(self.script.assigned[name]) > 1
+        return len(wholes) > 1 and not is_extended and all(map(nodes.has_own_text, wholes))
 
     def _roles_within(self, outer: Node, use: Node) -> set[Role]:
         place = span(use)
@@ -78,8 +95,8 @@ class Variables:
             for pattern in (pattern for pattern in grep.patterns if span(pattern).holds(place)):
                 leads = re.match(rf'"?\$\{{?{re.escape(text(use))}\b', text(pattern))
                 return {"pattern", "bare-grep"} if leads and not grep.guarded else {"pattern"}
-        for comparison in comparisons(outer) if outer.type == "test_command" else ():
-            if comparison.right.holds(place):
+        for comparison in comparisons(outer):
+            if comparison.right.overlaps(place):
                 return {"pattern"}
             if comparison.left.holds(place):
                 other = self.script.text(comparison.right)
@@ -93,7 +110,7 @@ class Variables:
         if nodes.loops_over(outer, use):
             return {"looped"}
         name = nodes.command_name(outer)
-        if name in self.script.functions and (self.takes_patterns(name) or not self.script.effect(outer)):
+        if name in self.script.functions and (self.takes_patterns(name) or not self.script.effects.of(outer)):
             return {"passed"}
         return set()
 
@@ -122,3 +139,13 @@ class Variables:
             if "pattern" in (roles := self.roles_at(use))
         ]
         return dash_trap(pattern) if tests and all("bare-grep" in roles for roles in tests) else None
+
+
+def _word_around(use: Node) -> Node:
+    """The whole shell word in which a variable is expanded."""
+    word = use
+    for outer in ancestors(use):
+        if outer.type not in ("simple_expansion", "expansion", "subscript", "string", "concatenation"):
+            break
+        word = outer
+    return word

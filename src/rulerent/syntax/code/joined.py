@@ -1,0 +1,31 @@
+"""A string that is put together with `+`."""
+
+from collections.abc import Callable
+
+from tree_sitter import Node
+
+from rulerent.syntax import words
+from rulerent.syntax.code import nodes
+from rulerent.syntax.trees import span, text, walk
+from rulerent.syntax.values import Value
+
+
+def joined_string(node: Node, read: Callable[[Node], Value]) -> Value | None:
+    """`START + "sudo"` reads as `{START}sudo`: what is not spelled out stays as a hole in the pattern."""
+    if not _is_sum(node):
+        return None
+    parts = [part for part in walk(node, lambda one: not _is_sum(one)) if not _is_sum(part)]
+    values = [(part, read(part)) for part in parts if part.type not in ("comment", "line_continuation")]
+    content = "".join(
+        value.text if value.is_string else f"{{{nodes.last_name(part) or '_'}}}" for part, value in values
+    )
+    strings = [value for _, value in values if value.is_string]
+    if len(strings) < len(values) and not words.has_words(content):
+        return None
+    return Value("text", span(node), content, never=strings[0].never)
+
+
+def _is_sum(node: Node) -> bool:
+    return (
+        node.type in ("binary_operator", "binary_expression") and text(nodes.field(node, "operator")) == "+"
+    )
