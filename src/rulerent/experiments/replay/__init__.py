@@ -1,0 +1,1 @@
+"""Runs the calls in an agent's logs through today's rules."""
