@@ -26,8 +26,10 @@ class Ignores:
         return next((verdict for verdict in verdicts if verdict is not None), False)
 
     def prunes(self, folder: str, name: str) -> bool:
-        """`covers`, for a folder whose parent is not covered. Asking each pattern in turn is too slow."""
-        return any(file.may_cover(rest, name) for file, rest in self._above(folder)) and self.covers(folder)
+        """Whether ignoring starts at this folder. Asking each pattern in turn is too slow for all folders."""
+        if not any(file.may_cover(rest, name) for file, rest in self._above(folder)):
+            return False
+        return self.covers(folder) and not self.covers(folder.removesuffix(f"{name}/"))
 
     def _above(self, path: str) -> Iterator[tuple["_File", str]]:
         """Nearest first."""

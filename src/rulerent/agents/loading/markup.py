@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 _COMMENT = re.compile(r"<!--.*?-->", re.S)
-_MENTION = re.compile(r"(?<!\S)@((?:\./|~/|/[^\s\\]|[A-Za-z0-9._-])(?:\\ |[^\s\\])*)")
+_MENTION = re.compile(r"(?<![^\s\ufeff])@((?:\./|~/|/[^\s\\]|[A-Za-z0-9._-])(?:\\ |[^\s\\])*)")
 _NEWLINES = re.compile(r"(?:\r?\n)*")
 
 
@@ -92,7 +92,7 @@ def _runs(tokens: Sequence["Token"]) -> Iterator[str]:
 
 @lru_cache(maxsize=32)
 def _blocks(body: str) -> list["Token"]:
-    return _parser().parse(body.removeprefix("\ufeff"))
+    return _parser().parse(body)
 
 
 @cache

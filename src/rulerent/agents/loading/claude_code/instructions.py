@@ -1,6 +1,7 @@
 """CLAUDE.md, rules and the AGENTS.md fallback, from the outermost scope inwards."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -19,13 +20,16 @@ _NEAR_MISSES = (".md", ".mdc", ".mdx", ".markdown", ".txt")
 
 
 def instructions(launch: Launch, options: Options) -> list[PileFile]:
-    reader = _Reader(launch, options)
+    seen: set[Path] = set()
+    reader = _Reader(launch, options, seen)
     found = list(reader.outer_scopes()) if launch.user else []
     chain = [folder for folder in inwards(launch, _top(launch)) if folder != folder.parent]
     own = [list(reader.folder(folder)) for folder in chain]
     shadow = _shadow([file for group in own for file in group])
     for folder, group in zip(chain, own, strict=True):
         found += [*group, *reader.fallbacks(folder, shadow), *reader.misnamed(folder)]
+    # An approval of imports from outside does not reach the files that load later.
+    reader = _Reader(launch, replace(options, imports_from_outside=False), seen)
     names = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude")
     for folder in tree_of(launch).holding(names, below=launch.cwd):
         if folder.name != ".claude":
@@ -51,9 +55,9 @@ def _when_used(file: PileFile, folder: str) -> PileFile:
 
 
 class _Reader:
-    def __init__(self, launch: Launch, options: Options) -> None:
+    def __init__(self, launch: Launch, options: Options, seen: set[Path]) -> None:
         self._launch, self._options = launch, options
-        self._importer = Importer(launch, HOPS, partial(read, launch, options))
+        self._importer = Importer(launch, HOPS, partial(read, launch, options), seen)
 
     def outer_scopes(self) -> Iterator[PileFile]:
         managed, user = self._launch.managed_dir, self._launch.claude_dir

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from rulerent.agents.claude.scopes import read_settings
 from rulerent.agents.launch import Launch
 from rulerent.agents.loading import disk, files
 from rulerent.core.pile import PileFile, Scope
 
-_WEAKEST_FIRST = ("user", "project", "local", "flag", "managed")
 _GLOB_PART = re.compile(r"\*\*/|/\*\*$|\[[^\]/]+\]|\{[^{}]*,[^{}]*\}|.", re.S)
 _WILDCARDS = {"**/": "(?:.*/)?", "/**": "(?:/.*)?", "*": "[^/]*", "?": "[^/]"}
 
@@ -30,39 +30,16 @@ class Options:
         return next((glob for glob in self.excludes if _matches(glob, path.as_posix())), None)
 
 
-@dataclass(frozen=True)
-class _Settings:
-    scope: str
-    path: Path
-    document: dict[str, Any]
-    fault: None = None
-
-
-def read_settings(launch: Launch) -> list[_Settings]:
-    paths = {
-        "project": launch.cwd / ".claude/settings.json",
-        "local": launch.cwd / ".claude/settings.local.json",
-    }
-    if launch.user:
-        paths |= {
-            "user": launch.claude_dir / "settings.json",
-            "managed": launch.managed_dir / "managed-settings.json",
-        }
-    return [_Settings(s, p, d) for s, p in paths.items() if isinstance(d := disk.read_json(p), dict)]
-
-
 def read_options(launch: Launch) -> Options:
-    sound = [file for file in read_settings(launch) if file.document and not file.fault]
-    sound.sort(key=lambda file: _WEAKEST_FIRST.index(file.scope))
+    weakest_first = read_settings(launch)[::-1]
 
-    def values(key: str, kind: type, scopes: tuple[str, ...] = _WEAKEST_FIRST) -> list[Any]:
-        found = ((file.document or {}).get(key) for file in sound if file.scope in scopes)
-        return [value for value in found if isinstance(value, kind)]
+    def values(key: str, kind: type) -> list[Any]:
+        return [value for file in weakest_first if isinstance(value := file.document.get(key), kind)]
 
     managed = [
         files.setting(launch, file.path, Scope.MANAGED, "claudeMd", text)
-        for file in sound
-        if file.scope == "managed" and isinstance(text := (file.document or {}).get("claudeMd"), str) and text
+        for file in weakest_first
+        if file.scope == "managed" and isinstance(text := file.document.get("claudeMd"), str) and text
     ]
     return Options(
         excludes=tuple(g for globs in values("claudeMdExcludes", list) for g in globs if isinstance(g, str)),
