@@ -130,7 +130,7 @@ def test_a_file_that_cannot_be_read_is_an_error(name, source, slug):
         ("notify: [slack, email]\nblock: {enabled: true, force_push: true}", {"force-push": "flag"}),
         ("on_error: {read: allow, parse: deny}\nlevels: {low: allow, high: deny}\ndefault: deny", {}),
         (
-            "rules:\n  disk: {patterns: [dd, mkfs], message: no disks}\n  ok: {patterns: [ls], action: allow}",
+            "rules:\n  disk: {patterns: [dd, mkfs], message: bad}\n  ok: {patterns: [ls], action: allow}",
             {"disk": "unclear", "ok": "allow"},
         ),
         ("rules:\n  wipe: {all: [rm, -rf], action: deny}", {"wipe": "flag"}),

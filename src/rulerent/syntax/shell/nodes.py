@@ -10,6 +10,8 @@ from rulerent.core.rule import Span
 from rulerent.syntax.trees import ancestors, children, span, text, walk
 
 _PIECES = re.compile(r"""(?s)\$?'([^']*)'|"((?:\\.|[^"\\])*)"|\\(.)|(.)""")
+PRINTED = re.compile(r"\$\(printf '([^'%]+)'\)")
+"""A literal that is written with escapes: `$(printf '\\342\\200')`."""
 _VARIABLE = re.compile(r"\$\{[^}]*\}|\$\([^)]*\)|\$[A-Za-z_]\w*|\$[\d@*]")
 
 
@@ -26,10 +28,10 @@ def unquote(word: str) -> str:
 
 def has_own_text(word: str) -> bool:
     """False for a word such as `"$pattern"` or `*" $x "*`, which only passes on what a variable holds."""
-    if not _VARIABLE.search(word) or word.startswith("'"):
+    if not _VARIABLE.search(word) or word.startswith("'") or PRINTED.search(word):
         return True
     rest = re.sub(r"\\+[a-zA-Z]|\[\[:\w+:\]\]|\[[^\]]*\]", "", _VARIABLE.sub("", word))
-    return bool(re.search(r"[^\W_]", rest))
+    return bool(re.search(r"[^\W_]|(?<![\\?])[<>]", rest))
 
 
 def split_unquoted(words: str, separator: str) -> list[str]:

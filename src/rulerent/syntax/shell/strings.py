@@ -19,7 +19,8 @@ def string_sites(variables: Variables, assignment: Node, name: str, value: Node,
     if text(value).lstrip('"').startswith("$(cat"):
         bodies = [inner for inner in walk(value) if inner.type == "heredoc_body"]
         return heredoc_sites(variables, bodies[0], name, eager) if bodies else []
-    if any(inner.type in ("command_substitution", "arithmetic_expansion") for inner in walk(value)):
+    is_computed = any(inner.type in ("command_substitution", "arithmetic_expansion") for inner in walk(value))
+    if is_computed and not nodes.PRINTED.fullmatch(text(value).strip('"')):
         return []
     region, quote = _content(value)
     raw = variables.script.text(region)
@@ -110,6 +111,8 @@ def _content(value: Node) -> tuple[Span, str]:
     raw = value.text or b""
     quote = raw[:1] if len(raw) > 1 and raw[:1] == raw[-1:] and raw[:1] in (b"'", b'"') else b""
     start, raw = value.start_byte + len(quote), raw[len(quote) : len(raw) - len(quote)]
+    if quote != b"'" and nodes.PRINTED.fullmatch(raw.decode(errors="replace")):
+        return Span(start + raw.index(b"'") + 1, start + raw.rindex(b"'")), "'"
     if quote != b"'" and (default := re.fullmatch(rb"""(?s)\$\{\w+:?[-=](["']?)(.*)\1\}""", raw)):
         return Span(start + default.start(2), start + default.end(2)), (default[1] or quote).decode()
     return Span(start, start + len(raw)), quote.decode()

@@ -105,8 +105,10 @@ class Variables:
         if outer.type == "case_item" and place.end <= nodes.case_label(outer).end:
             return {"pattern"}
         if outer.type == "case_statement":
-            subject = children(outer)[0]
-            return {"searched"} if span(subject).holds(place) and " $" in text(subject) else set()
+            subject, *arms = children(outer)
+            labels = (self.script.text(nodes.case_label(arm)) for arm in arms)
+            is_list = " $" in text(subject) or any(re.search(r'\*" \$', label) for label in labels)
+            return {"searched"} if span(subject).holds(place) and is_list else set()
         if nodes.loops_over(outer, use):
             return {"looped"}
         name = nodes.command_name(outer)
