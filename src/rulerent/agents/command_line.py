@@ -26,6 +26,16 @@ _PATTERNS = re.compile(r"\[\[ .*? \]\]|(?:(?<=\sin)|(?<=;;))\s+\(?[^\s()]+\)")
 _VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)(?::?[-?][^}]*)?\})")
 
 
+@dataclass(frozen=True)
+class Start:
+    """A script that the line starts, whether or not it exists."""
+
+    runner: tuple[str, ...]
+    """The words before it. There are none for a script that is started directly."""
+    path: str
+    """Absolute, or beginning with `~` or a variable."""
+
+
 @dataclass
 class Command:
     """Paths are relative to the project, except in `elsewhere`."""
@@ -40,6 +50,7 @@ class Command:
     """Scripts outside the project, or behind a variable, as written."""
     words: list[str] = field(default_factory=list)
     """Equal for two lines that differ only in quoting and in how they name the project."""
+    starts: list[Start] = field(default_factory=list)
 
 
 def for_copy(command: str, root: Path, agent: Agent, plugin: str | None) -> str:
@@ -128,11 +139,12 @@ class _Reader:
         elif _RUNNER.fullmatch(posixpath.basename(program)):
             self._read_runner(program, arguments)
         elif re.fullmatch(r"[^*?]*/[^*?]+", program) and not _UTILITY.fullmatch(program):
-            self._add_script(program, arguments, is_direct=True)
+            self._add_script([], program, arguments)
 
     def _read_runner(self, program: str, arguments: list[str]) -> None:
+        first = program
         for index, word in enumerate(arguments):
-            rest = arguments[index + 1 :]
+            runner, rest = [first, *arguments[:index]], arguments[index + 1 :]
             if _RUNNER.fullmatch(posixpath.basename(word)) and word != ".":
                 program = word
             elif re.fullmatch(r"-[a-z]*c", word) and program.endswith("sh") and rest:
@@ -143,15 +155,16 @@ class _Reader:
             elif word == "-m" and rest:
                 stem = rest[0].replace(".", "/")
                 for module in filter(self._is_file, (f"{stem}.py", f"{stem}/__main__.py")):
-                    self._add_script(module, rest[1:])
+                    self._add_script([*runner, word], module, rest[1:])
                 return
             elif word.endswith(CODE_SUFFIXES) or (
                 self._is_file(word) and "." not in posixpath.basename(word)
             ):
-                self._add_script(word, rest)
+                self._add_script(runner, word, rest)
                 return
 
-    def _add_script(self, word: str, arguments: list[str], *, is_direct: bool = False) -> None:
+    def _add_script(self, runner: list[str], word: str, arguments: list[str]) -> None:
+        self.found.starts.append(Start(tuple(runner), self._from_cwd(word).replace(_ROOT, str(self.root))))
         path = self._inside(word)
         if path is None:
             self.found.elsewhere.append(word.replace(_ROOT, "."))
@@ -159,7 +172,7 @@ class _Reader:
             self.found.missing.append(path)
         else:
             self.found.scripts.append(path)
-            self.found.started_directly += [path] if is_direct else []
+            self.found.started_directly += [] if runner else [path]
             values = (argument.rpartition("=")[2] for argument in arguments)
             self.found.arguments += filter(None, map(self._inside, filter(self._is_file, values)))
 

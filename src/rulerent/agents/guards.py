@@ -63,7 +63,7 @@ def why_no_guard(hook: Hook) -> str | None:
         return "its script is outside the project, and only the project is copied"
     if hook.command.missing:
         return "its script is missing"
-    if not _can_block(hook.text, entry.event):
+    if not can_block(hook.text, entry.event):
         return "nothing in it exits 2 or prints a decision to block"
     return None
 
@@ -79,10 +79,13 @@ def _matcher_fault(entry: HookEntry) -> str | None:
     return None
 
 
-def _can_block(text: str, event: str) -> bool:
+def can_exit_2(text: str) -> bool:
+    return bool(_EXITS_2.search(text) or (_EXITS_COMPUTED.search(text) and _YIELDS_2.search(text)))
+
+
+def can_block(text: str, event: str) -> bool:
     return bool(
-        _EXITS_2.search(text)
-        or (_EXITS_COMPUTED.search(text) and _YIELDS_2.search(text))
+        can_exit_2(text)
         or (_DECISION.search(text) and _REFUSAL.search(text))
         or (event != "PreToolUse" and _STOPS.search(text))
     )

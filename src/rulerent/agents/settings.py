@@ -107,7 +107,7 @@ class _Settings:
             return HookEntry(self.agent, event, matcher, command, self.file, is_async, None)
         if (args := self._optional(hook, "args", list, at)) is not None:
             words = [self._expect(word, str, (*at, "args", index)) for index, word in enumerate(args)]
-            command = " ".join(map(_quote, [command, *words]))
+            command = shell_line([command, *words])
         is_async = is_async or bool(self._optional(hook, "asyncRewake", bool, at))
         condition = self._optional(hook, "if", str, at)
         return HookEntry(self.agent, event, matcher, command, self.file, is_async, condition)
@@ -142,6 +142,11 @@ class _Settings:
     def _error(self, fault: str, remedy: str, line: int | None) -> InputError:
         message = f"{fault}, so the hooks here cannot be read. {remedy}."
         return InputError(message, slug="bad-settings", file=self.file, line=line)
+
+
+def shell_line(words: list[str]) -> str:
+    """The line that does what a hook given as a program and `args` does."""
+    return " ".join(map(_quote, words))
 
 
 def _quote(word: str) -> str:

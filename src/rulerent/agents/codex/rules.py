@@ -4,6 +4,7 @@ import copy
 import os
 import posixpath
 import pwd
+import re
 import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -24,6 +25,7 @@ __all__ = ["VERSION", "Entry", "Rules", "RulesFile", "layer_of", "parse_rules", 
 VERSION = "0.177.3"
 SHELL_TOOLS = ("Bash", "exec_command")
 
+_PATCH = re.compile(r"\s*(?:cd [^&]+&&\s*)?apply_?patch\b")
 _UNSPLIT = (
     " Codex splits only chains of plain words, so no rule for a command inside this one applies,"
     " not even a forbidden one."
@@ -71,10 +73,12 @@ class Rules:
         script = tool_input.get("command", tool_input.get("cmd"))
         if tool not in SHELL_TOOLS:
             return Ruling("unknown", f"Codex's rules cover shell commands only, and {tool} is not modelled.")
-        if not isinstance(script, str):
-            return Ruling("unknown", "The input has no string for its command.")
+        if not isinstance(script, str) or re.search("[\0\ud800-\udfff]", script):
+            return Ruling("unknown", "The input's command is missing, or is not text.")
         if doubt := self._doubt:
             return Ruling("unknown", f"Not all rules are known: {doubt}.", (doubt.place,))
+        if _PATCH.match(script):
+            return Ruling("unknown", "Codex takes this for a patch and not a command, which is not modelled.")
         shell = tool_input.get("shell") or self._shell
         if not isinstance(shell, str) or posixpath.basename(shell) not in SHELLS:
             return Ruling("unknown", f"The shell {shell} is not modelled.")

@@ -10,7 +10,10 @@ from rulerent.agents.protocol.names import AGENTS, Agent, Event
 from rulerent.core.errors import InputError
 
 _NAME_LIST = {"claude-code": r"[A-Za-z0-9_|, -]+", "codex": r"[A-Za-z0-9_|]+"}
-_CODEX_ALIASES = {"apply_patch": ("Write", "Edit")}
+_ALIASES: Mapping[Agent, Mapping[str, tuple[str, ...]]] = {
+    "claude-code": {"Agent": ("Task",)},
+    "codex": {"apply_patch": ("Write", "Edit")},
+}
 
 # Python accepts these. JavaScript (Claude Code) or Rust (Codex) does not, and the hook is never called.
 _REFUSED = {
@@ -32,8 +35,8 @@ def is_called(payload: Mapping[str, Any], *, agent: Agent, event: Event | None, 
 def admits(matcher: str | None, tool: str, *, agent: Agent) -> bool:
     if not matcher or matcher == "*":
         return True
-    names = (tool, *_CODEX_ALIASES.get(tool, ())) if agent == "codex" else (tool,)
-    if (listed := _listed(matcher, agent)) is not None:
+    names = (tool, *_ALIASES[agent].get(tool, ()))
+    if (listed := listed_names(matcher, agent)) is not None:
         return any(name in listed for name in names)
     pattern = _compile(matcher, agent)
     return pattern is not None and any(pattern.search(name) for name in names)
@@ -46,8 +49,10 @@ def any_of(matchers: Iterable[str | None], *, agent: Agent) -> str | None:
         return None
     if len(distinct) == 1:
         return distinct[0]
-    names = "|".join(dict.fromkeys(name for matcher in distinct for name in _listed(matcher, agent) or ()))
-    patterns = [matcher for matcher in distinct if _listed(matcher, agent) is None]
+    names = "|".join(
+        dict.fromkeys(name for matcher in distinct for name in listed_names(matcher, agent) or ())
+    )
+    patterns = [matcher for matcher in distinct if listed_names(matcher, agent) is None]
     if not patterns:
         return names or distinct[0]
     # Inside a regex, a bare "Edit" would admit NotebookEdit too.
@@ -66,7 +71,7 @@ def check_matcher(matcher: str | None, agent: Agent | None = None) -> None:
         )
 
 
-def _listed(matcher: str, agent: Agent) -> list[str] | None:
+def listed_names(matcher: str, agent: Agent) -> list[str] | None:
     """The exact names in a matcher; None if it is a regex."""
     if not regex.fullmatch(_NAME_LIST[agent], matcher):
         return None

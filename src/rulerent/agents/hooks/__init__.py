@@ -1,0 +1,1 @@
+"""The hooks that an agent would run. They are looked at, and never run."""

@@ -1,0 +1,62 @@
+"""A hook as a settings file registers it, and the events that it can be registered for."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from rulerent.agents.protocol import Agent
+from rulerent.core.finding import Finding, Place, Severity
+from rulerent.syntax.words import word_set
+
+TOOL_EVENTS = word_set("PreToolUse PostToolUse PostToolUseFailure PermissionRequest PermissionDenied")
+_SHARED = word_set(
+    "PreToolUse PostToolUse PermissionRequest UserPromptSubmit SessionStart SessionEnd Stop Interrupt "
+    "SubagentStart SubagentStop PreCompact PostCompact"
+)
+KNOWN_EVENTS: Mapping[Agent, frozenset[str]] = {
+    "claude-code": _SHARED
+    | TOOL_EVENTS
+    | word_set(
+        "PostToolBatch Notification UserPromptExpansion StopFailure PreModelSwitch PostModelSwitch Setup "
+        "TeammateIdle TaskCreated TaskCompleted Elicitation ElicitationResult ConfigChange WorktreeCreate "
+        "WorktreeRemove InstructionsLoaded CwdChanged FileChanged DirectoryAdded MessageDisplay "
+        "PreSkillShellCommand"
+    ),
+    "codex": _SHARED | word_set("PreModelRequest PostModelRequest"),
+}
+AGENT_NAMES: Mapping[Agent, str] = {"claude-code": "Claude Code", "codex": "Codex"}
+
+
+@dataclass(frozen=True)
+class RegisteredHook:
+    agent: Agent
+    scope: str
+    event: str
+    kind: str
+    """Its `type`: command, prompt, http and so on."""
+    place: Place
+    """The text is its command as one shell line; for another kind, its prompt, URL or tool."""
+    matcher: Place | None
+    condition: Place | None
+    """The `if` field, which Codex ignores."""
+    is_async: bool
+    is_posix: bool
+    """False for a command that is meant for PowerShell."""
+    position: tuple[int, int]
+    """The number of its group within the event, and its own within the group."""
+
+    @property
+    def command(self) -> str:
+        return self.place.text
+
+    @property
+    def pattern(self) -> str | None:
+        return self.matcher.text if self.matcher else None
+
+    @property
+    def is_guard(self) -> bool:
+        """Whether it stands where it could stop something from happening."""
+        return self.event in ("PreToolUse", "PermissionRequest", "UserPromptSubmit") and not self.is_async
+
+
+def finding(code: str, severity: Severity, place: Place, consequence: str, remedy: str) -> Finding:
+    return Finding(code, severity, place.file, place.line, place.text, consequence, remedy)
