@@ -106,3 +106,7 @@ def test_a_long_chain_of_branches_is_followed_to_its_end():
     file = read("h.js", f"if (tool === 'Bash') {{ {chain} }}")
     assert len(file.rules) == 1000
     assert file.syntax_error(file.rules[-1]) is None
+
+
+def test_a_unicode_class_is_no_hole_in_a_pattern():
+    assert ids("h.js", r"const ODD = /[\p{Cf}\u{E0001}]/u; if (ODD.test(c)) block();") == ["ODD"]

@@ -230,6 +230,8 @@ def test_less_usual_shapes(source, expected):
         'def main(argv):\n    if argv[1] == "check":\n        sys.exit(2)',
         'def kind(c):\n    return lookup(c)\naction = kind(command)\nif action == "wipe":\n    sys.exit(2)',
         'a, b = "mkfs", "shred"',
+        "for root in load():\n    if path.startswith(root):\n        sys.exit(2)",
+        "def shorten(p):\n    if p.startswith(ROOT):\n        return p[len(ROOT) :]\n    return p",
         'why = "a long one" if "dd" in c else "a short one"',
         "for p in load():\n    if re.search(p, c) or c.startswith(p):\n        sys.exit(2)",
         'OPERATORS = [";", "&&"]\nfor t in tokens:\n    if t in OPERATORS:\n        part = []',
@@ -271,6 +273,10 @@ def test_a_list_of_which_nothing_may_match_keeps_its_members_and_their_direction
     [
         (denied_if('"rm" in c and "-rf" in c and "build" not in c'), {"rm-rf": "flag", "build": "allow"}),
         ('if "build" not in c:\n    if "rm" in c:\n        exit(2)', {"build": "unclear", "rm": "flag"}),
+        (
+            'for p in load():\n    if re.search(p, c) and "build" not in c:\n        exit(2)',
+            {"build": "allow"},
+        ),
         ('if c.startswith("git") and "build" not in c:\n    exit(0)', {"git": "allow", "build": "flag"}),
         (
             'for p in ["rm"]:\n    if p in c and "build" not in c:\n        exit(2)',

@@ -266,3 +266,8 @@ def test_a_detector_and_its_exception_are_two_rules(test, tmp_path):
 def test_an_option_is_not_taken_for_a_dead_pattern(command):
     [rule] = read("h.sh", f'GREP_OPTS="-qE"\n{command} <<< "$C" && exit 2').rules
     assert (rule.patterns, rule.dead) == (("force",), None)
+
+
+def test_an_exception_to_patterns_from_a_file_goes_without_them():
+    source = 'while read -r p; do grep -q "$p" <<< "$C" && [[ $C != *build* ]] && exit 2; done < patterns'
+    assert without("h.sh", source, "build") == source.replace("[[ $C != *build* ]]", "true")

@@ -12,7 +12,7 @@ _OTHER_PATTERN_KEYS = words.word_set(
     " literal word words phrase phrases needle substring expr when from any any_of anyof"
 )
 _ALL_KEYS = words.word_set("all all_of allof match_all contains_all")
-_ACTION_KEYS = ("action", "decision", "verdict", "effect")
+_ACTION_KEYS = ("action", "decision", "verdict", "effect", "behavior")
 REMARK_KEYS = words.word_set("reason message msg description desc why hint note comment help suggestion")
 
 

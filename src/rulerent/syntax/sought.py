@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from rulerent.core.rule import Direction
 from rulerent.syntax import words
 from rulerent.syntax.effect import Effect
 
@@ -22,12 +23,18 @@ class Sought:
     """It holds when the pattern is absent."""
     by_variable: bool = False
     """It tests a variable that holds what a pattern found."""
+    borrowed: bool = False
+    """It tries a pattern that comes from elsewhere, such as a file of rules."""
+    about_place: bool = False
+    """It asks whether a path lies within the project, as code that only shortens a path does too."""
     maybe_option: bool = False
     """It tests a script's argument for a bare word, which is more often a subcommand."""
     dead: str | None = None
 
     def makes_rule(self, effect: Effect, holds_rules: bool) -> bool:
         """Whether a branch on this test is a rule, given what its body does."""
+        if self.about_place and not self.patterns:
+            return effect.direction is not Direction.UNCLEAR
         flags_directly = effect.direction.flags and not holds_rules
         return self.strong or (flags_directly and (self.weak or (self.maybe_option and effect.named)))
 

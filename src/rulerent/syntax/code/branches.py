@@ -113,6 +113,8 @@ class Branches:
         """`"rm" in command and "build" not in command` is a detector and its exception: two rules."""
         exceptions = self._exceptions(condition, terms)
         rest = [one for one in terms if one.found.strong and one not in exceptions]
+        if not rest and any(one.found.borrowed and not one.absent for one in terms):
+            return self._each(exceptions, direction)
         if not exceptions or not rest:
             return []
         first = next(one for one in logic.conjuncts(condition) if span(one).holds(span(rest[0].node)))

@@ -1,5 +1,7 @@
 """Reads what a condition looks for in the input."""
 
+import re
+
 from tree_sitter import Node
 
 from rulerent.syntax import words
@@ -17,7 +19,7 @@ _MATCHERS = words.word_set(
 )
 _PATH_TESTS = words.word_set("isabs isAbsolute is_absolute islink is_symlink isSymbolicLink")
 _CONTAINMENT = words.word_set("is_relative_to commonpath startswith startsWith")
-_ROOTS = words.word_set("root project cwd workspace home base repo sandbox")
+_ROOT = re.compile(r"(root|cwd|workspace|sandbox)$|(root|project|home|repo|base|work)(dir|path)$")
 _SMALL = 4
 """A count up to this is more often a check that there are enough words than a limit."""
 
@@ -29,6 +31,7 @@ def sought(flow: Flow, dialect: Dialect, term: Node, depth: int = 2) -> Sought:
         if comparison := nodes.as_comparison(node):
             for one, other in ((comparison.left, comparison.right), (comparison.right, comparison.left)):
                 _add_compared(found, flow, _resolved(flow, dialect, one), one, other)
+            found.borrowed |= comparison.operator == "in" and not found.patterns
         elif call := nodes.as_call(node):
             _add_called(found, flow, dialect, call)
         elif (node.type in nodes.COLLECTIONS or node.type == "identifier") and usage.is_conjunctive(node):
@@ -45,6 +48,7 @@ def sought(flow: Flow, dialect: Dialect, term: Node, depth: int = 2) -> Sought:
                 more = sought(flow, dialect, inner, depth - 1)
                 found.patterns += more.patterns
                 found.strong |= more.strong
+                found.borrowed |= more.borrowed
                 found.negative ^= more.strong and (negated != more.negative)
     return found
 
@@ -76,8 +80,8 @@ def _add_compared(found: Sought, flow: Flow, value: Value, written: Node, subjec
 def _add_called(found: Sought, flow: Flow, dialect: Dialect, call: nodes.Call) -> None:
     if call.name in _PATH_TESTS:
         found.weak = True
-    if call.name in _CONTAINMENT and any(map(_names_root, call.arguments)):
-        found.strong = True
+    if call.name in _CONTAINMENT and any(_names_root(flow, one) for one in call.arguments):
+        found.strong = found.about_place = True
     is_helper = call.name in flow.functions and not words.names_logging(call.name)
     if call.name not in _MATCHERS and not is_helper:
         return
@@ -85,14 +89,15 @@ def _add_called(found: Sought, flow: Flow, dialect: Dialect, call: nodes.Call) -
     values = [dialect.value(one) if is_helper else _resolved(flow, dialect, one) for one in operands]
     others = (one for one, value in zip(operands, values, strict=True) if not value.is_string)
     subject = next((one for one in others if text(one) != "re"), None)
+    found.borrowed |= not any(value.is_string for value in values)
     for value in values:
         if value.is_string:
             found.add(value.text, subject_names(flow, subject))
 
 
-def _names_root(node: Node) -> bool:
-    names = (text(inner) for inner in walk(node) if inner.type in nodes.NAMES)
-    return any(_ROOTS.intersection(words.words_of(name)) for name in names)
+def _names_root(flow: Flow, node: Node) -> bool:
+    names = (inner for inner in walk(node) if inner.type in nodes.NAMES and not flow.is_loop_variable(inner))
+    return any(_ROOT.search("".join(words.words_of(text(name)))) for name in names)
 
 
 def _is_size(node: Node) -> bool:

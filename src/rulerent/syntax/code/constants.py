@@ -34,7 +34,7 @@ def constant_sites(flow: Flow, dialect: Dialect, target: Node, written: Node, ea
         yield from _split_string(flow, written, target, uses, scopes)
     if not value.is_string or not value.text or any(map(_splits, uses)):
         return
-    if re.search(r"\{[A-Za-z_]", value.text) and not words.has_words(value.text):
+    if re.search(r"(?<!\\[pPuN])\{[A-Za-z_]", value.text) and not words.has_words(value.text):
         return
     ways = flow.reach_of_name(target)
     is_phrase = not words.looks_like_prose(value.text) and not words.is_vocabulary(value.text)

@@ -58,6 +58,10 @@ class Program:
                     return f"{name}@{scope.start_byte}"
         return name
 
+    def is_loop_variable(self, name: Node) -> bool:
+        loops = (scope for scope in self._around[name.id] if scope.type in nodes.LOOPS)
+        return any(text(name) in self._locals[loop.id] for loop in loops)
+
     def enclosing_function(self, node: Node) -> Node | None:
         return next((outer for outer in self._around[node.id][::-1] if outer.type in nodes.FUNCTIONS), None)
 

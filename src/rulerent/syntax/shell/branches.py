@@ -100,6 +100,8 @@ class Branches:
     def _apart(self, tests: list[Test], exceptions: list[Test], direction: Direction) -> list[Site]:
         """`grep -q rm && ! grep -q build` is a detector and its exception: two rules."""
         rest = [test for test in tests if test.found.strong and test not in exceptions]
+        if not rest and any(test.found.borrowed and not test.absent for test in tests):
+            return self._each(exceptions, direction)
         if not exceptions or not rest:
             return []
         if any(test.term.operator == "||" for test in tests):

@@ -69,7 +69,10 @@ def _add_test(found: Sought, script: Script, term: Term, test: Node) -> None:
     for comparison in comparisons(test):
         left, right = script.text(comparison.left), script.text(comparison.right)
         is_own = nodes.has_own_text(right) and not nodes.unquote(right).isdigit()
-        if is_own and term.span.overlaps(comparison.right):
+        if not term.span.overlaps(comparison.right):
+            continue
+        found.borrowed |= not nodes.has_own_text(right)
+        if is_own:
             pattern = right if comparison.operator == "=~" else nodes.unquote(right)
             found.add(pattern, subject_names(script, left, test))
     if found.patterns or not nodes.is_test(test) or not re.search(r"-(n|z|gt|ge|eq|ne) ", written):
@@ -87,3 +90,5 @@ def _add_grep(found: Sought, grep: Grep, subject: list[str]) -> None:
             content = pattern_text(pattern, grep)
             found.add(content, subject)
             found.dead = found.dead or (None if grep.guarded else dash_trap(content))
+        else:
+            found.borrowed = True
