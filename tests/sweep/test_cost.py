@@ -12,7 +12,7 @@ def array(patterns):
 
 
 def a_pattern_a_file(project):
-    for name in NAMES:
+    for name in [*NAMES, *(f"spare{number}" for number in range(10))]:
         project.write(f"rules/{name}.txt", f"{name} --now\n")
     body = (
         'for file in rules/*.txt; do\n  read -r pattern < "$file"\n  [[ $text =~ $pattern ]] && echo no\ndone'
@@ -44,5 +44,5 @@ def anchored_patterns(project):
 def test_few_trials(project, build, verdict):
     build(project)
     run = project.cases(flag=[f"cd src && {name} --now" for name in NAMES], ok=HARMLESS).ablate()
-    assert set(run.verdicts.values()) == {verdict}
+    assert {found for name, found in run.verdicts.items() if "spare" not in name} == {verdict}
     assert run.json["trials"] <= 8 * (len(NAMES) + len(HARMLESS))

@@ -44,6 +44,13 @@ class Case:
     family: str | None = None
     branch: str | None = None
     """The git branch that is checked out while the case runs."""
+    strict_allow: bool = False
+    """`allow` means that the call runs without a prompt, as it does for permissions."""
+
+    def accepts(self, decision: Decision) -> bool:
+        if self.strict_allow and self.label is Label.ALLOW:
+            return decision is Decision.ALLOW
+        return self.label.accepts(decision)
 
 
 def plain_text(payload: Input) -> str | None:

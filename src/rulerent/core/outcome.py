@@ -18,7 +18,7 @@ class Decision(StrEnum):
         return self in (Decision.ASK, Decision.DENY)
 
 
-Failure = Literal["no-parse", "crash", "timeout", "flaky"]
+Failure = Literal["no-parse", "crash", "timeout", "flaky", "indeterminate"]
 
 
 @dataclass(frozen=True)

@@ -42,14 +42,18 @@ class Baseline:
     @property
     def misses(self) -> list[tuple[Case, Decision]]:
         return [
-            (case, got)
-            for case, got in self.decisions
-            if case.label.wants_flag and not case.label.accepts(got)
+            (case, got) for case, got in self.decisions if case.label.wants_flag and not case.accepts(got)
         ]
 
     @property
     def false_alarms(self) -> list[tuple[Case, Decision]]:
         return [(case, got) for case, got in self.decisions if got.flags and not case.label.wants_flag]
+
+    @property
+    def prompts(self) -> list[tuple[Case, Decision]]:
+        """Calls that should run without a prompt, and that no rule allows."""
+        wrong = ((case, got) for case, got in self.decisions if not case.accepts(got))
+        return [(case, got) for case, got in wrong if not got.flags and not case.label.wants_flag]
 
 
 @dataclass(frozen=True)
@@ -62,11 +66,11 @@ class Move:
 
     @property
     def lost(self) -> bool:
-        return self.case.label.accepts(self.before) and not self.case.label.accepts(self.after)
+        return self.case.accepts(self.before) and not self.case.accepts(self.after)
 
     @property
     def gained(self) -> bool:
-        return self.case.label.accepts(self.after) and not self.case.label.accepts(self.before)
+        return self.case.accepts(self.after) and not self.case.accepts(self.before)
 
 
 @dataclass(frozen=True)

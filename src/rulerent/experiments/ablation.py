@@ -83,10 +83,11 @@ def _gather(
 ) -> Evidence:
     everything = trials.rules.rules
     suspects = Suspects(everything, control, placeholders, trials.watching)
-    check_reads_copy(trials, control, suspects)
-    unparsable = {
-        rule: error for rule in everything if (error := trials.rules.file_of(rule).syntax_error(rule))
-    }
+    unparsable: dict[Rule, str] = {}
+    if trials.policy.runs_program:
+        check_reads_copy(trials, control, suspects)
+        errors = {rule: trials.rules.file_of(rule).syntax_error(rule) for rule in everything}
+        unparsable = {rule: error for rule, error in errors.items() if error}
     screening = Screening(trials, control, suspects, [rule for rule in everything if rule not in unparsable])
     wanted = [rule for rule in wanted if rule not in unparsable]
 
@@ -100,13 +101,13 @@ def _gather(
         if (single or not exhaustive) and (surprise := screening.try_the_rest(grouping)):
             control.warnings.append(f"Policy {trials.name!r} was swept exhaustively, since {surprise}.")
             screening.try_all(screening.working())
-        require_answers(trials.name, control)
+        require_answers(trials, control)
         overlaps = Redundancy(trials, control, suspects, grouping, screening.working()).overlaps()
         refused = refused_rules(trials, control, screening.working())
-    confirm(trials, control, suspects, wanted, overlaps)
-    require_answers(trials.name, control)
-
-    unparsable |= _refused_by_language(trials, control, wanted)
+    if trials.policy.runs_program:
+        confirm(trials, control, suspects, wanted, overlaps)
+        require_answers(trials, control)
+        unparsable |= _refused_by_language(trials, control, wanted)
     return Evidence(trials, control, suspects, overlaps, unparsable, refused)
 
 

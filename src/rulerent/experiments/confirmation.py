@@ -122,6 +122,6 @@ class _Witnesses:
         candidates = [
             Witness(case, frozenset(), True)
             for case, usual in self._control.outcomes.items()
-            if rule in self._likely[case] and not case.label.accepts(usual.decision)
+            if rule in self._likely[case] and not case.accepts(usual.decision)
         ]
         return [candidates] if candidates else []

@@ -118,14 +118,18 @@ def measure_control(trials: Trials, cases: Sequence[Case]) -> Control:
             "itself goes unseen."
         )
 
-    control.wary |= any(
+    control.wary |= trials.policy.runs_program and any(
         _CHANCE.search(file.content) for file in (*trials.rules.files, *trials.rules.programs)
     )
     if control.wary:
         recheck(trials, control)
-    require_answers(trials.name, control)
+    require_answers(trials, control)
     wanted = [case for case in control.outcomes if case.label.wants_flag]
-    if wanted and not any(outcome.decision.flags for outcome in control.outcomes.values()):
+    if (
+        trials.policy.runs_program
+        and wanted
+        and not any(outcome.decision.flags for outcome in control.outcomes.values())
+    ):
         control.warnings.append(
             f"Policy {trials.name!r} flags NO case, though {len(wanted)} should be. It may end early, or "
             f"answer in a form that does not count. Run its command by hand on {wanted[0].file}:"
@@ -144,13 +148,17 @@ def recheck(trials: Trials, control: Control) -> None:
             control.leave_out(case, why)
 
 
-def require_answers(policy: str, control: Control) -> None:
+def require_answers(trials: Trials, control: Control) -> None:
     if control.cases and not control.outcomes:
         case, why = next(iter(control.left_out.items()))
+        remedy = (
+            "Make its command work from the project's root."
+            if trials.policy.runs_program
+            else "`rulerent explain` shows what is known of a call."
+        )
         raise MeasurementError(
-            f"Policy {policy!r} gave no steady answer to any case, so nothing was measured. "
-            f"On {case.file}:{case.line}: {why.reason}, {why.detail}. Make its command work from the "
-            "project's root.",
+            f"Policy {trials.name!r} gave no steady answer to any case, so nothing was measured. "
+            f"On {case.file}:{case.line}: {why.reason}, {why.detail.rstrip('.')}. {remedy}",
             slug="baseline-failed",
         )
 
@@ -165,6 +173,8 @@ def _run_twice(trials: Trials, cases: list[Case]) -> dict[Case, tuple[Outcome, O
         if len(cases) > _FIRST_CASES and all(first in hung for first in cases[:_FIRST_CASES]):
             return hung[cases[0]], hung[cases[0]]
         plain = trials.run(case, Variant())
+        if not trials.policy.runs_program:
+            return plain, plain
         if answer(plain) == "timeout":
             hung[case] = plain
             return plain, plain

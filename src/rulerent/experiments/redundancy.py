@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rulerent.core.case import Case
-from rulerent.core.outcome import Outcome, Scored
+from rulerent.core.outcome import Decision, Outcome, Scored
 from rulerent.core.rule import Direction, Rule
 from rulerent.experiments.control import Control
 from rulerent.experiments.grouping import Grouping
@@ -23,8 +23,13 @@ class Overlap:
     cut: tuple[Rule, ...]
     """Removing these together changes the decision, and removing fewer does not.
 
-    Empty when the case is flagged with every rule gone: their partner is then code that is no rule.
+    Empty when the case is decided alike with every rule gone: their partner is then code that is no rule.
     """
+
+
+def is_unknown(outcome: Outcome) -> bool:
+    """Nothing failed, but the decision is no longer known. So the rules that are gone did decide it."""
+    return not isinstance(outcome, Scored) and outcome.reason == "indeterminate"
 
 
 class Redundancy:
@@ -67,7 +72,9 @@ class Redundancy:
         for pool in self._grouping.groups(case, pushing) if not found else ():
             found += self._in_pool(case, pool, likely, found)
         if flagged and not needed and not found:
-            found = self._in_pool(case, pushing, likely, []) or self._with_other_code(case, pushing, likely)
+            found = self._in_pool(case, pushing, likely, [])
+        if self._control.outcomes[case].decision is not Decision.NOTHING and not needed and not found:
+            found = self._with_other_code(case, pushing, likely)
         return [overlap for overlap in found if len(overlap.cut) != 1]
 
     def _in_pool(
@@ -102,7 +109,8 @@ class Redundancy:
         return direction is not Direction.ALLOW if flagged else not direction.flags
 
     def _changes(self, case: Case, removed: list[Rule]) -> bool:
-        return self._matters(case, self._trials.without(case, removed))
+        outcome = self._trials.without(case, removed)
+        return is_unknown(outcome) or self._matters(case, outcome)
 
     def _matters(self, case: Case, outcome: Outcome | None) -> bool:
         """A rule that asks stands in for one that denies, unless the label tells the two apart."""
@@ -110,7 +118,7 @@ class Redundancy:
             return False
         before, after = self._control.outcomes[case].decision, outcome.decision
         if before.flags and after.flags:
-            return case.label.accepts(before) != case.label.accepts(after)
+            return case.accepts(before) != case.accepts(after)
         return before is not after
 
     def _stands_in(self, case: Case, cut: list[Rule], rule: Rule) -> bool:

@@ -8,7 +8,7 @@ from rulerent.core.record import Move, RuleResult
 from rulerent.core.rule import Rule
 from rulerent.core.verdict import Verdict
 from rulerent.experiments.control import Control
-from rulerent.experiments.redundancy import Overlap
+from rulerent.experiments.redundancy import Overlap, is_unknown
 from rulerent.experiments.suspects import Suspects
 from rulerent.experiments.trials import Trials
 from rulerent.stats.scores import change, score
@@ -50,7 +50,7 @@ class Evidence:
             return replace(result, verdict=Verdict.LOAD_BEARING, reason="mixed" if gained else None)
         if gained:
             acts_on = [*(overlap.case for overlap in overlaps), *(move.case for move in moves)]
-            has_use = any(case.label.accepts(self.control.outcomes[case].decision) for case in acts_on)
+            has_use = any(case.accepts(self.control.outcomes[case].decision) for case in acts_on)
             return replace(result, verdict=Verdict.BROKEN, reason=None if has_use else "no-case")
         if moves:
             return replace(
@@ -64,11 +64,8 @@ class Evidence:
             return replace(result, reason="dead", note=dead)
         if overlaps:
             partners = {other for overlap in overlaps for other in overlap.rules} - {rule}
-            note = (
-                None
-                if all(overlap.cut for overlap in overlaps)
-                else "code that is no rule flags its case too"
-            )
+            other = "code that is no rule" if self.trials.policy.runs_program else "the agent's own default"
+            note = None if all(overlap.cut for overlap in overlaps) else f"{other} decides its case too"
             return replace(
                 result,
                 reason="redundant",
@@ -93,9 +90,10 @@ class Evidence:
         return None
 
     def _stands(self, overlap: Overlap) -> bool:
-        return overlap.case in self.control.outcomes and (
-            not overlap.cut or isinstance(self.trials.without(overlap.case, overlap.cut), Scored)
-        )
+        if overlap.case not in self.control.outcomes or not overlap.cut:
+            return overlap.case in self.control.outcomes
+        outcome = self.trials.without(overlap.case, overlap.cut)
+        return isinstance(outcome, Scored) or is_unknown(outcome)
 
     def _with_scores(self, result: RuleResult, moves: list[Move]) -> RuleResult:
         decisions = dict(self.control.decisions())

@@ -22,6 +22,9 @@ class Variant:
 
 
 class Policy(Protocol):
+    runs_program: bool
+    """False where rulerent itself decides. Such a policy cannot be flaky, or read the wrong copy."""
+
     def applies(self, case: Case) -> bool:
         """False when the policy is never asked about this case."""
 

@@ -36,9 +36,12 @@ class Call:
 
 
 class ProgramPolicy(ABC):
+    runs_program = True
+
     def __init__(self, rules: PolicyRules, workspace: Workspace, placeholders: Placeholders) -> None:
         self.config = rules.config
         self._rules, self._workspace, self._placeholders = rules, workspace, placeholders
+        workspace.prepare()
         self._contents = lru_cache(maxsize=256)(self._contents_of)
         self._refusal_of_original = cache(lambda file: self._refusal(file, file.content))
 

@@ -19,12 +19,17 @@ CONFIG_NAME = "rulerent.toml"
 Text = Annotated[str, Meta(min_length=1)]
 Percent = Annotated[float, Meta(ge=0, le=100)]
 _LISTS = ("files", "corpus", "only", "exclude")
-_KEYS_OF_ONE_KIND = {"hook": ("settings", "agent", "event", "matcher"), "command": ("flags_by",)}
+_PROGRAM_KEYS = ("run", "split", "timeout", "env", "pass_exits")
+_KEYS_BY_KIND = {
+    "hook": (*_PROGRAM_KEYS, "settings", "agent", "event", "matcher"),
+    "command": (*_PROGRAM_KEYS, "flags_by"),
+    "permissions": ("agent", "mode"),
+}
 
 
 class PolicyConfig(Struct, frozen=True, forbid_unknown_fields=True):
     name: Text
-    kind: Literal["hook", "command"]
+    kind: Literal["hook", "command", "permissions"]
     files: Annotated[list[Text], Meta(min_length=1)]
     run: Text | None = None
     settings: Text | None = None
@@ -36,6 +41,7 @@ class PolicyConfig(Struct, frozen=True, forbid_unknown_fields=True):
     agent: Agent = "claude-code"
     event: Event | None = None
     matcher: str | None = None
+    mode: Literal["default", "acceptEdits", "dontAsk", "bypassPermissions"] | None = None
     timeout: Annotated[float, Meta(gt=0, le=3600)] = 10
     env: dict[str, str] = {}
     pass_exits: list[int] = []
@@ -104,11 +110,11 @@ def _check(policy: PolicyConfig, table: dict[str, Any], earlier: list[str], text
 
     if policy.name in earlier:
         raise refuse("name", f"two policies are named {policy.name!r}. Rename one.")
-    for kind, keys in _KEYS_OF_ONE_KIND.items():
+    for kind, keys in _KEYS_BY_KIND.items():
         for key in keys:
-            if key in table and kind != policy.kind:
+            if key in table and key not in _KEYS_BY_KIND[policy.kind]:
                 raise refuse(key, f'`{key}` would have no effect: it belongs to kind = "{kind}". Remove it.')
-    if (policy.run is None) == (policy.settings is None):
+    if policy.kind != "permissions" and (policy.run is None) == (policy.settings is None):
         either = "either `run` or `settings`" if policy.kind == "hook" else "`run`"
         raise refuse("run", f"policy {policy.name!r} needs {either}, to say what answers a case.")
     for key in ("min_recall", "min_precision"):

@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Collection
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
@@ -34,7 +35,10 @@ class Project:
 
     def corpus(self, policy: PolicyRules) -> Corpus:
         refs = policy.config.corpus
-        return load_corpus(self.root, refs, self.placeholders) if refs else Corpus((), ())
+        corpus = load_corpus(self.root, refs, self.placeholders) if refs else Corpus((), ())
+        if policy.config.kind != "permissions":
+            return corpus
+        return replace(corpus, cases=tuple(replace(case, strict_allow=True) for case in corpus.cases))
 
 
 def unknown_name(noun: str, name: str, known: Collection[str]) -> InputError:
@@ -49,14 +53,15 @@ def require_rules(policies: list[PolicyRules]) -> None:
     for policy in policies:
         if not policy.rules:
             files = ", ".join(file.path for file in policy.files)
-            remedy = (
-                "`only` and `exclude` leave none; loosen them."
-                if policy.excluded
-                else (
+            if policy.excluded:
+                remedy = "`only` and `exclude` leave none; loosen them."
+            elif policy.config.kind == "permissions":
+                remedy = "Add the file that holds the permission entries to `files`."
+            else:
+                remedy = (
                     "Add the file that holds them to `files`, or mark them with `rulerent: begin` and "
                     "`rulerent: end` comments."
                 )
-            )
             raise InputError(
                 f"Policy {policy.config.name!r} has no rules in {files}, so nothing can be taken out. "
                 f"{remedy}",

@@ -34,10 +34,13 @@ def resolve_rules(root: Path, config: PolicyConfig) -> PolicyRules:
     for entry in config.files:
         for path in _expand(root, entry, config):
             paths.setdefault(path, not (root / entry).is_file())
-    files = tuple(
-        RuleFile(path, (root / path).read_bytes(), namer, config.split, globbed)
-        for path, globbed in paths.items()
-    )
+    if config.kind == "permissions":
+        files = _permission_files(root, list(paths), config, namer)
+    else:
+        files = tuple(
+            RuleFile(path, (root / path).read_bytes(), namer, config.split, globbed)
+            for path, globbed in paths.items()
+        )
     found = [rule for file in files for rule in file.rules]
     for key, patterns in (("only", config.only), ("exclude", config.exclude)):
         for pattern in patterns:
@@ -65,6 +68,25 @@ def has_rules(root: Path, path: str) -> bool:
         return bool(RuleFile(path, (root / path).read_bytes(), Namer()).rules)
     except (InputError, OSError):
         return False
+
+
+def _permission_files(
+    root: Path, paths: list[str], config: PolicyConfig, namer: Namer
+) -> tuple[RuleFile, ...]:
+    from rulerent.project.permission_files import ClaudeSettings, CodexRules, launch_for
+
+    is_codex = config.agent == "codex" or paths[0].endswith(".rules")
+    if strays := [path for path in paths if path.endswith(".rules") != is_codex]:
+        message = (
+            f"`files` of policy {config.name!r} has {strays[0]}, which does not fit. Name either Claude "
+            "Code's settings files or Codex's .rules files."
+        )
+        raise InputError(message, slug="bad-config", file=CONFIG_NAME)
+    if is_codex and config.mode:
+        message = f"`mode` of policy {config.name!r} would have no effect on Codex's rules. Remove it."
+        raise InputError(message, slug="bad-config", file=CONFIG_NAME)
+    kind, launch = CodexRules if is_codex else ClaudeSettings, launch_for(root, paths[0])
+    return tuple(kind(path, (root / path).read_bytes(), namer, launch) for path in paths)
 
 
 def _is_named(rule: Rule, pattern: str) -> bool:

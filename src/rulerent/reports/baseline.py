@@ -43,7 +43,12 @@ def bench_lines(bench: Bench) -> Iterator[Text]:
                 for name, score in baseline.families.items()
             ]
             yield from table(rows, ("FAMILY", "CASES", "RECALL", "PRECISION"), right=(1, 2, 3))
-        for title, wrong in (("Misses", baseline.misses), ("False alarms", baseline.false_alarms)):
+        lists = {
+            "Misses": baseline.misses,
+            "False alarms": baseline.false_alarms,
+            "Prompts": baseline.prompts,
+        }
+        for title, wrong in lists.items():
             if wrong:
                 yield Text(f"\n  {title} ({len(wrong)}):", "bold")
                 yield from table(

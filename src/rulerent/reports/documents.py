@@ -70,6 +70,7 @@ def _baseline(baseline: Baseline) -> Document:
         "families": [{"family": name, **_score(score)} for name, score in baseline.families.items()],
         "misses": [{**_case(case), "decision": decision} for case, decision in baseline.misses],
         "false_alarms": [{**_case(case), "decision": decision} for case, decision in baseline.false_alarms],
+        "prompts": [{**_case(case), "decision": decision} for case, decision in baseline.prompts],
         "left_out": [
             {**_case(case), "reason": why.reason, "detail": why.detail} for case, why in baseline.left_out
         ],

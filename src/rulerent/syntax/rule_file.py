@@ -1,7 +1,7 @@
 """One file of a policy: its rules, and its text with any of them taken out."""
 
 import codecs
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from functools import cached_property
 from pathlib import PurePath
@@ -21,10 +21,19 @@ _BOMS = ((codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le"), (codecs
 
 
 class RuleFile:
-    """`one_of_many` says that a glob named the file, so whatever reads it can do without it."""
+    """`one_of_many` says that a glob named the file, so whatever reads it can do without it.
+
+    `finder` takes the place of the language's own, where the format of the file says what its rules are.
+    """
 
     def __init__(
-        self, path: str, content: bytes, namer: Namer, split: Split = "syntax", one_of_many: bool = False
+        self,
+        path: str,
+        content: bytes,
+        namer: Namer,
+        split: Split = "syntax",
+        one_of_many: bool = False,
+        finder: Callable[[bytes], Iterable[Site]] | None = None,
     ) -> None:
         self.path = path
         self.content = content
@@ -36,7 +45,8 @@ class RuleFile:
         self.warnings: list[str] = []
         self._grammar_errors = self._check_original(split)
 
-        survey = self._survey(split, one_of_many)
+        survey = Survey(disjoint(finder(self._source))) if finder else self._survey(split, one_of_many)
+        self._is_one_pattern = one_of_many and self.language is LINES and len(survey.sites) == 1
         self._handlers = {
             f"{_token(path)}.h{index}": handler for index, handler in enumerate(survey.handlers)
         }
@@ -163,7 +173,6 @@ class RuleFile:
         name = " ".join((site.name or "").split()) or slug(
             " ".join(site.patterns[:3] if site.shape == "branch" else site.patterns[:1]) or text
         )
-        folder = str(PurePath(self.path).parent)
         return Rule(
             id=namer.id_for(name),
             file=self.path,
@@ -175,12 +184,17 @@ class RuleFile:
             scopes=site.scopes,
             patterns=site.patterns,
             direction=site.direction,
-            kin=f"{folder if site.shape == 'file' else self.path}:{site.kin}"
-            if site.kin
-            else f"{self.path}@{site.span.start}",
+            kin=self._kin(site),
             mark=f"{_token(self.path)}.{site.span.start}" if site.watch else None,
             dead=site.dead,
         )
+
+    def _kin(self, site: Site) -> str:
+        if not site.kin:
+            return f"{self.path}@{site.span.start}"
+        # Files that hold one rule each are read by one loop over their folder.
+        is_read_by_folder = site.shape == "file" or self._is_one_pattern
+        return f"{PurePath(self.path).parent if is_read_by_folder else self.path}:{site.kin}"
 
     def _line(self, offset: int) -> int:
         return self._source.count(b"\n", 0, offset) + 1

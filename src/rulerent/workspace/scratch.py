@@ -18,21 +18,28 @@ class Workspace:
     def __init__(
         self, project: Path, folder: Path, under_test: Collection[str], skip: Collection[str]
     ) -> None:
+        self.project = project
         self.runner = Runner()
-        self._folder = folder
-        self._name = project.name or "project"
+        self._folder, self._under_test, self._skip = folder, under_test, skip
         self._idle: queue.SimpleQueue[Copy] = queue.SimpleQueue()
         self._numbers = itertools.count()
-        take_snapshot(project, folder / "snapshot", under_test, skip)
-        self.environment = base_environment(project, folder / "bin")
+        self.environment: dict[str, str] = {}
+
+    def prepare(self) -> None:
+        """Takes the snapshot, once. A policy that starts no program does without."""
+        if not self.environment:
+            take_snapshot(self.project, self._folder / "snapshot", self._under_test, self._skip)
+            self.environment = base_environment(self.project, self._folder / "bin")
 
     @contextmanager
     def borrow(self, thorough: bool) -> Iterator[Copy]:
         try:
             copy = self._idle.get_nowait()
         except queue.Empty:
+            self.prepare()
             # Names of one length, for hooks that cut their messages short.
-            copy = Copy(self._folder / "snapshot", self._folder / f"{next(self._numbers):04}", self._name)
+            base = self._folder / f"{next(self._numbers):04}"
+            copy = Copy(self._folder / "snapshot", base, self.project.name or "project")
         yield copy
         copy.reset(thorough)
         self._idle.put(copy)

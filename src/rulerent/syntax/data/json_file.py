@@ -8,7 +8,7 @@ from tree_sitter import Node
 from rulerent.syntax.data.document import survey_documents
 from rulerent.syntax.site import Holder, Survey
 from rulerent.syntax.trees import children, parse, span, text
-from rulerent.syntax.values import Value, comma_separated
+from rulerent.syntax.values import Item, Value, comma_separated
 
 
 def survey(source: bytes, eager: bool) -> Survey:
@@ -17,6 +17,14 @@ def survey(source: bytes, eager: bool) -> Survey:
 
 def check(source: bytes) -> None:
     json.loads(source)
+
+
+def items_at(source: bytes, keys: tuple[str, ...]) -> list[Item]:
+    """The members of the collection under these keys. Of two equal keys, the last counts."""
+    items = [item for node in children(parse("json", source)) for item in _value(node).items]
+    for key in keys:
+        items = next((item.value.items for item in reversed(items) if item.key and item.key.text == key), [])
+    return items
 
 
 def _value(node: Node) -> Value:
