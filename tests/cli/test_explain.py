@@ -130,3 +130,9 @@ def test_other_agents_are_unknown(project, agent):
 )
 def test_bad_usage_is_exit_2(project, arguments, slug):
     assert project.run("explain", "--json", *arguments).slug == (2, slug)
+
+
+def test_a_malformed_hook_in_config_toml_keeps_codex_from_starting(project):
+    project.write(".codex/config.toml", '[[hooks.Stop]]\n[[hooks.Stop.hooks]]\ntype = "command"')
+    answer = project.run("explain", "ls", "--json", "--no-user").json
+    assert answer["startup_error"].startswith(".codex/config.toml:2")

@@ -1,7 +1,7 @@
 """What an agent would do with one tool call, worked out from its config. Nothing is run."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from rulerent.agents.hooks.registry import hook_sources
 from rulerent.agents.launch import Launch
 from rulerent.core.errors import InputError
 from rulerent.core.explanation import Explanation
+from rulerent.core.finding import Place
 from rulerent.core.ruling import Ruling
 from rulerent.project.config import find_root
 
@@ -86,17 +87,20 @@ def _codex(launch: Launch, call: _Call, trusted: bool | None) -> Explanation:
     files = codex.read_rules(launch)
     rules = codex.Rules(launch, files, trusted=trusted)
     ruling = rules.decide(*call)
-
-    def warnings() -> Iterator[str]:
-        if not all(layer.is_loaded for layer in rules.config.layers):
-            yield "The project is not trusted, so nothing in its .codex counts. --trusted overrides that."
-        yield from (f"{file.shown}: Codex skips a symbolic link." for file in rules.files if file.is_link)
-        for source in hook_sources(launch, "codex", trusted=trusted):
-            if source.is_loaded and (void := source.table.void):
-                yield f"{void.file}:{void.line}: {void.consequence}"
-
+    warnings = [f"{file.shown}: Codex skips a symbolic link." for file in rules.files if file.is_link]
+    if not all(layer.is_loaded for layer in rules.config.layers):
+        warnings.append("The project is not trusted, so its .codex is not read. --trusted overrides that.")
+    for source in hook_sources(launch, "codex", trusted=trusted):
+        if not source.is_loaded or (void := source.table.void) is None:
+            continue
+        fault = f"{void.file}:{void.line}: {void.consequence}"
+        if source.table.is_toml:
+            place = Place(void.file, void.line, void.text)
+            ruling = Ruling("deny", void.consequence, (place,), startup_error=fault)
+        else:
+            warnings.append(fault)
     hooks = codex_firings(launch, call, ruling, trusted)
-    return Explanation("codex", codex.VERSION, ruling, tuple(hooks), tuple(warnings()))
+    return Explanation("codex", codex.VERSION, ruling, tuple(hooks), tuple(warnings))
 
 
 def _likely_agent(launch: Launch) -> str:

@@ -91,3 +91,10 @@ def test_a_fifo_is_a_fault_and_no_hang(project, config):
     (project.root / ".codex").mkdir()
     os.mkfifo(project.root / ".codex/config.toml")
     assert "cannot be read" in config(trusted=True).faults[0].reason
+
+
+def test_a_projects_sandbox_mode_beats_the_users_permission_profile(project, config):
+    project.write(".codex/config.toml", 'sandbox_mode = "danger-full-access"')
+    user = 'default_permissions = ":workspace"\nsandbox_mode = "read-only"'
+    assert config(user).sandbox_mode == "workspace-write"
+    assert config(user, trusted=True).sandbox_mode == "danger-full-access"

@@ -35,12 +35,15 @@ FORMS = [
 ]
 JOINS = [" && ", " || ", "; ", " | ", "\n", "&&", ";"]
 SETTINGS = [
-    *[""] * 5,
+    *[""] * 8,
     'approval_policy = "never"',
     'approval_policy = "on-failure"',
     'sandbox_mode = "danger-full-access"',
     'sandbox_mode = "workspace-write"',
     'default_permissions = ":read-only"',
+    'default_permissions = ":danger-full-access"',
+    "allow_login_shell = false",
+    "approval_policy = {granular = {sandbox_approval = true, rules = true}}",
     "approval_policy = {granular = {sandbox_approval = true, rules = false, mcp_elicitations = true}}",
     "approval_policy = {granular = {sandbox_approval = false, rules = true, mcp_elicitations = true}}",
 ]

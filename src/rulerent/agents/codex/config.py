@@ -17,6 +17,7 @@ Scope = Literal["system", "user", "project"]
 
 _SANDBOXES = ("read-only", "workspace-write", "danger-full-access")
 _PROFILES = dict(zip((":read-only", ":workspace", ":danger-full-access"), _SANDBOXES, strict=True))
+_PROMPT_KINDS = ("sandbox_approval", "rules", "mcp_elicitations")
 _TRUSTS = ("trusted", "untrusted")
 
 
@@ -26,7 +27,8 @@ def _is_names(value: object) -> bool:
 
 def _is_approval(value: Any) -> bool:
     if isinstance(value, dict):
-        return isinstance(value.get("granular"), dict)
+        kinds = value.get("granular")
+        return isinstance(kinds, dict) and all(type(kinds.get(kind)) is bool for kind in _PROMPT_KINDS)
     return value in ("on-request", "on-failure", "never")
 
 
@@ -42,7 +44,8 @@ _CHECKS: Mapping[str, tuple[Any, str]] = {
     "project_root_markers": (_is_names, "a list of strings"),
     "developer_instructions": (lambda value: isinstance(value, str), "a string"),
     "default_permissions": (lambda value: isinstance(value, str), "a string"),
-    "approval_policy": (_is_approval, '"on-request", "never" or a granular table'),
+    "approval_policy": (_is_approval, '"on-request", "never" or a complete granular table'),
+    "allow_login_shell": (lambda value: isinstance(value, bool), "true or false"),
     "sandbox_mode": (lambda value: value in _SANDBOXES, "one of " + ", ".join(_SANDBOXES)),
     "projects": (_is_projects, 'a table of folders whose trust_level is "trusted" or "untrusted"'),
     "profile": (lambda value: False, "left out: a profile is chosen with --profile"),
@@ -87,6 +90,7 @@ class CodexConfig:
     """The kinds that a granular policy turns down unasked, such as "rules"."""
     sandbox_mode: str | None
     """None under a permission profile of the user's own making."""
+    allow_login_shell: bool
     faults: tuple[Fault, ...]
     """Each keeps Codex from starting. The value at fault is passed over."""
 
@@ -125,8 +129,6 @@ def _settle(layers: list[Layer], root: Path, trust: Trust | None, markers: tuple
     approval = _value(layers, "approval_policy", "unless-trusted" if trust == "untrusted" else "on-request")
     granular = approval["granular"] if isinstance(approval, dict) else {}
     policy = "granular" if isinstance(approval, dict) else approval.replace("on-failure", "on-request")
-    sandbox = _value(layers, "sandbox_mode", "workspace-write" if trust else "read-only")
-    profile = _value(layers, "default_permissions", None)
     return CodexConfig(
         layers=tuple(layers),
         project_root=root,
@@ -137,9 +139,20 @@ def _settle(layers: list[Layer], root: Path, trust: Trust | None, markers: tuple
         developer_instructions=_value(layers, "developer_instructions", None),
         approval_policy=policy,  # type: ignore[arg-type]
         declined_prompts=frozenset(kind for kind, is_asked in granular.items() if is_asked is False),
-        sandbox_mode=sandbox if profile is None else _PROFILES.get(profile),
+        sandbox_mode=_sandbox(layers, trust),
+        allow_login_shell=_value(layers, "allow_login_shell", True),
         faults=tuple(_faults(layers)),
     )
+
+
+def _sandbox(layers: Sequence[Layer], trust: Trust | None) -> str | None:
+    """The last layer that speaks wins, and within a layer the permission profile does."""
+    for layer in reversed(layers):
+        if (profile := _value([layer], "default_permissions", None)) is not None:
+            return _PROFILES.get(profile)
+        if mode := _value([layer], "sandbox_mode", None):
+            return str(mode)
+    return "workspace-write" if trust else "read-only"
 
 
 def _outer_folders(launch: Launch) -> list[tuple[Scope, Path]]:

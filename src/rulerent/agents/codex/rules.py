@@ -85,7 +85,8 @@ class Rules:
         escalates = tool_input.get("sandbox_permissions") not in (None, "use_default")
         if escalates and (refusal := self._refusal("sandbox_approval", "The call asks to leave the sandbox")):
             return refusal
-        whole = (shell, "-c" if tool_input.get("login") is False else "-lc", script)
+        is_login = self.config.allow_login_shell and tool_input.get("login") is not False
+        whole = (shell, "-lc" if is_login else "-c", script)
         commands = plain_commands(script)
         ruling = self._judge(commands or (whole,), escalates)
         return (

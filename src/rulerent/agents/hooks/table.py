@@ -36,6 +36,7 @@ class HookTable:
         self.findings: list[Finding] = []
         self.void: Finding | None = None
         """The first malformed entry that makes the agent drop all of the file's hooks."""
+        self.is_toml = shown.endswith(".toml")
         self._line_of = line_of
         if not isinstance(table, dict):
             self._malformed((), table, "`hooks` is not an object", voids=agent == "codex")
@@ -135,7 +136,7 @@ class HookTable:
 
     def _malformed(self, at: JsonPath, value: object, fault: str, *, voids: bool = True) -> None:
         if voids and self.agent == "codex":
-            effect = "Codex runs none of the hooks in this file"
+            effect = "Codex refuses to start" if self.is_toml else "Codex runs none of the hooks in this file"
         elif voids and at[0] in _VITAL:
             effect = "Claude Code ignores the whole file, permissions and all"
         else:
