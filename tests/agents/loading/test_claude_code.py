@@ -168,3 +168,15 @@ def test_the_list_of_skills_commands_and_subagents(tree):
     texts = ["- helper: helps", "- c: user", "- a (other): one two", "- b: Title", "- x:y: use: this"]
     assert [file.text for file in tree.pile().always] == texts
     assert tree.files()[".claude/skills/a/SKILL.md"].fate(7, 7) is Fate.ON_CALL
+
+
+@pytest.mark.parametrize(
+    ("files", "texts"),
+    [
+        ({"{home}/.claude/CLAUDE.md": Link("{project}/AGENTS.md")}, ["a", "a"]),
+        ({"{home}/.claude/CLAUDE.md": "u @{project}/AGENTS.md"}, ["u", "a"]),
+        ({"{home}/.claude/CLAUDE.md": "u @{project}/CLAUDE.md", "CLAUDE.md": "c"}, ["u", "c"]),
+    ],
+)
+def test_the_fallback_when_the_users_file_reaches_into_the_project(tree, files, texts):
+    assert [file.text[0] for file in tree.write(files | {"AGENTS.md": "a"}).pile().always] == texts

@@ -61,3 +61,8 @@ def test_a_file_below_loads_only_from_there(tree):
 def test_which_skills_are_listed(tree, files, texts):
     tree.write({SKILL: "---\ndescription: does: this\n---\nbody"} | files)
     assert [file.text for file in tree.pile("codex").always] == texts
+
+
+def test_one_symlink_loop_drops_every_project_file(tree):
+    tree.write({"AGENTS.md": "a", "s/AGENTS.md": Link("AGENTS.md")})
+    assert not tree.pile("codex", "s").always

@@ -131,7 +131,7 @@ class Grower:
         text = header + self._prose(name)
         odd = (
             *("", "\n", FIFO, Link("missing.md"), Link(self.random.choice(DOCUMENTS[:-3] + DOCUMENTS[-2:]))),
-            *(text.replace("\n", "\r\n"), "\ufeff" + text, text.encode() + b"\xe9\0 end"),
+            *(text.replace("\n", "\r\n"), "\ufeff" + text, text.encode() + b"\n\n\xe9\0 end"),
         )
         self._maybe(odds, name, self.random.choice(odd) if self.random.random() < 0.25 else text)
 

@@ -54,18 +54,23 @@ def _project(launch: Launch, config: CodexConfig) -> Iterator[PileFile]:
     names = dict.fromkeys((*_NAMES, *filter(None, config.project_doc_fallback_filenames)))
     room = config.project_doc_max_bytes
     budget = f"the project's files share {room:,} bytes (project_doc_max_bytes)"
-    for folder in inwards(launch, config.project_root):
-        for file in _candidates(launch, folder, list(names)):
-            if file.loads is Loads.NEVER:
-                yield file
-            elif config.trust == "untrusted":
-                yield files.never(file, Cause.UNTRUSTED, "the project is marked as untrusted")
-            elif room == 0:
-                yield files.never(file, Cause.OVER_BUDGET, f"{budget}, and none are left")
-            else:
-                file, spent = _within(file, room, budget)
-                room -= spent
-                yield file
+    folders = inwards(launch, config.project_root)
+    found = [file for folder in folders for file in _candidates(launch, folder, list(names))]
+    loop = next((file for file in found if file.cause is Cause.UNREADABLE and disk.is_loop(file.path)), None)
+    for file in found:
+        if file.loads is Loads.NEVER:
+            yield file
+        elif loop:
+            why = f"{loop.shown} is a symlink loop, and Codex then drops all the project's files"
+            yield files.never(file, Cause.UNREADABLE, why)
+        elif config.trust == "untrusted":
+            yield files.never(file, Cause.UNTRUSTED, "the project is marked as untrusted")
+        elif room == 0:
+            yield files.never(file, Cause.OVER_BUDGET, f"{budget}, and none are left")
+        else:
+            file, spent = _within(file, room, budget)
+            room -= spent
+            yield file
 
 
 def _candidates(launch: Launch, folder: Path, names: list[str]) -> Iterator[PileFile]:

@@ -28,6 +28,14 @@ def is_file(path: Path) -> bool:
     return os.path.isfile(path)  # noqa: PTH113 - as above
 
 
+def is_loop(path: Path) -> bool:
+    try:
+        path.stat()
+    except OSError as error:
+        return error.errno == errno.ELOOP
+    return False
+
+
 def read(path: Path, limit: int) -> bytes:
     """At most `limit` bytes. Raises OSError, whose `strerror` says why."""
     if not stat.S_ISREG(path.stat().st_mode):

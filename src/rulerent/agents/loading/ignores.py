@@ -44,7 +44,7 @@ class _File:
     def __init__(self, text: str) -> None:
         self._patterns = [pattern for line in text.splitlines() if (pattern := _pattern(line))]
         ignoring = [pattern for pattern in self._patterns if pattern.include]
-        self._by_name = _any_of([p for p in ignoring if "/" not in p.pattern.strip().rstrip("/")])
+        self._by_name = _any_of([p for p in ignoring if "/" not in p.pattern.strip().rstrip("/")], "(?:.+/)?")
         self._by_path = _any_of([p for p in ignoring if "/" in p.pattern.strip().rstrip("/")])
 
     def may_cover(self, path: str, name: str) -> bool:
@@ -64,6 +64,9 @@ def _pattern(line: str) -> Any:
     return next((pattern for pattern in patterns if pattern.include is not None), None)
 
 
-def _any_of(patterns: list[Any]) -> re.Pattern[str]:
-    sources = (re.sub(r"\(\?P<\w+>", "(?:", pattern.regex.pattern) for pattern in patterns)
+def _any_of(patterns: list[Any], needless: str = "") -> re.Pattern[str]:
+    """A bare name has no folders before it, and looking for them is most of the cost of a match."""
+    sources = (
+        re.sub(r"\(\?P<\w+>", "(?:", pattern.regex.pattern.replace(needless, "")) for pattern in patterns
+    )
     return re.compile("|".join(s if s.startswith("^") else f".*?(?:{s})" for s in sources) or "(?!)")

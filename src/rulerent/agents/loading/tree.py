@@ -4,7 +4,6 @@ import os
 from collections import deque
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 from rulerent.agents.launch import Launch
@@ -42,7 +41,7 @@ class Tree:
 
     def folders_with(self, name: str) -> list[str]:
         """Their keys, shallowest first."""
-        return self._by_name.get(name, [])
+        return [key for key, held in self.names.items() if name in held]
 
     def is_opaque(self, path: Path) -> bool:
         """Whether it lies where the walk does not see: outside, or in a pruned, linked or empty folder."""
@@ -50,14 +49,6 @@ class Tree:
             return True
         nearest = next((folder for folder in path.parents if disk.exists(folder)), self.top)
         return not self.names.get(_key(nearest, self.top)) if nearest.is_relative_to(self.top) else True
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[str]]:
-        folders: dict[str, list[str]] = {}
-        for key, held in self.names.items():
-            for name in held:
-                folders.setdefault(name, []).append(key)
-        return folders
 
 
 _latest: tuple[Launch, Tree] | None = None

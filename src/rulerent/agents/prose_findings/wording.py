@@ -13,22 +13,22 @@ _TENTATIVE = re.compile(
       e\.g|eg|i\.e|examples?|for\ instance|such\ as|like|say|imagine|suppose|sample|hypothetical\w*
     | not|no|never|nor|none|\w+n['\u2019]t|avoid\w*|instead|rather|without|wrong|bad|incorrect|forbidden
     | creat\w+|add|adds|adding|new|generat\w+|writ(?:e|es|ten|ing)|sav(?:e|es|ed)|output\w*
-    | emit\w*|produc(?:e|es|ed)
+    | emit\w*|produc(?:e|es|ed)|built|bundled|compiled|build\ time
     | cop(?:y|ies|ied)|scaffold\w*|put|place|placed|go(?:es)?\ (?:in|to|under)|stor(?:e|es|ed)|install(?:s|ed)
     | remov\w+|delet\w+|renam\w+|mov(?:e|ed)|legacy|old|former\w*|previous\w*|deprecated|retired|was|were|gone
-    | if|unless|optional\w*|when\ present|may|might|would|will|planned|future|todo|propos\w+|once
+    | if|unless|while|until|optional\w*|when\ present|may|might|would|will|planned|future|todo|propos\w+|once
     | \w*ignored|untracked|runtime|temporary|upstream|downstream|external|their|target\ (?:project|repo)\w*
     | (?:other|another|separate|sibling|consumer|user['\u2019]s)\ (?:project|repo)\w*
     )\b | \u274c | \u2717 | \u2192 | ->""",
     re.I | re.X,
 )
+_BLANKS = re.compile(r"path/to|\.\.\.|YY|XX|NNN|(?i:timestamp)")
 _CODE = re.compile(r"`[^`\n]*`|\]\([^)\n]*\)|\S*\w/\w\S*")
-_OTHER_SCRIPTS = re.compile(r"[\u0370-\u1fff\u3040-\ud7ff]")
+_OTHER_SCRIPTS = re.compile(r"[\u0370-\u1fff\u3000-\ud7ff\uff00-\uffef]")
 
 
 def is_placeholder(name: str) -> bool:
-    words = words_of(name)
-    return "path/to" in name or "..." in name or not _PLACEHOLDERS.isdisjoint(words)
+    return bool(_BLANKS.search(name)) or not _PLACEHOLDERS.isdisjoint(words_of(name))
 
 
 def is_tentative(text: str) -> bool:

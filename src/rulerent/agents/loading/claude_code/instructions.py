@@ -15,6 +15,7 @@ from rulerent.agents.loading.tree import tree_of
 from rulerent.core.pile import Cause, Kind, Loads, PileFile, Scope
 
 HOPS = 4
+_OWN = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 _FALLBACKS = ("AGENTS.md", ".claude/AGENTS.md")
 _NEAR_MISSES = (".md", ".mdc", ".mdx", ".markdown", ".txt")
 
@@ -25,16 +26,19 @@ def instructions(launch: Launch, options: Options) -> list[PileFile]:
     found = list(reader.outer_scopes()) if launch.user else []
     chain = [folder for folder in inwards(launch, _top(launch)) if folder != folder.parent]
     own = [list(reader.folder(folder)) for folder in chain]
-    shadow = _shadow([file for group in own for file in group])
+    shadow = _shadow(launch, chain, [*found, *(file for group in own for file in group)])
+    # The fallback does not see through a symlink to a file that the user's scope has loaded: it loads again.
+    paths = {folder / name for folder in chain for name in _FALLBACKS} if shadow is None else set()
+    seen -= {file.real for file in found if file.path not in paths} & set(map(disk.real, paths))
     for folder, group in zip(chain, own, strict=True):
         found += [*group, *reader.fallbacks(folder, shadow), *reader.misnamed(folder)]
-    # An approval of imports from outside does not reach the files that load later.
-    reader = _Reader(launch, replace(options, imports_from_outside=False), seen)
+    # Of the files that load later, only AGENTS.md gains from an approval of imports from outside.
+    unapproved = _Reader(launch, replace(options, imports_from_outside=False), seen)
     names = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude")
     for folder in tree_of(launch).holding(names, below=launch.cwd):
         if folder.name != ".claude":
-            group = list(reader.folder(folder))
-            group += reader.fallbacks(folder, shadow or _shadow(group))
+            group = list(unapproved.folder(folder))
+            group += reader.fallbacks(folder, shadow or _shadow(launch, [folder], group))
             found += [_when_used(file, launch.shown(folder)) for file in group]
     return settled(found)
 
@@ -43,10 +47,10 @@ def _top(launch: Launch) -> Path:
     return Path(launch.cwd.anchor) if launch.user else repository(launch)
 
 
-def _shadow(found: list[PileFile]) -> PileFile | None:
-    """The nearest file that turns the AGENTS.md fallback off."""
-    loaded = (file for file in reversed(found) if file.loads is Loads.ALWAYS)
-    return next((file for file in loaded if file.kind is Kind.INSTRUCTIONS), None)
+def _shadow(launch: Launch, folders: list[Path], found: list[PileFile]) -> PileFile | None:
+    """The nearest file that turns the AGENTS.md fallback off, even if it came in as an import."""
+    paths = {folder / name for folder in folders for name in _OWN} - {launch.claude_dir / "CLAUDE.md"}
+    return next((file for file in reversed(found) if file.loads is Loads.ALWAYS and file.path in paths), None)
 
 
 def _when_used(file: PileFile, folder: str) -> PileFile:
@@ -82,7 +86,7 @@ class _Reader:
                 yield files.never(file, Cause.SHADOWED, why, shadow.path)
 
     def misnamed(self, folder: Path) -> Iterator[PileFile]:
-        for name in ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"):
+        for name in (*_OWN, "AGENTS.md"):
             yield from files.miscased(self._launch, folder / name, Kind.INSTRUCTIONS)
         if disk.is_file(path := folder / ".claude/CLAUDE.local.md"):
             why = "CLAUDE.local.md belongs beside .claude, not inside it"
