@@ -31,6 +31,8 @@ def test_each_line_has_its_fate_and_its_true_number(tree):
     ("source", "text"),
     [
         (b"\xef\xbb\xbfa\n", "a"),
+        (b"\xef\xbb\xbf<!-- a -->", "<!-- a -->"),
+        (b"a\n  <!-- b -->", "a\n  <!-- b -->"),
         (b"a\r\nb\r\n", "a\r\nb"),
         (b"a\r\n\r\n<!-- x -->\r\n\r\nb\r\n", "a\n\nb"),
         (b"\xe9\x00z", "\ufffd\0z"),

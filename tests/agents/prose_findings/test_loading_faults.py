@@ -15,6 +15,7 @@ FAULTS = [
     ),
     ({"AGENTS.override.md": "\n", "AGENTS.md": "b"}, "error empty-override AGENTS.override.md:1", "Codex"),
     ({".cursor/rules/a.md": "a"}, "warning file-misnamed .cursor/rules/a.md:1", "Cursor"),
+    ({"agents.md": "a"}, "warning file-misnamed agents.md:1", "Claude Code and Codex"),
     ({"Claude.md": "a"}, "warning file-misnamed Claude.md:1", "CLAUDE.md"),
     ({".claude/skills/s.md": "a"}, "warning file-misnamed .claude/skills/s.md:1", "SKILL.md"),
     ({"CLAUDE.md": b"x" * 5_000_000}, "error file-too-large CLAUDE.md:1", "4 MiB"),

@@ -31,8 +31,13 @@ def comments(source: str, start: int) -> list[Omission]:
         return []
     starts = [start, *(start + end.end() for end in re.finditer(r"\r\n?|\n", source[start:])), len(source)]
     found = []
-    for token in _blocks(source[start:]):
+    tokens = _blocks(source[start:])
+    paragraph_ends = {t.map[1] for t in tokens if t.type == "paragraph_open" and t.map and not t.level}
+    for token in tokens:
         if token.level or not token.map or not _is_comment(token):
+            continue
+        # Unlike in CommonMark, an indented comment does not end a paragraph.
+        if token.content.startswith(" ") and token.map[0] in paragraph_ends:
             continue
         first, last = starts[token.map[0]], starts[token.map[1]]
         if _COMMENT.sub("", token.content).strip():

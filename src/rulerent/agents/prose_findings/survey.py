@@ -56,7 +56,7 @@ class Survey:
 
     def is_mentioned(self, file: PileFile) -> bool:
         """Whether prose that loads names the file, so that the model may open it for itself."""
-        return any(file.path.name in other.file.source for other in self.documents if other.file != file)
+        return any(file.path.name in other.file.source for other in self.documents if other.file is not file)
 
     def rules(self, file: PileFile) -> list[ProseRule]:
         """Those that are not stripped. Source code and data that are imported have none."""

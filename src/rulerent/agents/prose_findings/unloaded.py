@@ -37,18 +37,18 @@ def _plain(survey: Survey) -> Iterator[Finding]:
 
 
 def _misnamed(survey: Survey) -> Iterator[Finding]:
-    groups: dict[tuple[str, str], dict[Path, PileFile]] = defaultdict(dict)
+    groups: dict[str, list[tuple[str, PileFile]]] = defaultdict(list)
     for agent, file in survey.files():
         is_aside = file.kind is not Kind.INSTRUCTIONS and file.path.stem.lower() in _ABOUT_THE_FOLDER
         if file.cause is not Cause.WRONG_NAME or is_aside or not file.source.strip():
             continue
-        if agent not in survey.readers(file) and not survey.is_mentioned(file):
-            groups[agent, file.why][file.path] = file
-    for (agent, why), files in groups.items():
-        first, *others = files.values()
-        also = f", nor {counted(len(others), 'other file')} like it" if others else ""
-        consequence = f"{named([agent])} does not load this file{also}: {why}."
-        place = Place(first.shown, 1, first.path.name)
+        if not survey.is_mentioned(file):
+            groups[file.why].append((agent, file))
+    for why, group in groups.items():
+        first, *others = dict.fromkeys(file.shown for _, file in group)
+        also = f" The same goes for {counted(len(others), 'other file')}." if others else ""
+        consequence = f"This file never reaches {named(agent for agent, _ in group)}: {why}.{also}"
+        place = Place(first, 1, Path(first).name)
         yield finding("file-misnamed", Severity.WARNING, place, consequence, "Rename or move it.")
 
 

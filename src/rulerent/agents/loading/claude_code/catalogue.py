@@ -16,6 +16,7 @@ from rulerent.core.pile import Cause, Kind, Loads, PileFile, Scope, Span
 
 LONGEST_DESCRIPTION = 1_536
 _LONGEST_FIRST_LINE = 100
+_ALIAS = re.compile(r"\S+")
 _ROOM = 23_800
 """What the default model's 30,000 characters leave after Claude Code's own skills. It varies with both."""
 NO_ROOM = "the list of skills is full"
@@ -143,7 +144,7 @@ def _described(name: str, file: PileFile) -> PileFile:
     is_long = len(description) > LONGEST_DESCRIPTION
     if is_long:
         description = description[: LONGEST_DESCRIPTION - 1] + "…"
-    if file.kind is Kind.SKILL and header.text("name") not in ("", name):
+    if file.kind is Kind.SKILL and header.text("name") != name and _ALIAS.fullmatch(header.text("name")):
         name = f"{name} ({header.text('name')})"
     file = listed(file, header, f"- {name}: {description}", [span, header.span("when_to_use")])
     if is_long:
