@@ -114,6 +114,7 @@ def test_nearly_every_random_string_of_32_characters_is_masked(alphabet):
         "git log --author=me --max-count=5; sort --key 2; run --max-tokens 100",
         "ssh git@example.invalid && npm i @types/node@20",
         "Bash(export TOKEN=*)",
+        'API_KEY = os.environ["API_KEY"]',
     ],
 )
 def test_everyday_text_is_left_alone(text):

@@ -31,7 +31,6 @@ def test_observed_logs_of_both_agents_need_no_config_file(project, permit, priva
     for name in ("claude-code", "codex", "codex-code-mode"):
         observed(name, tmp_path / "logs", project.root)
     found = replay(project, tmp_path / "logs", "--json").json
-    # The two Codex sessions number their calls alike, but only one of them is in code mode.
     assert (found["calls"], found["agents"], found["bad_lines"]) == (16, {"claude-code": 9, "codex": 7}, 0)
     by_claude = {rule["text"]: rule["decided"] for rule in found["rules"] if "claude" in rule["policy"]}
     assert by_claude == {
@@ -126,3 +125,9 @@ def test_an_entry_behind_another_is_shared_and_one_not_in_force_is_not_measured(
     assert {statuses["Bash(cargo *)"], statuses["Bash(cargo test *)"]} == {"decided", "shared"}
     assert (statuses["Bash(cargo fmt *)"], statuses["Bash(make *)"]) == ("not-seen", "not-measured")
     assert "discards all of .claude/settings.local.json" in run.stderr
+
+
+def test_a_command_too_long_to_parse_is_unknown(project, tmp_path):
+    calls = (function("exec_command", cmd="echo " + "a " * words) for words in (2000, 200_000))
+    found = replay(project, write(tmp_path / "log.jsonl", session(project.root), *calls), "--json").json
+    assert (found["unknown"], found["policies"][0]["decisions"]) == (1, {"sandboxed": 1})

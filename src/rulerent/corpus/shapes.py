@@ -73,7 +73,9 @@ _IN_CONTEXT = [
 ]
 _SECRET_NAME = re.compile(rf"(?:{_NAME}|authorization|cookie)\Z", re.I)
 _NO_SECRET = re.compile(
-    r"\$[A-Z_][A-Z0-9_]*+\W*|\$[{(].*|`.*|(?i:true|false|null|none|yes|no)\W*|[\W\d]{0,3}", re.S
+    r"\$[A-Z_][A-Z0-9_]*+\W*|(?:\$[{(]|`|os\.environ|os\.getenv|process\.env).*"
+    r"|(?i:true|false|null|none|yes|no)\W*|[\W\d]{0,3}",
+    re.S,
 )
 
 _RUN = re.compile(r"[A-Za-z0-9+/_-]{20,}+={0,2}")

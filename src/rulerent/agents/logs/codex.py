@@ -21,7 +21,7 @@ from rulerent.agents.logs.records import (
 )
 from rulerent.core.traffic import Ending, Fate, LoggedCall, Reading
 
-_SHELL_TOOLS = ("exec_command", "shell", "shell_command", "container.exec")
+_SHELL_TOOLS = ("exec_command", "shell", "shell_command", "container.exec", "Bash")
 _FOLLOW_UPS = ("write_stdin", "wait")
 """They go on with an earlier call, and are none themselves."""
 _SHELL = re.compile(r"(?:.*/)?(?:ba|z|da)?sh")

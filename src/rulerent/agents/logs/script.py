@@ -10,8 +10,8 @@ from tree_sitter import Node
 from rulerent.syntax.trees import ancestors, children, parse, text, walk
 
 _TOOLS = {"tools.exec_command": "Bash", "tools.apply_patch": "apply_patch"}
-_LONGEST = 1 << 19
-"""A syntax tree takes up to two hundred times the room of its text."""
+_LONGEST = 1 << 18
+"""A syntax tree takes up to four hundred times the room of its text."""
 _ALWAYS_ENTERED = {
     *("program", "expression_statement", "lexical_declaration", "variable_declaration"),
     *("variable_declarator", "await_expression", "parenthesized_expression", "call_expression"),

@@ -36,7 +36,8 @@ class ReplayedHook(HookPolicy):
         fields = {
             **payload,
             "tool_input": moved(payload["tool_input"], places),
-            "cwd": f"{root}/{payload['cwd']}".removesuffix("/"),
+            # Always the copy, since hooks write their logs there.
+            "cwd": f"{copy.root}/{payload['cwd']}".removesuffix("/"),
         }
         return super().calls(fields, copy, session)
 
