@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from real.agents.stage import Stage
 
+from rulerent.agents.claude.scopes import read_settings
+from rulerent.agents.hooks.claude_hooks import as_applied
 from rulerent.agents.hooks.findings import hook_findings
 from rulerent.agents.hooks.registry import registered_hooks
 from rulerent.agents.launch import Launch
@@ -69,3 +71,17 @@ def test_codex_runs_the_hooks_of_config_toml_just_when_they_are_listed(switch, t
     stage.run({})
 
     assert len(registered_hooks(launch(stage), "codex")) == len(stage.logged("hooks")) == (not switch)
+
+
+GROUPS = [{"hooks": [{"type": "command", "command": "true"}]}]
+MISPLACED = [{"PreToolUse": GROUPS}, {"Stop": GROUPS}, {"_off": {"PreToolUse": GROUPS}}, {"hooks": GROUPS}]
+
+
+@pytest.mark.parametrize("keys", MISPLACED, ids=lambda keys: next(iter(keys)))
+def test_misplaced_hooks_void_the_permissions_just_when_that_is_claimed(keys, tmp_path: Path):
+    stage = Stage("claude-code", tmp_path)
+    settings = {"permissions": {"deny": ["Bash(stub *)"]}, **keys}
+    stage.run(json.dumps(settings).encode(), [stage.shell_call("stub a")])
+
+    (file,) = read_settings(launch(stage))
+    assert bool(as_applied(file).fault) == bool(stage.logged("stub"))

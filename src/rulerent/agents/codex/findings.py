@@ -59,7 +59,8 @@ def _of_entries(file: RulesFile, outer: list[Entry]) -> Iterator[Finding]:
             effect = "It does not guard" if guards else "It does not allow"
             consequence = f"{dead.fault}. {effect} the commands that it seems to."
             severity = Severity.ERROR if guards else Severity.WARNING
-            yield _finding(dead.code, severity, entry.place, consequence, dead.remedy)
+            caution = "" if guards else " Its decision is allow, so they then run outside the sandbox."
+            yield _finding(dead.code, severity, entry.place, consequence, dead.remedy + caution)
         elif not entry.is_alone:
             continue
         elif hider := next((other for other in own[program] if outranks(other, entry)), None):

@@ -22,7 +22,7 @@ _OPTIONAL: Mapping[Agent, Mapping[str, type]] = {
     "claude-code": {"if": str, "async": bool, "asyncRewake": bool, "once": bool, "statusMessage": str},
     "codex": {"async": bool, "statusMessage": str},
 }
-_VITAL = ("PreToolUse", "PermissionRequest", "PreSkillShellCommand")
+VITAL_EVENTS = ("PreToolUse", "PermissionRequest", "PreSkillShellCommand")
 """Claude Code would rather drop a whole settings file than apply it without one of these hooks."""
 _SHAPE = 'Write {"hooks": {EVENT: [{"matcher": "...", "hooks": [{"type": "command", "command": "..."}]}]}}.'
 
@@ -39,7 +39,9 @@ class HookTable:
         self.is_toml = shown.endswith(".toml")
         self._line_of = line_of
         if not isinstance(table, dict):
-            self._malformed((), table, "`hooks` is not an object", voids=agent == "codex")
+            may_guard = isinstance(table, list) and any(isinstance(item, dict) for item in table)
+            if table or agent == "codex":
+                self._malformed((), table, "`hooks` is not an object", voids=may_guard or agent == "codex")
             return
         for event, groups in table.items():
             if event not in KNOWN_EVENTS[agent]:
@@ -49,6 +51,12 @@ class HookTable:
                     self._group(event, number, group)
             elif groups is not None or agent == "codex":
                 self._malformed((event,), groups, f"{event} is not a list")
+
+    def stray(self, path: JsonPath) -> None:
+        """Takes note of an event's hooks that stand at `path` in the file, outside the table."""
+        event = str(path[-1])
+        place = Place(self.shown, self._line_of(path), event)
+        self._report(place, f"{event} does not stand directly inside `hooks`", voids=event in VITAL_EVENTS)
 
     def _group(self, event: str, number: int, group: object) -> None:
         at = (event, number)
@@ -135,18 +143,21 @@ class HookTable:
         )
 
     def _malformed(self, at: JsonPath, value: object, fault: str, *, voids: bool = True) -> None:
-        if voids and self.agent == "codex":
-            effect = "Codex refuses to start" if self.is_toml else "Codex runs none of the hooks in this file"
-        elif voids and at[0] in _VITAL:
+        is_vital = self.agent == "codex" or not at or at[0] in VITAL_EVENTS
+        place = self._place(at, json.dumps(value, ensure_ascii=False, default=str))
+        self._report(place, fault, voids=voids and is_vital)
+
+    def _report(self, place: Place, fault: str, *, voids: bool) -> None:
+        if not voids:
+            effect = f"{AGENT_NAMES[self.agent]} skips it"
+        elif self.agent == "claude-code":
             effect = "Claude Code ignores the whole file, permissions and all"
         else:
-            voids, effect = False, f"{AGENT_NAMES[self.agent]} skips it"
-        place = self._place(at, json.dumps(value, ensure_ascii=False, default=str))
-        self.findings.append(
-            finding("hook-malformed", Severity.ERROR, place, f"{fault}, so {effect}.", _SHAPE)
-        )
+            effect = "Codex refuses to start" if self.is_toml else "Codex runs none of the hooks in this file"
+        found = finding("hook-malformed", Severity.ERROR, place, f"{fault}, so {effect}.", _SHAPE)
+        self.findings.append(found)
         if voids and not self.void:
-            self.void = self.findings[-1]
+            self.void = found
 
     def _given(self, value: object) -> dict[str, Any] | None:
         """Codex takes null for absent."""
