@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 JsonPath = tuple[str | int, ...]
 
@@ -13,8 +14,14 @@ def line_of(text: str, path: JsonPath) -> int:
     """`text` is valid JSON. A value that is missing gets the line of what should hold it."""
     at = _skip(text, 0)
     for step in path:
-        at = dict(_members(text, at)).get(step, at)
+        at = _starts(text, at).get(step, at)
     return text.count("\n", 0, at) + 1
+
+
+@lru_cache(maxsize=32)
+def _starts(text: str, start: int) -> dict[str | int, int]:
+    """Kept, or asking for each of a file's entries would read the whole file each time."""
+    return dict(_members(text, start))
 
 
 def _members(text: str, start: int) -> Iterator[tuple[str | int, int]]:

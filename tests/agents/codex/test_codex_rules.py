@@ -140,3 +140,20 @@ def test_an_administrators_rules_make_the_answer_unknown(project, private_home):
     project.write(private_home / "managed/codex/requirements.toml", "[rules]\nprefix_rules = []")
     launch = Launch.at(project.root, project.root)
     assert Rules(launch, read_rules(launch)).decide("Bash", {"command": "a"}).decision == "unknown"
+
+
+def test_a_broad_saved_rule_counts_only_once_codex_has_had_its_purge(project, private_home):
+    project.write(
+        private_home / ".codex/rules/default.rules", 'prefix_rule(pattern=["git"], decision="allow")'
+    )
+    launch = Launch.at(project.root, project.root)
+    assert Rules(launch, read_rules(launch)).decide("Bash", {"command": "git log"}).sandboxed
+    project.write(private_home / ".codex/.sandbox_migration", "v1")
+    assert not Rules(launch, read_rules(launch)).decide("Bash", {"command": "git log"}).sandboxed
+
+
+def test_a_granular_policy_still_asks_about_a_forced_rm(project, launch):
+    kinds = "sandbox_approval = false, rules = false, mcp_elicitations = false"
+    project.write(".codex/config.toml", f"approval_policy.granular = {{{kinds}}}")
+    rules = Rules(launch, [parse_rules('prefix_rule(["a"], "prompt")', "a.rules")])
+    assert [rules.decide("Bash", {"command": each}).decision for each in ("rm -f x", "a")] == ["ask", "deny"]

@@ -23,6 +23,8 @@ def furnish(session: Session, cases: Cases) -> dict[str, str]:
     files |= {name: cases.rules() for name in cases.random.sample(places, pick([1, 2]))}
     if cases.chance(0.2):
         files[".codex/config.toml"] = pick(SETTINGS)
+    if cases.chance(0.5):
+        files["~/.codex/.sandbox_migration"] = "v1\n"
     session.write(files)
     return files
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from rulerent.agents.codex.config import CodexConfig, read_config
 from rulerent.agents.codex.dead_words import dead_word
 from rulerent.agents.codex.files import Fault
-from rulerent.agents.codex.prefix import Entry, by_program
+from rulerent.agents.codex.prefix import Entry
+from rulerent.agents.codex.purge import purged
 from rulerent.agents.codex.rules import RulesFile, layer_of
 from rulerent.agents.launch import Launch
 from rulerent.core.finding import Finding, Place, Severity
@@ -18,6 +19,8 @@ def rules_findings(launch: Launch, files: Sequence[RulesFile]) -> list[Finding]:
         _startup("codex-config-invalid", fault, is_loaded=fault in config.faults)
         for fault in dict.fromkeys((*config.faults, *read_config(launch, trusted=True).faults))
     ]
+    # A rule that Codex is about to delete covers nothing.
+    files = [purged(file, launch) for file in files]
     for file in files:
         findings += _of_file(file, launch, config)
         outer = [other for other in files if _always_loads_with(other, file, launch, config)]
@@ -45,7 +48,7 @@ def _of_file(file: RulesFile, launch: Launch, config: CodexConfig) -> Iterator[F
 
 def _of_entries(file: RulesFile, outer: list[Entry]) -> Iterator[Finding]:
     """`outer` are the rules of other files that are in force wherever this one is."""
-    own, others = by_program(file.entries), by_program(outer)
+    own, others = _Index(file.entries), _Index(outer)
     order = {id(entry): number for number, entry in enumerate(file.entries)}
 
     def outranks(one: Entry, other: Entry) -> bool:
@@ -53,7 +56,6 @@ def _of_entries(file: RulesFile, outer: list[Entry]) -> Iterator[Finding]:
         return _hides(one, other) and (order[id(one)] < order[id(other)] or not _hides(other, one))
 
     for entry in file.entries:
-        program = entry.pattern[0][0]
         if dead := dead_word(entry):
             guards = entry.decision != "allow"
             effect = "It does not guard" if guards else "It does not allow"
@@ -63,10 +65,25 @@ def _of_entries(file: RulesFile, outer: list[Entry]) -> Iterator[Finding]:
             yield _finding(dead.code, severity, entry.place, consequence, dead.remedy + caution)
         elif not entry.is_alone:
             continue
-        elif hider := next((other for other in own[program] if outranks(other, entry)), None):
+        elif hider := next((other for other in own.around(entry) if outranks(other, entry)), None):
             yield _hidden(entry, hider, is_removable=True)
-        elif hider := next((other for other in others.get(program, ()) if _idles(other, entry)), None):
+        elif hider := next((other for other in others.around(entry) if _idles(other, entry)), None):
             yield _hidden(entry, hider, is_removable=False)
+
+
+class _Index:
+    """Rules by their last word, so that thousands of saved approvals are not compared in pairs."""
+
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        self._entries: dict[tuple[int, str], list[Entry]] = {}
+        for entry in entries:
+            for word in entry.pattern[-1]:
+                self._entries.setdefault((len(entry.pattern), word), []).append(entry)
+
+    def around(self, entry: Entry) -> Iterator[Entry]:
+        """Those that may cover `entry`, shortest first."""
+        for length, choices in enumerate(entry.pattern, 1):
+            yield from self._entries.get((length, choices[0]), ())
 
 
 def _always_loads_with(other: RulesFile, file: RulesFile, launch: Launch, config: CodexConfig) -> bool:

@@ -14,6 +14,7 @@ from typing import Any
 from rulerent.agents.codex.config import CodexConfig, Layer, read_config
 from rulerent.agents.codex.files import Fault, load_toml, read_file
 from rulerent.agents.codex.prefix import Entry, by_program, matching
+from rulerent.agents.codex.purge import purged
 from rulerent.agents.codex.rules_file import RulesFile, parse_rules
 from rulerent.agents.codex.shell import SHELLS, Words, is_dangerous, plain_commands
 from rulerent.agents.launch import Launch
@@ -50,20 +51,25 @@ class Rules:
     def __init__(self, launch: Launch, files: Sequence[RulesFile], *, trusted: bool | None = None) -> None:
         self.config = config = read_config(launch, trusted=trusted)
         layers = [layer_of(file, launch, config) for file in files]
-        self.files = [file for file, layer in zip(files, layers, strict=True) if not layer or layer.is_loaded]
-        self.entries = [entry for file in self.files for entry in file.entries]
+        loaded = (file for file, layer in zip(files, layers, strict=True) if not layer or layer.is_loaded)
+        self.files = [purged(file, launch) for file in loaded]
+        self._all = [entry for file in self.files for entry in file.entries]
         self._cwd = str(launch.cwd)
-        self._index = by_program(self.entries)
+        self._index = by_program(self._all)
         self._hosts = {name: paths for file in self.files for name, paths in file.hosts.items()}
         self._removed: frozenset[Entry] = frozenset()
         self._error = next(filter(None, (*config.faults, *(file.error for file in self.files))), None)
         self._doubt = next((file.doubt for file in self.files if file.doubt), _requirements(launch, config))
         self._shell = _login_shell()
 
+    @property
+    def entries(self) -> list[Entry]:
+        """Those in force."""
+        return [entry for entry in self._all if entry not in self._removed]
+
     def without(self, entries: Iterable[Entry]) -> "Rules":
         fewer = copy.copy(self)
         fewer._removed = self._removed | frozenset(entries)
-        fewer.entries = [entry for entry in self.entries if entry not in fewer._removed]
         return fewer
 
     def decide(self, tool: str, tool_input: Mapping[str, Any]) -> Ruling:
@@ -121,6 +127,8 @@ class Rules:
         uncovered = f"No rule covers {_named(unmatched)}"
         if any(map(is_dangerous, unmatched)):
             cause = f"{uncovered}, and Codex asks about a forced rm"
+            if self.config.approval_policy == "granular":
+                return Ruling("ask", f"{cause}.")
         elif self.config.approval_policy == "unless-trusted":
             cause = f"{uncovered}, and the project is marked as untrusted"
         elif sandbox is None:
