@@ -55,6 +55,7 @@ def test_a_command_in_a_block_is_found_at_its_line(findings):
         "See `src/*.py`, `src/<name>.ts`, `src/foo.ts`, `src/MyThing.ts` and `src/fix-typo`.",
         "See `lodash/fp.js` and `https://a.test/src/b.ts`.",
         "Create `src/main.ts`.",
+        "**`src/main.ts`**\uff1a",
         "Name it `src/YYYYMMDD-topic.sql`.",
         "Specs live in `src/specs/` only while work goes on.",
         "The data is bundled at build time under `src/data/`.",

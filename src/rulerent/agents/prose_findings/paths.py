@@ -23,13 +23,15 @@ _AGENT_FOLDERS = word_set(".claude .cursor .codex .github .gemini .agents")
 
 
 def path_findings(survey: Survey) -> Iterator[Finding]:
-    reported = set()
+    checked = set()
     for claim in claims(survey) if survey.tree.complete else ():
         file, path = claim.document.file, _path_in(claim)
-        if not path or (file.real, path) in reported or not _is_missing(survey.tree, claim, path):
+        if not path or (file.real, path) in checked:
             continue
-        reported.add((file.real, path))
-        consequence = f"There is no {path}, so this sends {named(claim.document.agents)} to look in vain."
+        checked.add((file.real, path))
+        if not _is_missing(survey.tree, claim, path):
+            continue
+        consequence = f"There is no {path}, so this rule misleads {named(claim.document.agents)}."
         remedy = _remedy(survey, path)
         yield finding("path-missing", Severity.WARNING, survey.place(file, claim.line), consequence, remedy)
 

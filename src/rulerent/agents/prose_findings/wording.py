@@ -23,7 +23,7 @@ _TENTATIVE = re.compile(
     re.I | re.X,
 )
 _BLANKS = re.compile(r"path/to|\.\.\.|YY|XX|NNN|(?i:timestamp)")
-_CODE = re.compile(r"`[^`\n]*`|\]\([^)\n]*\)|\S*\w/\w\S*")
+_CODE = re.compile(r"`[^`\n]*`|\]\([^)\n]*\)|(?<!\S)\S*\w/\w\S*")
 _OTHER_SCRIPTS = re.compile(r"[\u0370-\u1fff\u3000-\ud7ff\uff00-\uffef]")
 
 
@@ -33,5 +33,4 @@ def is_placeholder(name: str) -> bool:
 
 def is_tentative(text: str) -> bool:
     """An example, a denial, a plan, a condition, or words in a script that this list cannot judge."""
-    words = _CODE.sub(" ", text)
-    return bool(_TENTATIVE.search(words) or _OTHER_SCRIPTS.search(words))
+    return bool(_OTHER_SCRIPTS.search(text) or _TENTATIVE.search(_CODE.sub(" ", text)))
