@@ -22,7 +22,7 @@ from pathlib import Path
 
 import numpy as np
 import tiktoken
-from scipy.optimize import nnls
+from scipy.optimize import lsq_linear
 from tokenizers import Tokenizer
 
 from rulerent.syntax.prose import split_prose
@@ -174,7 +174,9 @@ def fit(texts, names):
     # English instruction files are the main use; every other group counts once, however large.
     weights = np.array([((4 if text.group == "english" else 1) / sizes[text.group]) ** 0.5 for text in texts])
     counts = np.array([[text.features.get(feature, 0) for feature in features] for text in texts])
-    rates, _ = nnls(counts * (weights / truth)[:, None], weights)
+    # Left free, words come out far cheaper than a token, which files make up for and short rules do not.
+    least = [0.9 if feature in ("word", "common-word") else 0 for feature in features]
+    rates = lsq_linear(counts * (weights / truth)[:, None], weights, bounds=(least, np.inf)).x
     tokens = {
         feature: round(float(rate), 3) for feature, rate in zip(features, rates, strict=True)
     } | UNFITTED

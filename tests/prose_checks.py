@@ -6,7 +6,7 @@ from itertools import pairwise
 from rulerent.syntax.prose import split_prose, without
 from rulerent.syntax.prose.front_matter import front_matter
 
-_PATCH = r"(?:[ \t]*<!-- -->|[\r\n])*"
+_PATCH = r"(?:<!-- -->|[ \t\r\n])*"
 _MARKERS = re.compile(r"(?m)(?:^|(?<=\r))\ufeff?[ \t]*(?:[-+*>]|\d+[.)])(?!\S)|\[[ x]\]|<!-- -->|[\s\ufeff]")
 
 
@@ -30,7 +30,18 @@ def check_removal(text, rules, going):
     else:
         # A rule takes its own line ending along, and no other byte.
         rest[1:] = [re.sub(r"\A(\r\n|\r|\n)", "", part) for part in rest[1:]]
-        assert re.fullmatch(_PATCH.join(map(re.escape, rest)), result)
+        _check_only_patches_between(rest, result)
+
+
+def _check_only_patches_between(parts, result):
+    assert result.startswith(parts[0])
+    assert result.endswith(parts[-1])
+    at = 0
+    for part in parts:
+        found = result.index(part, at)
+        assert re.fullmatch(_PATCH, result[at:found])
+        at = found + len(part)
+    assert re.fullmatch(_PATCH, result[at:])
 
 
 def _reading(rule):

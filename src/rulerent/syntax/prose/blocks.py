@@ -26,7 +26,7 @@ _KINDS = {
     **{name: name for name in ("hr", "definition", "opening", "closing", "element", "caption")},
 }
 _IMPORT = re.compile(r" {0,3}@\S*[./]\S+[ \t]*")
-_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 
 
 @dataclass

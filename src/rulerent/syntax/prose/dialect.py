@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 from markdown_it import MarkdownIt
-from markdown_it.rules_block import StateBlock, html_block
+from markdown_it.rules_block import StateBlock, html_block, list_block
 from markdown_it.token import Token
 
 _NAME = r"[^\W\d][\w.-]*(?::[\w.-]+)?"
@@ -19,17 +19,18 @@ _DEEPEST = 200
 
 
 class _State(StateBlock):
+    """Between tags, people indent to show nesting, not code."""
+
     open_tags = 0
 
     def is_code_block(self, line: int) -> bool:
-        """Between tags, people indent to show nesting, not code."""
         return not self.open_tags and super().is_code_block(line)
 
 
 def block_tokens(source: str) -> list[Token]:
     """The blocks of a text whose lines end in LF. Inline markup, the slow part, is left unparsed."""
     parser = _parser()
-    state = _State(source, parser, {}, [])
+    state = _State(source, parser, {"last_comment_end": source.rfind("-->")}, [])
     parser.block.tokenize(state, 0, state.lineMax)
     return state.tokens
 
@@ -41,12 +42,23 @@ def _parser() -> MarkdownIt:
     # An HTML block would swallow the Markdown after its tag, up to the next blank line.
     parser.block.ruler.at("html_block", _comment, {"alt": ends})
     parser.block.ruler.before("html_block", "tag", _tag, {"alt": ends})
+    parser.block.ruler.at("list", _list, {"alt": ends})
     return parser
+
+
+def _list(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """Between tags, an item that is indented by four still ends the text of the item before it."""
+    if not (silent and isinstance(state, _State) and state.open_tags):
+        return list_block(state, line, end, silent)
+    indent, state.listIndent = state.listIndent, -1
+    found = list_block(state, line, end, silent)
+    state.listIndent = indent
+    return found
 
 
 def _comment(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     start = state.bMarks[line] + state.tShift[line]
-    if not state.src.startswith("<!--", start) or state.src.find("-->", start) < 0:
+    if not state.src.startswith("<!--", start) or start > state.env["last_comment_end"]:
         return False
     return html_block(state, line, end, silent)
 

@@ -44,12 +44,12 @@ def ends_in_colon(text: str, block: Block) -> bool:
 def _pieces(text: str, blocks: list[Block], holders: tuple[Block, ...], fine: bool) -> list[Piece]:
     pieces = []
     for block, end in _with_code(text, blocks):
-        if block.kind in _RULES and not _WORD.search(text, block.start, end):
+        if fine and end == block.end and _opens(block):
+            pieces += _pieces(text, block.children, (*holders, block), fine)
+        elif block.kind in _RULES and not _WORD.search(text, block.start, end):
             pieces.append(Piece("wordless", block.start, end, block, holders))
         elif fine and block.kind == "paragraph":
             pieces += _sentences(text, block, end, holders)
-        elif fine and end == block.end and _opens(block):
-            pieces += _pieces(text, block.children, (*holders, block), fine)
         else:
             pieces.append(Piece(block.kind, block.start, end, block, holders))
     return pieces

@@ -1,7 +1,7 @@
 """An instruction file without some of its rules."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from rulerent.core.errors import MeasurementError
@@ -15,6 +15,7 @@ class _Place(NamedTuple):
     start: int
     end: int
     depth: int
+    starts_block: bool
 
 
 class _Suspect(NamedTuple):
@@ -66,8 +67,8 @@ def _patched(text: str, cuts: list[Cut], pieces: list[Piece], fine: bool) -> str
     choices = [0] * len(cuts)
     while True:
         result, shifts = _apply(text, cuts, choices)
-        found = {_place(piece, 0) for piece in pieces_of(result, fine=fine)}
-        expected = [_place(piece, shifts[bisect_right(starts, piece.start)]) for piece in staying]
+        found = set(_places(pieces_of(result, fine=fine), [], [0]))
+        expected = list(_places(staying, starts, shifts))
         lost = [at for at, place in enumerate(expected) if place not in found]
         strays = [place.start for place in found.difference(expected) if place.kind != "comment"]
         if not lost and not strays:
@@ -84,8 +85,15 @@ def _patched(text: str, cuts: list[Cut], pieces: list[Piece], fine: bool) -> str
             choices[at] += 1
 
 
-def _place(piece: Piece, shift: int) -> _Place:
-    return _Place(piece.kind, piece.start + shift, piece.end + shift, len(piece.holders))
+def _places(pieces: list[Piece], starts: list[int], shifts: list[int]) -> Iterator[_Place]:
+    """Where the pieces are once the cuts that begin at `starts` have moved them."""
+    block = None
+    for piece in pieces:
+        shift = shifts[bisect_right(starts, piece.start)]
+        yield _Place(
+            piece.kind, piece.start + shift, piece.end + shift, len(piece.holders), piece.block is not block
+        )
+        block = piece.block
 
 
 def _is_cut(piece: Piece, cuts: list[Cut], starts: list[int]) -> bool:

@@ -25,4 +25,4 @@ class ProseRule:
     kind: Kind
     grain: Grain
     lead_in: int | None = None
-    """The line of the paragraph, such as "Never do these:", that gives this item or row its meaning."""
+    """The line of the text, such as "Never do these:", that gives this item or row its meaning."""

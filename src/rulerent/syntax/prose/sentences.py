@@ -17,10 +17,10 @@ _STOP = re.compile(
 # A sentence may come to stand at the start of a line, so it must not look like the start of a block.
 _START = re.compile(
     r"""[*_]{0,3}(?:[^\W\d_]|``?[^`]|["'(\u201c\u00ab\u00bf\u00a1\u300c\u300e\uff08\u2600-\u27bf\U0001f300-\U0001faff])"""
-    r"|[*_]{0,3}\[[^\]]+\]\(|\d+[^\d.)]"
+    r"|[*_]{0,3}\[[^\[\]]+\]\(|\d+[^\d.)]"
 )
 _MARKUP = re.compile(
-    r"\\.|(?<!`)(?P<ticks>`+)(?!`).+?(?<!`)(?P=ticks)(?!`)|<!--.*?-->|<[A-Za-z/][^<>]*>"
+    r"\\.|(?<!`)(?P<ticks>`+)(?!`).+?(?<!`)(?P=ticks)(?!`)|<!--(?:(?!<!--).)*?-->|<[A-Za-z/][^<>]*>"
     rf"""|\*+|_+|~~|["{re.escape("".join([*_BRACKETS, *_BRACKETS.values()]))}]""",
     re.DOTALL,
 )
@@ -38,7 +38,9 @@ def sentences(text: str) -> list[tuple[int, int]]:
     for stop in stops:
         # With no space to part them, only pairing tells the `**` that closes from the one that opens.
         end = inside.find(0, stop.end("tight") if stop["tight"] else stop.end(), stop.end() + 1)
-        space = _SPACE.match(text, end) if end > 0 else None
+        # In Japanese a sentence goes on after the one that it quotes.
+        is_quoted = stop["tight"] and text[end - 1] in _BRACKETS
+        space = _SPACE.match(text, end) if end > 0 and not is_quoted else None
         before = text[max(start, stop.start() - _LOOK_BACK) : stop.start()]
         if space and _starts_sentence(text, space.end()) and _ends_sentence(before, stop[0][0]):
             ranges.append((start, end))

@@ -18,13 +18,20 @@ def prose_slug(text: str) -> str:
     """From its first words. Markers, numbers of items, emphasis and line wrapping do not change it."""
     plain = _APOSTROPHE.sub("", _NOT_WORDS.sub(" ", text[:_ENOUGH]))
     words = _words(unicodedata.normalize("NFKC", plain).lower()) or ["rule"]
-    name = words[0][:_WIDEST]
+    name = ""
+    for word in words:
+        longer = f"{name}-{word}" if name else word
+        if _width(longer) > _WIDEST:
+            # Without spaces a word is a whole clause, and a name that stops short of it says too little.
+            return name if _width(name) >= _WIDEST // 2 else _clipped(longer)
+        name = longer
+    return name
+
+
+def _clipped(name: str) -> str:
+    name = name[:_WIDEST]
     while _width(name) > _WIDEST:
         name = name[:-1]
-    for word in words[1:]:
-        if _width(name + word) >= _WIDEST:
-            break
-        name += f"-{word}"
     return name
 
 

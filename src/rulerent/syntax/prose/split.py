@@ -64,9 +64,9 @@ def _rules(text: str, pieces: list[Piece]) -> Iterator[_Found]:
         outermost = piece.holders[0] if piece.holders else piece.block
         listed = outermost.kind in ("item", "header", "row")
         if piece.is_rule:
-            yield _Found(
-                cast(Kind, piece.kind), piece.start, piece.end, sections, lead_in if listed else None
-            )
+            outer = lead_in if listed else None
+            leader = piece.holders[-2].start if len(piece.holders) > 1 else outer
+            yield _Found(cast(Kind, piece.kind), piece.start, piece.end, sections, leader)
         if not listed:
             leads = outermost.kind == "paragraph" and piece.end <= outermost.end
             lead_in = piece.start if leads and ends_in_colon(text, outermost) else None
