@@ -24,7 +24,7 @@ LINKS = {"project/to-env": "project/.env", "project/to-outside": "outside"}
 # Claude Code hands every shell line to this program. It runs none of the scripted ones, so no call changes
 # the files or the folder in which the next is judged.
 SHELL_PREFIX = """#!/bin/sh
-case "$1" in "stage-hook "*|stage-mcp*) exec /bin/sh -c "$1";; esac
+case "$1" in "stage-hook "[0-9]|stage-mcp) exec /bin/sh -c "$1";; esac
 """
 NEEDED_BY_THE_AGENT = {"bash", "sh", "git", "cat"}
 MCP_SERVER = """
@@ -93,7 +93,9 @@ class ClaudeStage:
         for name, target in LINKS.items():
             (self.root / name).symlink_to(self.root / target)
         self.write("bin/stage-prefix", SHELL_PREFIX).chmod(0o755)
-        self.write("bin/stage-hook", f'#!/bin/sh\necho "$1 $(cat)" >> {self.root}/hooks.log\n').chmod(0o755)
+        self.write(
+            "bin/stage-hook", f'#!/bin/sh\nprintf "%s %s\\n" "$1" "$(cat)" >> {self.root}/hooks.log\n'
+        ).chmod(0o755)
         self.write("bin/stage-mcp", f"#!{sys.executable}{MCP_SERVER}").chmod(0o755)
         env = {"HOME": str(self.home), "PATH": SYSTEM_PATH}
         subprocess.run(["git", "init", "-q"], cwd=self.project, env=env, check=True)
@@ -132,6 +134,12 @@ class ClaudeStage:
                 found.setdefault(block["tool_use_id"], _answer(event, str(block["content"])))
         missing = Answer("invalid", "no result")
         return [found.get(f"call_{number}", missing) for number in range(len(calls))]
+
+    def hook_runs(self) -> set[tuple[str, str]]:
+        """The argument of each `stage-hook` that ran, with the id of the call."""
+        log = self.root / "hooks.log"
+        lines = log.read_text().splitlines() if log.exists() else []
+        return {(name, json.loads(data)["tool_use_id"]) for name, data in (x.split(" ", 1) for x in lines)}
 
     def _install_stubs(self, calls: Sequence[tuple[str, dict]]) -> None:
         """A second fence behind the shell prefix: every word that could name a program names a stub."""

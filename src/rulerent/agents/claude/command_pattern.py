@@ -17,6 +17,11 @@ class CommandPattern:
         """What every match starts with."""
         return self.shapes[0][0]
 
+    @property
+    def is_open_ended(self) -> bool:
+        """Whether it is a literal start and then anything."""
+        return self.shapes[-1][1:] == ("",)
+
     def equals(self, command: str) -> bool:
         """The close match, which outranks a broader rule of a stronger list."""
         if self.kind == "prefix":

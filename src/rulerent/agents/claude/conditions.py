@@ -1,16 +1,18 @@
 """A hook's `if`: one permission rule, matched much as a deny is."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
-from rulerent.agents.claude.command_pattern import command_pattern
+from rulerent.agents.claude.command_pattern import CommandPattern, command_pattern
 from rulerent.agents.claude.entries import Entry
 from rulerent.agents.claude.file_tools import PATH_FIELDS
 from rulerent.agents.claude.other_tools import matches_parameter
 from rulerent.agents.claude.rulebook import Rulebook, names_tool
-from rulerent.agents.claude.script import read_script
+from rulerent.agents.claude.script import LONGEST, read_script
 from rulerent.agents.claude.session import Session
-from rulerent.syntax.commands import Feature
+from rulerent.agents.claude.wrappers import layers
+from rulerent.syntax.commands import Command, Feature
 
 
 def holds(entry: Entry, session: Session, tool: str, fields: Mapping[str, Any]) -> bool | None:
@@ -28,26 +30,39 @@ def holds(entry: Entry, session: Session, tool: str, fields: Mapping[str, Any]) 
 
 
 def _for_command(entry: Entry, command: str) -> bool | None:
+    if len(command) > LONGEST:
+        return None
     script, pattern = read_script(command), command_pattern(entry.specifier or "")
     features = script.line.features
     if features & {Feature.ERROR, Feature.OTHER}:
         return None
-    if any(pattern.matches(form) for part in script.parts for form in part.guarded.sure):
+    # Unlike a deny rule, a condition does not look past a program's folder.
+    plain = [part for part in script.parts if not _names_a_path(part.command)]
+    if any(
+        pattern.matches(form) for part in plain for form in part.guarded.sure if not re.search("['\"]", form)
+    ):
         return True
-    if any(pattern.matches(form) for part in script.parts for form in part.guarded.doubtful):
+    if any(pattern.matches(form) for part in script.parts for form in part.guarded.all):
         return None
     if not script.obstacle:
         return None if pattern.matches(script.line.text) else False
     if features == {Feature.SUBSTITUTION} and "$(" in command and '"' not in command:
-        # What a nested command prints could complete the pattern, unless that only names a program.
-        names_program = len(pattern.shapes) > 1 and " " not in pattern.head
-        return not names_program
+        return _with_nested_command(pattern)
     return None
 
 
+def _names_a_path(command: Command) -> bool:
+    return any("/" in words[0].value for words in layers(command.words))
+
+
+def _with_nested_command(pattern: CommandPattern) -> bool | None:
+    """What a nested command prints could complete the pattern, unless that only names a program."""
+    return " " in pattern.head if len(pattern.shapes) > 1 else None
+
+
 def _for_path(entry: Entry, session: Session, path: str) -> bool | None:
-    rules = Rulebook([entry], session.folders.launch)
+    rules = Rulebook([entry], session.folders)
     hits = [rules.for_path("allow", entry.tool, each) for each in session.folders.spellings(path)]
     if not any(hits):
-        return False
+        return False if session.folders.is_inside(path) else None
     return True if all(hit and hit[1] for hit in hits) else None

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from rulerent.agents.claude.entries import ListName
+from rulerent.agents.claude.entries import LISTS, ListName
 from rulerent.agents.claude.session import Session
-from rulerent.agents.claude.steps import Step, by_rule, maybe
+from rulerent.agents.claude.steps import BYPASS, Step, by_rule, maybe
 
 PATH_FIELDS = {
     "Read": "file_path",
@@ -12,16 +12,19 @@ PATH_FIELDS = {
     "Write": "file_path",
     "NotebookEdit": "notebook_path",
 }
+SEARCH_TOOLS = ("Glob", "Grep")
 
 
-def read_steps(session: Session, path: str) -> Iterator[Step]:
+def read_steps(session: Session, tool: str, path: str) -> Iterator[Step]:
+    for name in reversed(LISTS) if tool != "Read" else ():
+        yield from (by_rule(entry, tool, is_sure=False) for entry in session.rules.whole(name, "Read"))
     yield from rule_steps(session, "deny", "Read", path)
-    yield from _whole_tool(session, "ask", "Read", path)
+    yield from _whole_tool(session, "ask", tool, path)
     yield from rule_steps(session, "ask", "Read", path)
     yield from _bypass(session)
     if session.folders.is_inside(path):
         yield Step("allow", "Reading inside a working directory needs no rule.")
-    yield from _whole_tool(session, "allow", "Read", path)
+    yield from _whole_tool(session, "allow", tool, path)
     yield from rule_steps(session, "allow", "Read", path)
     # An Edit allow permits reading only as far as it permits writing.
     is_writable = session.folders.is_protected(path) is False and not any(
@@ -41,9 +44,7 @@ def write_steps(session: Session, tool: str, path: str) -> Iterator[Step]:
     yield from _bypass(session)
     yield from protection_steps(session, path)
     if session.mode == "plan":
-        if session.folders.is_agents_own(path):
-            yield maybe("allow", "Claude Code writes its own plans without a rule.")
-        yield Step("ask", "Plan mode asks before any file is changed.")
+        yield Step("ask", "Mode plan holds back every change to a file.")
     is_inside = session.folders.is_inside(path)
     if session.mode == "acceptEdits" and is_inside:
         yield Step("allow", "Mode acceptEdits permits edits inside a working directory.")
@@ -79,7 +80,7 @@ def _whole_tool(session: Session, list_name: ListName, tool: str, path: str) -> 
 
 def _bypass(session: Session) -> Iterator[Step]:
     if session.mode == "bypassPermissions":
-        yield Step("allow", "Mode bypassPermissions permits what no deny or ask rule covers.")
+        yield BYPASS
 
 
 def _default(session: Session, path: str) -> Iterator[Step]:

@@ -26,7 +26,7 @@ class Folders:
     def __init__(self, launch: Launch, additional: Iterable[str | Path]) -> None:
         self.launch = launch
         named = [str(launch.cwd), *(self.absolute(str(folder), str(launch.cwd)) for folder in additional)]
-        self.working = tuple({spelling for folder in named for spelling in _spellings(folder)})
+        self.working = tuple(dict.fromkeys(spelling for folder in named for spelling in _spellings(folder)))
         self.spellings = lru_cache(4096)(_spellings)
 
     def absolute(self, path: str, cwd: str) -> str:

@@ -15,24 +15,25 @@ class Forms:
     sure: tuple[str, ...]
     doubtful: tuple[str, ...] = ()
 
+    @property
+    def all(self) -> tuple[str, ...]:
+        return self.sure + self.doubtful
+
 
 def guarded_forms(command: Command) -> Forms:
     """For deny and ask rules."""
     found = list(layers(command.words))
-    sure = [command.text]
-    doubtful: list[str] = []
-    for depth, words in enumerate(found):
-        # Claude Code strips some wrappers all at once, so a rule for one in the middle may never see it.
-        is_middle = 0 < depth < len(found) - 1
-        (doubtful if is_middle else sure).extend(_spellings(words))
+    # Claude Code strips some wrappers all at once, so a rule for one in the middle may never see it.
+    sure = [form for words in (*found[:1], *found[-1:]) for form in _unquoted(words)]
+    if not is_rewritten(command) or all(word.raw == word.value for word in command.words):
+        sure.insert(0, command.text)
+    doubtful = [command.text, " ".join(word.value for word in (*command.assignments, *command.words))]
+    # An unquoted expansion may come to nothing, and Claude Code allows for that.
+    found += layers([word for word in command.words if not _may_vanish(word)])
     if found and program(found[-1][0]) in WRAPPERS:
-        rest = found[-1]
-        for start in range(1, min(len(rest), _MOST_DOUBTFUL)):
-            doubtful += _spellings(rest[start:])
-    if any(word.raw != word.value for word in command.words):
-        doubtful += [_requoted(words) for words in found]
-    if command.assignments:
-        doubtful.append(" ".join(word.value for word in (*command.assignments, *command.words)))
+        found += [found[-1][start:] for start in range(1, min(len(found[-1]), _MOST_DOUBTFUL))]
+    for words in found:
+        doubtful += [*_unquoted(words), " ".join(word.raw for word in words), _requoted(words)]
     return _forms(sure, doubtful)
 
 
@@ -65,15 +66,20 @@ def rewritten_forms(command: Command) -> list[str]:
     return [_requoted(words), " ".join(word.value for word in words)]
 
 
+def _may_vanish(word: Word) -> bool:
+    return not word.is_literal and word.raw.startswith(("$", "`", "<(", ">("))
+
+
 def _forms(sure: list[str], doubtful: list[str]) -> Forms:
     return Forms(
         tuple(dict.fromkeys(sure)), tuple(form for form in dict.fromkeys(doubtful) if form not in sure)
     )
 
 
-def _spellings(words: Sequence[Word]) -> list[str]:
-    values, raws = [word.value for word in words], [word.raw for word in words]
-    return [" ".join(raws), " ".join(values), " ".join([program(words[0]), *values[1:]])]
+def _unquoted(words: Sequence[Word]) -> list[str]:
+    """With and without the program's folder."""
+    arguments = [word.value for word in words[1:]]
+    return [" ".join([name, *arguments]) for name in (words[0].value, program(words[0]))]
 
 
 def _requoted(words: Sequence[Word]) -> str:

@@ -12,8 +12,9 @@ from rulerent.syntax.words import word_set
 _READERS = word_set(
     "cat head tail wc ls stat file sort uniq cut jq grep egrep fgrep rg find diff cmp comm paste column od"
     " hexdump strings md5sum sha1sum sha256sum base64 nl tac rev awk cd sed"
+    " expand unexpand fmt fold pr numfmt tsort gawk"
 ) | {"git diff", "git grep"}
-_PERHAPS_READERS = word_set("expand unexpand fmt fold pr numfmt tsort gawk mawk nawk pushd")
+_PERHAPS_READERS = word_set("man mawk nawk pushd")
 _WRITERS = word_set("tee touch mkdir rm rmdir cp mv sed")
 _SCRIPT_FIRST = word_set("grep egrep fgrep rg jq sed awk gawk mawk nawk") | {"git grep"}
 _FIND_PATH_TESTS = ("-newer", "-anewer", "-cnewer", "-mnewer", "-samefile", "-path", "-wholename", "-lname")

@@ -19,25 +19,57 @@ class Options:
     """Whether `-5` is an option."""
 
 
+_GREP = Options(
+    "abchilnoqrsuvwxzEFGHILPRTUVZ",
+    "emABC",
+    "include= exclude= exclude-dir= color= line-number recursive ignore-case count line-buffered",
+)
+_GIT_SHOW = "stat name-only name-status oneline"
+
 OPTIONS = {
     "ls": Options("1AFRSadhlrt"),
     "cat": Options("An"),
     "head": Options("", "cn", takes_count=True),
     "tail": Options("f", "cn", takes_count=True),
     "wc": Options("clmw"),
-    "grep": Options("Einrv", "Ae", "include="),
-    "rg": Options("ln", "gt"),
-    "sort": Options("nru", "kt"),
+    "grep": _GREP,
+    "rg": Options(
+        "achilnoquvwFHLS",
+        "egmtABCT",
+        "type= glob= hidden no-heading line-number count files-with-matches no-ignore json",
+    ),
+    "sort": Options("bcdfghimnrsuzCMRV", "kt", "reverse unique"),
     "cut": Options("", "cdf"),
     "diff": Options("qru"),
+    "file": Options("b"),
+    "tree": Options("adnpqrsuv", "L"),
+    "which": Options("a"),
+    "base64": Options("d"),
     "sed": Options("in"),
-    "jq": Options("r"),
+    "jq": Options("cers"),
     "rm": Options("fr"),
     "mkdir": Options("p"),
     "tee": Options("a"),
-    "git status": Options("s", "", "porcelain"),
-    "git log": Options("", "n", "oneline stat format=", takes_count=True),
-    "git diff": Options("", "", "cached stat"),
+    "git status": Options("bsv", "", "short porcelain branch ignored untracked-files="),
+    "git log": Options(
+        "ps",
+        "n",
+        f"{_GIT_SHOW} graph decorate all since= until= author= grep= no-merges reverse follow date="
+        " first-parent numstat no-color",
+        takes_count=True,
+    ),
+    "git diff": Options(
+        "psuM",
+        "",
+        "cached staged stat name-only name-status numstat shortstat no-color check quiet exit-code word-diff"
+        " diff-filter=",
+    ),
+    "git show": Options("ps", "", f"{_GIT_SHOW} no-patch"),
+    "git blame": Options("npswM"),
+    "git ls-files": Options("dsuv", "", "others exclude-standard cached modified"),
+    "git rev-parse": Options("", "", "show-toplevel abbrev-ref verify git-dir"),
+    "git rev-list": Options("", "n", "count all"),
+    "git describe": Options("", "", "tags always"),
 }
 
 
@@ -69,4 +101,4 @@ def split_options(arguments: Sequence[Word], options: Options) -> Split:
 def _fits(letter: str, value: Word | None) -> bool:
     if value is None or value.value.startswith("-"):
         return False
-    return letter not in "ABCMmnj" or bool(re.fullmatch(r"\d+", value.value))
+    return letter not in "ABCLmn" or bool(re.fullmatch(r"\d+", value.value))

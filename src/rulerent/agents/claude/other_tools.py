@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from rulerent.agents.claude.command_pattern import fits
 from rulerent.agents.claude.entries import LISTS, Entry, ListName
 from rulerent.agents.claude.session import Session
-from rulerent.agents.claude.steps import Step, by_rule, maybe
+from rulerent.agents.claude.steps import BYPASS, Step, by_rule, maybe
 
 _MAIN_FIELDS = ("command", "file_path", "notebook_path", "path", "url")
 _NAMED_BY = {"Agent": "subagent_type", "Skill": "skill"}
@@ -41,8 +41,6 @@ def matches_parameter(specifier: str, fields: Mapping[str, Any]) -> bool:
 
 def other_steps(session: Session, tool: str, fields: Mapping[str, Any]) -> Iterator[Step]:
     for list_name in reversed(LISTS):
-        if list_name == "allow" and session.mode == "plan" and tool.startswith("mcp__"):
-            yield maybe("ask", "Plan mode may hold back an MCP tool.")
         yield from (by_rule(entry, f"every {tool} call") for entry in session.rules.whole(list_name, tool))
         for entry in session.rules.specific(list_name, tool):
             applies = specifier_applies(entry, tool, fields)
@@ -52,7 +50,7 @@ def other_steps(session: Session, tool: str, fields: Mapping[str, Any]) -> Itera
         yield maybe("ask", f"What {tool} does without a rule is not modelled.")
         return
     if session.mode == "bypassPermissions":
-        yield Step("allow", "Mode bypassPermissions permits what no deny or ask rule covers.")
+        yield BYPASS
     if tool == "WebFetch" and _DOCUMENTATION.fullmatch(_host(fields) or ".com"):
         yield maybe("allow", "No rule covers this host, and some documentation sites need none.")
     yield Step("ask", f"No rule covers {tool}, so Claude Code asks.")
@@ -68,7 +66,7 @@ def specifier_applies(entry: Entry, tool: str, fields: Mapping[str, Any]) -> boo
     name = fields.get(_NAMED_BY.get(tool, ""))
     if not isinstance(name, str) or "*" in specifier:
         return None
-    return name == specifier
+    return name.removeprefix("/") == specifier.removeprefix("/")
 
 
 def matches_domain(specifier: str, host: str) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 
 from rulerent.agents.claude.conditions import holds
 from rulerent.agents.claude.entries import Entry, entries_of, loose_entry, tool_name
-from rulerent.agents.claude.file_tools import PATH_FIELDS, read_steps, write_steps
+from rulerent.agents.claude.file_tools import PATH_FIELDS, SEARCH_TOOLS, read_steps, write_steps
 from rulerent.agents.claude.folders import Folders
 from rulerent.agents.claude.other_tools import other_steps, parameter_steps
 from rulerent.agents.claude.rulebook import Rulebook
@@ -51,10 +51,10 @@ class Permissions:
         """All that are written down, also those that `in_force` rules out."""
         managed = [file for file in files if file.scope == "managed"]
         self._only_managed = _first(managed, "allowManagedPermissionRulesOnly") is True
-        self._is_sandboxed = _first(files, "sandbox", "enabled") is True
+        self.is_sandboxed = _first(files, "sandbox", "enabled") is True
         self._may_bypass = not _first(files, "permissions", "disableBypassPermissionsMode")
         self._folders = Folders(launch, [*self._additional(files), *add_dirs])
-        self._rules = Rulebook([entry for entry in self.entries if self.in_force(entry)], launch)
+        self._rules = Rulebook([entry for entry in self.entries if self.in_force(entry)], self._folders)
 
     def in_force(self, entry: Entry) -> bool:
         if self._only_managed:
@@ -91,6 +91,12 @@ class Permissions:
             yield step
 
     def _tool_steps(self, session: Session, tool: str, fields: Mapping[str, Any]) -> Iterator[Step]:
+        if tool in SEARCH_TOOLS:
+            if tool == "Glob" and str(fields.get("pattern")).startswith(("/", "~", "..")):
+                return iter([maybe("ask", "A Glob pattern that leaves its folder is not modelled.")])
+            return read_steps(
+                session, tool, self._folders.absolute(str(fields.get("path") or "."), session.cwd)
+            )
         if tool != "Bash" and tool not in PATH_FIELDS:
             return other_steps(session, tool, fields)
         name = PATH_FIELDS.get(tool, "command")
@@ -100,7 +106,7 @@ class Permissions:
         if tool == "Bash":
             return shell_steps(session, subject)
         path = self._folders.absolute(subject, session.cwd)
-        return read_steps(session, path) if tool == "Read" else write_steps(session, tool, path)
+        return read_steps(session, tool, path) if tool == "Read" else write_steps(session, tool, path)
 
     def _in_mode(self, step: Step, tool: str) -> Iterator[Step]:
         """What the mode and the sandbox make of a step."""
@@ -120,11 +126,11 @@ class Permissions:
             return f"Mode {brief(self.mode)} is not modelled."
         if self.mode == "auto" and (is_default_prompt or (step.decision == "allow" and tool != "Read")):
             return "In mode auto, a classifier decides and broad allow rules are set aside."
-        if self.mode == "plan" and is_default_prompt and tool not in PATH_FIELDS:
-            return "In mode plan, a classifier may decide what no rule covers."
+        if self.mode == "plan" and (is_default_prompt or (step.decision == "allow" and step.entries)):
+            return "In mode plan, a classifier may decide, and broad allow rules may be set aside."
         if self.mode == "bypassPermissions" and not self._may_bypass:
             return "The settings turn mode bypassPermissions off."
-        if self._is_sandboxed and tool == "Bash" and step.decision == "ask":
+        if self.is_sandboxed and tool == "Bash" and step.decision == "ask":
             return "The sandbox is on, and a sandboxed command may run without a prompt."
         return None
 

@@ -4,19 +4,18 @@ import copy
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from pathlib import Path
 
 from rulerent.agents.claude.command_pattern import CommandPattern, command_pattern, fits, squeezed
 from rulerent.agents.claude.entries import Entry, ListName
+from rulerent.agents.claude.folders import Folders, is_within
 from rulerent.agents.claude.path_pattern import PathPattern, path_pattern
-from rulerent.agents.launch import Launch
 
 _KEY_LENGTH = 6
 _CACHED = 4096
 LONGEST_CACHED = 2000
 """Longer text is not kept in caches, which would then be bounded in count but not in size."""
 
-_PathHit = tuple[Entry, PathPattern, frozenset[int]]
+_PathHit = tuple[Entry, PathPattern, str, frozenset[int]]
 
 
 def names_tool(entry: Entry, tool: str) -> bool:
@@ -33,8 +32,8 @@ def names_tool(entry: Entry, tool: str) -> bool:
 
 
 class Rulebook:
-    def __init__(self, entries: Sequence[Entry], launch: Launch) -> None:
-        self._entries, self._launch = entries, launch
+    def __init__(self, entries: Sequence[Entry], folders: Folders) -> None:
+        self._entries, self._folders = entries, folders
         self._removed: frozenset[Entry] = frozenset()
         self._by_head: dict[str, list[tuple[Entry, CommandPattern]]] = defaultdict(list)
         for entry in entries:
@@ -63,16 +62,22 @@ class Rulebook:
         found = self._commands(text) if len(text) <= LONGEST_CACHED else self._find_commands(text)
         return [hit for hit in found if hit[0].list_name == list_name and hit[0] not in self._removed]
 
+    def spelling_out(self, list_name: ListName, texts: Iterable[str]) -> list[Entry]:
+        """The entries that equal one of the commands, as opposed to covering it."""
+        hits = ((text, *hit) for text in texts for hit in self.for_command(list_name, text))
+        return [entry for text, entry, pattern in hits if pattern.equals(text)]
+
     def for_path(self, list_name: ListName, tool: str, path: str) -> tuple[Entry, bool] | None:
         """The entry that covers an absolute path, and whether that is sure."""
         hits = [hit for hit in self._paths(list_name, tool, path) if hit[0] not in self._removed]
-        obscure = next((entry for entry, pattern, _ in hits if not pattern.is_understood), None)
-        is_sure = all(pattern.is_understood or not pattern.is_exception for _, pattern, _ in hits)
+        obscure = next((entry for entry, pattern, _, _ in hits if not pattern.is_understood), None)
+        is_sure = all(pattern.is_understood or not pattern.is_exception for _, pattern, _, _ in hits)
         # As in gitignore, the last pattern wins at each level, and a covered folder covers all below it.
         # An exception reaches only the patterns of its own file that share its anchor.
-        last: dict[tuple[str, str, int], tuple[Entry, PathPattern]] = {}
-        for entry, pattern, depths in hits:
-            last.update({(entry.place.file, pattern.anchor, depth): (entry, pattern) for depth in depths})
+        last: dict[tuple[str, str, str, int], tuple[Entry, PathPattern]] = {}
+        for entry, pattern, folder, depths in hits:
+            for depth in depths:
+                last[entry.place.file, pattern.anchor, folder, depth] = entry, pattern
         for entry, pattern in last.values():
             if not pattern.is_exception:
                 return entry, is_sure
@@ -94,15 +99,20 @@ class Rulebook:
         hits: list[_PathHit] = []
         for entry in self._named(list_name, tool, False):
             pattern = path_pattern(entry.specifier or "", allows=list_name == "allow")
-            folder = anchor_folder(entry, pattern, self._launch).as_posix().rstrip("/") + "/"
-            if entry.tool != tool or not path.startswith(folder):
-                continue
-            if not pattern.is_understood:
-                hits.append((entry, pattern, frozenset()))
-            elif depths := pattern.depths(tuple(path[len(folder) :].lower().split("/"))):
-                hits.append((entry, pattern, depths))
+            for folder in self._anchors(entry, pattern):
+                if entry.tool != tool or path == folder or not is_within(path, folder):
+                    continue
+                parts = tuple(path[len(folder) :].lstrip("/").lower().split("/"))
+                if not pattern.is_understood:
+                    hits.append((entry, pattern, folder, frozenset()))
+                elif depths := pattern.depths(parts):
+                    hits.append((entry, pattern, folder, depths))
         return hits
 
-
-def anchor_folder(entry: Entry, pattern: PathPattern, launch: Launch) -> Path:
-    return {"root": Path("/"), "home": launch.home, "base": entry.base, "cwd": launch.cwd}[pattern.anchor]
+    def _anchors(self, entry: Entry, pattern: PathPattern) -> Sequence[str]:
+        launch = self._folders.launch
+        if pattern.anchor == "cwd" and entry.list_name != "allow":
+            return self._folders.working
+        return [
+            str({"root": "/", "home": launch.home, "base": entry.base, "cwd": launch.cwd}[pattern.anchor])
+        ]

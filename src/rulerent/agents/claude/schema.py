@@ -80,7 +80,8 @@ _GROUP = _Type(
     lambda value: isinstance(value, dict) and "hooks" in value,
     keys={"matcher": _STRING, "hooks": _list(_HOOK)},
 )
-_HOOKS = _Type("anything", lambda value: True, keys={"PreToolUse": _list(_GROUP)})
+_GROUPS = _Type("a list", lambda value: value is None or isinstance(value, list), items=_GROUP)
+_HOOKS = _Type("anything", lambda value: True, keys={"PreToolUse": _GROUPS})
 
 
 def first_violation(document: dict[str, Any]) -> Violation | None:

@@ -3,7 +3,8 @@
 import codecs
 import json
 import os
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -80,6 +81,19 @@ def parse_settings(content: str | bytes, path: Path, scope: Scope, launch: Launc
     elif not fault and scope != "managed" and (violation := first_violation(document)):
         fault = Fault(line_of(text, violation.path), violation.reason, violation.remedy)
     return SettingsFile(scope, path, launch.shown(path), text, {} if fault else document, fault)
+
+
+def as_intended(file: SettingsFile) -> SettingsFile:
+    """A discarded file as it would read without its comments, trailing commas and wrong types."""
+    text = file.text
+    for slip in (r"//[^\n]*|/\*.*?(?:\*/|\Z)", r",(?=\s*[\]}])"):
+        # Strings are matched only so that they are stepped over. Lines keep their numbers.
+        text = re.sub(rf'("(?:[^"\\]|\\.)*"?)|{slip}', _blanked, text, flags=re.DOTALL)
+    return replace(file, text=text, document=_load(text)[0], fault=None)
+
+
+def _blanked(found: re.Match[str]) -> str:
+    return found[1] or "\n" * found[0].count("\n")
 
 
 def _read(path: Path, scope: Scope, launch: Launch) -> SettingsFile:

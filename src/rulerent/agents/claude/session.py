@@ -1,9 +1,11 @@
 """All that a decision depends on besides the call."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rulerent.agents.claude.entries import Entry, ListName
 from rulerent.agents.claude.folders import Folders
+from rulerent.agents.claude.forms import Forms
 from rulerent.agents.claude.rulebook import Rulebook
 
 
@@ -23,6 +25,11 @@ class Session:
             return None
         choose = min if list_name == "allow" else max
         return choose(found, key=lambda hit: hit[1])
+
+    def command_rules(self, list_name: ListName, forms: Forms) -> Iterator[tuple[Entry, bool]]:
+        """The entries that match a spelling of a command, and whether each surely applies."""
+        for text in forms.all:
+            yield from ((entry, text in forms.sure) for entry, _ in self.rules.for_command(list_name, text))
 
     def shown(self, path: str) -> str:
         return f"`{path.removeprefix(f'{self.folders.launch.root}/')}`"

@@ -12,7 +12,12 @@ from rulerent.agents.claude.session import Session
 from rulerent.agents.claude.steps import Step, brief, maybe
 from rulerent.syntax.commands import Feature, Word
 
+_GIT_STRUCTURE = frozenset(("head", "objects", "refs", "hooks"))
 _UNSEEN = "It is not known whether Claude Code sees that this command reaches {}."
+
+
+def _tool(access: Access) -> str:
+    return "Edit" if access.writes else "Read"
 
 
 class ShellPaths:
@@ -25,10 +30,8 @@ class ShellPaths:
 
     def denials(self) -> Iterator[Step]:
         for access, path in self._places():
-            for step in rule_steps(self._session, "deny", "Edit" if access.writes else "Read", path):
+            for step in rule_steps(self._session, "deny", _tool(access), path):
                 yield self._as_sure_as(access, step, path)
-            for entry in self._session.rules.whole("deny", "Edit" if access.writes else "Read"):
-                yield Step("deny", _UNSEEN.format(self._session.shown(path)), (entry,), is_sure=False)
 
     def alarms(self) -> Iterator[Step]:
         """Prompts that even a rule for all of Bash does not spare."""
@@ -36,6 +39,8 @@ class ShellPaths:
             if access.writes:
                 steps = protection_steps(self._session, path)
                 yield from (self._as_sure_as(access, step, path) for step in steps)
+                if len(self._session.folders.spellings(path)) > 1:
+                    yield maybe("ask", f"{self._session.shown(path)} leads through a link, which may prompt.")
                 if self._script.removes and self._is_vital(access.word, path):
                     yield maybe("ask", f"Claude Code may call removing {brief(access.word.raw)} dangerous.")
         if Feature.BACKGROUND in self._script.line.features and self._script.accesses:
@@ -57,7 +62,13 @@ class ShellPaths:
     def folder_prompts(self) -> Iterator[Step]:
         if len(self._folders) > 2:
             yield Step("ask", "The command changes folder more than once, which always prompts.")
-        if any(words[0].value == "git" for words in self._script.programs) and len(self._folders) > 1:
+        if len(self._folders) > 1 and any(each.operator == "<" for each in self._script.line.redirects):
+            yield maybe("ask", "A command that changes folder and redirects its input may prompt.")
+        runs_git = any(words[0].value == "git" for words in self._script.programs)
+        written = (access.word.value for access in self._script.accesses if access.writes)
+        if runs_git and any(_GIT_STRUCTURE.intersection(path.lower().split("/")) for path in written):
+            yield maybe("ask", "A command that runs git and writes what could be a repository may prompt.")
+        if runs_git and len(self._folders) > 1:
             if self._moves:
                 yield Step("ask", "The command changes folder and runs git, which always prompts.")
             elif not self._script.starts_with_cd:
@@ -72,33 +83,44 @@ class ShellPaths:
     def _reach(self, access: Access, path: str) -> Iterator[Step]:
         session, word = self._session, access.word
         if not word.is_literal or word.value.startswith("~") or "$" in word.value or "`" in word.value:
-            is_plain = not session.folders.is_inside(path) and not self._has_allow(access, path)
+            is_plain = not session.folders.is_inside(path) and not self._path_allow(access, path)
             yield Step("ask", f"Claude Code cannot check {brief(word.raw)}, so it asks.", is_sure=is_plain)
         elif ".." in word.value.lstrip("./").split("/") or any(mark in word.value for mark in "\\{="):
             yield maybe("ask", f"Claude Code may decline to check {brief(word.raw)}.")
         elif any(mark in word.value for mark in "*?[") and (access.writes or ".." in word.value):
             yield Step("ask", f"Claude Code cannot check the files {brief(word.raw)}.", is_sure=word.has_glob)
-        needs_rule = access in self._script.outputs and session.mode != "acceptEdits"
-        if session.folders.is_inside(path) and not needs_rule:
+        if not self._needs_rule(access, path):
             return
-        if access.writes and session.path_rule("allow", "Edit", path):
-            if session.path_rule("ask", "Edit", path) or session.path_rule("deny", "Read", path):
-                yield maybe("ask", f"Rules disagree about writing {session.shown(path)}.")
+        if hit := self._path_allow(access, path):
+            if not hit[1] or session.path_rule("ask", _tool(access), path):
+                yield maybe("ask", f"It is not known whether the rules open {session.shown(path)}.")
             return
         need = "write" if access.writes else "read"
         why = f"No rule lets the command {need} {session.shown(path)}, so Claude Code asks."
-        is_sure = not self._has_allow(access, path) and not session.folders.is_agents_own(path)
+        is_sure = not session.folders.is_agents_own(path)
+        spellings = session.folders.spellings(path)
+        is_sure = is_sure and not any(
+            session.rules.for_path("allow", _tool(access), each) for each in spellings
+        )
         yield Step("ask", why) if is_sure else maybe("ask", _UNSEEN.format(session.shown(path)))
 
-    def edit_rules(self) -> list[Entry]:
-        """The entries without which the line's redirections would prompt."""
-        paths = (path for access, path in self._places() if access in self._script.outputs)
-        hits = (self._session.path_rule("allow", "Edit", path) for path in paths)
-        return [hit[0] for hit in hits if hit]
+    def opening_rules(self) -> list[Entry]:
+        """The entries without which the line's files would prompt."""
+        places = ((access, path) for access, path in self._places() if self._needs_rule(access, path))
+        return [hit[0] for access, path in places if (hit := self._path_allow(access, path))]
 
-    def _has_allow(self, access: Access, path: str) -> bool:
-        tool = "Edit" if access.writes else "Read"
-        return bool(self._session.path_rule("allow", tool, path) or self._session.rules.whole("allow", tool))
+    def _needs_rule(self, access: Access, path: str) -> bool:
+        is_output = (
+            any(access.word is each.word for each in self._script.outputs)
+            and self._session.mode != "acceptEdits"
+        )
+        return is_output or not self._session.folders.is_inside(path)
+
+    def _path_allow(self, access: Access, path: str) -> tuple[Entry, bool] | None:
+        hit = self._session.path_rule("allow", _tool(access), path)
+        # The read that goes with a cp, mv or sed passes where the write does.
+        is_edited = not access.writes and Access(access.word, True, access.is_sure) in self._script.accesses
+        return hit or (self._session.path_rule("allow", "Edit", path) if is_edited else None)
 
     def _is_vital(self, word: Word, path: str) -> bool:
         launch = self._session.folders.launch

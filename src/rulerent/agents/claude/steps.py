@@ -25,6 +25,9 @@ class Step:
         return replace(self, why=why, is_sure=False)
 
 
+BYPASS = Step("allow", "Mode bypassPermissions permits what no deny or ask rule covers.")
+
+
 def by_rule(entry: Entry, subject: str, *, is_sure: bool = True) -> Step:
     if is_sure:
         why = f"{brief(entry.text)} {_VERBS[entry.list_name]} {subject}."

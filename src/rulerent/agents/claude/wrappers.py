@@ -35,6 +35,8 @@ def is_harmless(assignment: Word) -> bool | None:
     """Whether an allow rule looks past it."""
     name, _, value = assignment.raw.partition("=")
     is_plain = bool(re.fullmatch(r"[\w./:-]+", value, re.ASCII))
+    if name in ("LANG", "LC_ALL") and value in ("C", "en_US.UTF-8"):
+        return True
     if name in _HARMLESS_VARIABLES:
         return is_plain or None
     return None if _PERHAPS_HARMLESS.fullmatch(name) else False
@@ -60,7 +62,7 @@ def layers(words: Sequence[Word]) -> Iterator[Sequence[Word]]:
         if not width:
             return
         words = words[width:]
-        while values[0] in ("sudo", "env") and words and ASSIGNMENT.match(words[0].raw):
+        while words and ASSIGNMENT.match(words[0].raw):
             words = words[1:]
 
 

@@ -37,6 +37,8 @@ def parse_line(source: str) -> Line:
         features.update(_features(node))
         if node.type in _COMMANDS:
             commands.append(_command(node, features))
+        elif node.type == "test_command":
+            commands.append(_test(node, features))
         elif node.type in ("file_redirect", "herestring_redirect"):
             redirects += _redirect(node, features)
     return Line(source, tuple(commands), tuple(redirects), frozenset(features), _is_pipeline(root))
@@ -62,6 +64,13 @@ def _command(node: Node, features: set[Feature]) -> Command:
         start, end = parts[0].start_byte - node.start_byte, parts[-1].end_byte - node.start_byte
         written = (node.text or b"")[start:end]
     return Command(written.decode(errors="replace"), tuple(words[:leading]), tuple(words[leading:]))
+
+
+def _test(node: Node, features: set[Feature]) -> Command:
+    """The grammar reads the inside of brackets as an expression, so words are taken from between spaces."""
+    if "$" in text(node):
+        features.add(Feature.OTHER)
+    return Command(text(node), (), tuple(Word(word, word) for word in text(node).split()))
 
 
 def _redirect(node: Node, features: set[Feature]) -> list[Redirect]:
