@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
 from rulerent.agents.claude.options import OPTIONS, Options, split_options
+from rulerent.agents.claude.wrappers import program
 from rulerent.syntax.commands import Word
 from rulerent.syntax.words import word_set
 
@@ -26,6 +27,8 @@ class Access:
     writes: bool
     is_sure: bool = True
     """False where the word may be an option's value, or the program may not be looked into."""
+    if_folder: bool = False
+    """It happens only where the word's parent is a folder."""
 
 
 def family(words: Sequence[Word]) -> tuple[str, Sequence[Word]]:
@@ -65,6 +68,10 @@ def accesses(words: Sequence[Word]) -> list[Access]:
         if writes_files(words):
             is_plain_sed = name != "sed" or not any(word.value.startswith("-n") for word in arguments)
             found.append(Access(word, True, is_sure and is_plain_sed))
+    if name in ("cp", "mv") and operands:
+        # The last operand may be a folder, into which the others go.
+        inside = (f"{operands[-1][0].value}/{program(word)}" for word, _ in operands[:-1])
+        found += [Access(Word(path, path), True, is_sure=False, if_folder=True) for path in inside]
     return found
 
 

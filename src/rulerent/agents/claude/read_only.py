@@ -56,6 +56,7 @@ def admits_read_only(line: Line) -> bool | None:
     if re.search(r"\n|&>|<<<|(?<!\\);\s*$", bare) or not bare.isascii() or Feature.TEST in line.features:
         return False
     is_odd = line.features - {Feature.PIPE} or re.search(r"(?<!\w)~|[!\\{}$\[\]]|\|&|>\|", bare)
+    is_odd = is_odd or any(len(past_transparent(each.words)) < len(each.words) for each in line.commands)
     return None if is_odd or "\n" in line.text else True
 
 
@@ -69,10 +70,9 @@ def is_read_only(command: Command, admitted: bool | None) -> bool | None:
         return False
     if any(word.raw == "$HOME" for word in words):
         return False
-    is_wrapped = len(words) < len(command.words)
     has_glob = any(word.has_glob for word in words) and words[0].value not in _WITH_GLOBS
     is_odd = any(re.search(r"[$`]|\{.*(,|\.\.)", word.value) for word in words)
-    return None if is_wrapped or has_glob or is_odd else verdict and admitted
+    return None if has_glob or is_odd else verdict and admitted
 
 
 def _judge(words: Sequence[Word]) -> bool | None:

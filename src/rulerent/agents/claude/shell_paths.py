@@ -27,6 +27,8 @@ class ShellPaths:
         for target in script.folder_changes:
             self._folders.append(self._absolute(target, self._folders[-1]))
         self._moves = any(folder != session.cwd for folder in self._folders)
+        stays = script.starts_with_cd and script.folder_changes[0].raw == session.cwd
+        self._may_move = bool(script.folder_changes) and not stays
 
     def denials(self) -> Iterator[Step]:
         for access, path in self._places():
@@ -54,8 +56,10 @@ class ShellPaths:
         for words in self._script.programs:
             if words[0].value in ("cp", "mv") and any(word.value.startswith("-") for word in words):
                 yield maybe("ask", f"Most options make {words[0].value} prompt whatever the rule for it.")
-            if self._moves and words[0].value != "cd":
+            if self._may_move and words[0].value != "cd":
                 yield from self._after_cd(words)
+        if self._may_move and self._script.outputs:
+            yield maybe("ask", "A command with both a cd and a redirection may prompt.")
         if self._moves and any(access.writes for access in self._script.accesses):
             yield Step("ask", "The command changes folder and writes files, which always prompts.")
 
