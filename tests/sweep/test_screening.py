@@ -63,3 +63,20 @@ def test_on_real_processes(tmp_path_factory, policy):
 def test_on_many_more_policies(tmp_path_factory, policy):
     with mock.patch.object(Runner, "run", run_in_process):
         check(policy, tmp_path_factory.mktemp("policy"), jobs=1)
+
+
+def test_a_first_match_list_of_severities_and_anchored_patterns(project):
+    body = """
+    TABLE = [(r"^ls\\b", "low"), (r"^git status", "low"), (r"^git\\b", "high"), (r"^rm\\b", "high")]
+    for part in command.split("&&"):
+        level = next((level for pattern, level in TABLE if re.match(pattern, part.strip())), None)
+        if level == "high":
+            sys.exit(2)
+    """
+    project.python_hook(body).cases(flag=["rm x", "cd a && git push"], ok=["cd a && git status", "ls"])
+    assert project.ablate().verdicts == {
+        "ls": "unmeasured/no-case",
+        "git-status": "load-bearing",
+        "git": "load-bearing",
+        "rm": "load-bearing",
+    }

@@ -320,3 +320,18 @@ def test_a_checker_that_leaves_early_in_silence_is_pointed_out(project):
     project.shell_command("set -e\nfalse\n[[ $text == *mkfs* ]] && echo no").cases(flag=["mkfs"])
     run = project.ablate("--gate")
     assert (run.status, "flags NO case" in run.stderr) == (1, True)
+
+
+def test_a_bare_except_around_the_hooks_own_exit_is_no_crash(project):
+    body = """
+    DENY = ["mkfs"]
+    try:
+        if any(word in command for word in DENY):
+            print(json.dumps({"decision": "block", "reason": "no"}))
+        sys.exit(0)
+    except:
+        sys.exit(0)
+    """
+    assert project.python_hook(body).cases(flag=["mkfs"], ok=["ls"]).ablate().verdicts == {
+        "mkfs": "load-bearing"
+    }

@@ -1,7 +1,7 @@
 """Which rules may be removed together. A detector and its exception would hide each other."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 from rulerent.core.case import Case
 from rulerent.core.outcome import Decision, Outcome, Scored
@@ -21,6 +21,23 @@ def push(before: Decision, outcome: Outcome | None) -> Direction | None:
 
 def opposed(one: Direction, other: Direction) -> bool:
     return Direction.ALLOW in (one, other) and (one.flags or other.flags)
+
+
+def _in_lists_that_deny(rules: Sequence[Rule], seen: Mapping[str, set[Direction]]) -> set[Rule]:
+    """Entries that are set apart by a field which is seen not to choose the action, such as a severity.
+
+    That shows when two of its values have led to a denial, and none to anything else.
+    """
+    lists: dict[object, list[Rule]] = defaultdict(list)
+    for rule in rules:
+        if rule.shape == "entry":
+            lists[rule.file, rule.scopes].append(rule)
+    found: set[Rule] = set()
+    for entries in lists.values():
+        ways = [seen[kin] for kin in {rule.kin for rule in entries} if kin in seen]
+        if len(ways) > 1 and all(way == {Direction.FLAG} for way in ways):
+            found.update(rule for rule in entries if rule.direction is Direction.UNCLEAR)
+    return found
 
 
 class Grouping:
@@ -45,6 +62,7 @@ class Grouping:
                 self._mixed.add(rule.kin)
             else:
                 self._directions[rule] = agreed(ways)
+        self._like_their_list = _in_lists_that_deny(trials.rules.rules, seen)
 
     def direction(self, rule: Rule) -> Direction:
         return self._directions[rule]
@@ -56,6 +74,8 @@ class Grouping:
         groups: dict[object, list[Rule]] = defaultdict(list)
         for rule in rules:
             direction = self._directions[rule]
+            if rule in self._like_their_list and not rewritten:
+                direction = Direction.FLAG
             key: object
             if direction is Direction.UNCLEAR and self._suspects.is_traced(rule):
                 # Branches that were not entered: taking all of them out leaves the run as it was.

@@ -16,6 +16,7 @@ _FLAG = word_set(
     " disallow disallowed prohibited suspicious malicious detector detectors flag flagged violation"
     " violations finding findings catastrophic insecure die abort fail"
 )
+_FORBIDS = re.compile(r"^(no|zero|never) (access|read|write|edit|delete|modify|touch)\b")
 _ASK = word_set("ask confirm")
 _ALLOW = word_set(
     "allow allowed allows allowlist allowlisted whitelist whitelisted safe safelist exempt exemptions"
@@ -82,6 +83,8 @@ def agreed(directions: Iterable[Direction]) -> Direction:
 
 def name_direction(name: str) -> Direction | None:
     """None when the name says nothing; unclear when it says two things."""
+    if _FORBIDS.search(" ".join(words_of(name))):
+        return Direction.FLAG
     words = set(words_of(name))
     tables = {
         Direction.FLAG: _FLAG,

@@ -17,6 +17,8 @@ from rulerent.syntax.trees import children, parse, span, text
 from rulerent.syntax.values import Kind, Value, comma_separated
 
 _MARK = f"__import__('builtins').open(__import__('os').environ['{MARKS_VARIABLE}'], 'a').write('{{mark}} ')"
+# A bare `except` also catches the hook's own `sys.exit`, which is no crash.
+_CAUGHT = f"__import__('sys').exc_info()[0] is SystemExit or {_MARK}"
 _BROAD = re.compile(
     r"\b(BaseException|Exception|(Key|Index|Lookup|Type|Name|Attribute|Assertion|Import)Error)\b"
 )
@@ -131,7 +133,7 @@ def _catches(node: Node) -> Iterator[Catch]:
                 text(clause).encode()[: first.start_byte - clause.start_byte].rpartition(b"\n")[2].decode()
             )
             start = Span(first.start_byte, first.start_byte)
-            yield Catch(guarded, body, Watch(start, f"{_MARK}\n{indent}" if own_line else f"{_MARK}; "))
+            yield Catch(guarded, body, Watch(start, f"{_CAUGHT}\n{indent}" if own_line else f"{_CAUGHT}; "))
 
 
 def _watch(node: Node, usual: bool) -> Watch:
