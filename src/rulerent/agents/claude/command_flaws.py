@@ -6,7 +6,7 @@ import re
 from rulerent.agents.claude.command_pattern import CommandPattern, command_pattern
 from rulerent.agents.claude.entries import Entry
 from rulerent.agents.claude.flaw import Flaw
-from rulerent.agents.claude.script import read_script
+from rulerent.agents.claude.script import is_modelled, read_script
 from rulerent.agents.claude.steps import brief
 from rulerent.agents.launch import Launch
 from rulerent.syntax.commands import Feature
@@ -70,7 +70,7 @@ def _colon(specifier: str, pattern: CommandPattern) -> Flaw | None:
 
 def _operator(entry: Entry, pattern: CommandPattern) -> Flaw | None:
     """Tries the pattern on the plainest command that it seems to describe."""
-    if not re.search(r"[|;&<>]", entry.specifier or ""):
+    if not re.search(r"[|;&<>]", entry.specifier or "") or not is_modelled(entry.text):
         return None
     example = re.sub(r"(?<=\w)\0$", "", "\0".join(pattern.shapes[0])).replace("\0", "x")
     script = read_script(example)

@@ -9,10 +9,12 @@ from rulerent.agents.claude.entries import Entry
 from rulerent.agents.claude.file_tools import PATH_FIELDS
 from rulerent.agents.claude.other_tools import matches_parameter
 from rulerent.agents.claude.rulebook import Rulebook, names_tool
-from rulerent.agents.claude.script import LONGEST, read_script
+from rulerent.agents.claude.script import is_modelled, read_script
 from rulerent.agents.claude.session import Session
-from rulerent.agents.claude.wrappers import layers
+from rulerent.agents.claude.wrappers import WRAPPERS, layers
 from rulerent.syntax.commands import Command, Feature
+
+_PLAINLY_NESTED = re.compile(r"\w[\w ]* \$\(\w[\w ]*\)")
 
 
 def holds(entry: Entry, session: Session, tool: str, fields: Mapping[str, Any]) -> bool | None:
@@ -30,7 +32,7 @@ def holds(entry: Entry, session: Session, tool: str, fields: Mapping[str, Any]) 
 
 
 def _for_command(entry: Entry, command: str) -> bool | None:
-    if len(command) > LONGEST:
+    if not is_modelled(command):
         return None
     script, pattern = read_script(command), command_pattern(entry.specifier or "")
     features = script.line.features
@@ -46,7 +48,7 @@ def _for_command(entry: Entry, command: str) -> bool | None:
         return None
     if not script.obstacle:
         return None if pattern.matches(script.line.text) else False
-    if features == {Feature.SUBSTITUTION} and "$(" in command and '"' not in command:
+    if _PLAINLY_NESTED.fullmatch(command) and not WRAPPERS.intersection(re.findall(r"\w+", command)):
         return _with_nested_command(pattern)
     return None
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from rulerent.agents.claude.entries import LISTS, ListName
+from rulerent.agents.claude.folders import looks_like_windows
 from rulerent.agents.claude.session import Session
 from rulerent.agents.claude.steps import BYPASS, Step, by_rule, maybe
 
@@ -21,6 +22,8 @@ def read_steps(session: Session, tool: str, path: str) -> Iterator[Step]:
     yield from rule_steps(session, "deny", "Read", path)
     yield from _whole_tool(session, "ask", tool, path)
     yield from rule_steps(session, "ask", "Read", path)
+    if looks_like_windows(path):
+        yield maybe("ask", f"Claude Code may be wary of the name {session.shown(path)}.")
     yield from _bypass(session)
     if session.folders.is_inside(path):
         yield Step("allow", "Reading inside a working directory needs no rule.")

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
@@ -55,7 +56,7 @@ class Folders:
         return None if None in verdicts else False
 
     def _is_protected(self, path: str) -> bool | None:
-        if self.is_agents_own(path):
+        if self.is_agents_own(path) or looks_like_windows(path):
             return None
         cwd = f"{self.launch.cwd}/"
         parts = path.removeprefix(cwd).lower().replace(".claude/worktrees/", "").split("/")
@@ -65,6 +66,11 @@ class Folders:
             return None
         unusual = (part for part in parts if part not in _ORDINARY and not part.startswith(".env."))
         return None if any(part.startswith((".", *_KIN_OF_PROTECTED)) for part in unusual) else False
+
+
+def looks_like_windows(path: str) -> bool:
+    """Short names, device names and the like, of which Claude Code is wary on every platform."""
+    return bool(re.search(r"(?i)~\d|\\|\.\.\.|[. ](/|$)|[./](con|prn|aux|nul|com\d|lpt\d)$", path))
 
 
 def is_within(path: str, folder: str) -> bool:

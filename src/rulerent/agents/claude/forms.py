@@ -67,7 +67,7 @@ def rewritten_forms(command: Command) -> list[str]:
 
 
 def _may_vanish(word: Word) -> bool:
-    return not word.is_literal and word.raw.startswith(("$", "`", "<(", ">("))
+    return not word.value or (not word.is_literal and word.raw.startswith(("$", "`", "<(", ">(")))
 
 
 def _forms(sure: list[str], doubtful: list[str]) -> Forms:

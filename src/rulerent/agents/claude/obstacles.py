@@ -72,8 +72,10 @@ def _obstacles(line: Line) -> Iterator[Step]:
         yield _prompt(feature) if is_sure else _perhaps(feature)
     if Feature.ERROR in line.features and _has_open_quote(line.text):
         yield _prompt("an unclosed quote")
-    has_stray_redirect = line.redirects and _LEADING_REDIRECT.search(line.text)
-    if _ODD_TEXT.search(line.text) or has_stray_redirect or not line.commands:
+    has_odd_redirect = line.redirects and (
+        Feature.COMMENT in line.features or _LEADING_REDIRECT.search(line.text)
+    )
+    if _ODD_TEXT.search(line.text) or has_odd_redirect or not line.commands:
         yield _perhaps("unusual text")
     if re.search(r"\bexport ", line.text) and (line.redirects or re.search(r"\bcd\b", line.text)):
         yield _perhaps("`export` beside a cd or a redirection")

@@ -6,17 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from rulerent.agents.claude.calls import call_steps
 from rulerent.agents.claude.conditions import holds
 from rulerent.agents.claude.entries import Entry, entries_of, loose_entry, tool_name
-from rulerent.agents.claude.file_tools import PATH_FIELDS, SEARCH_TOOLS, read_steps, write_steps
 from rulerent.agents.claude.folders import Folders
-from rulerent.agents.claude.other_tools import other_steps, parameter_steps
-from rulerent.agents.claude.rulebook import Rulebook
+from rulerent.agents.claude.rulebook import LONGEST_CACHED, Rulebook
 from rulerent.agents.claude.schema import MODES
 from rulerent.agents.claude.scopes import SettingsFile
 from rulerent.agents.claude.session import Session
-from rulerent.agents.claude.shell import shell_steps
-from rulerent.agents.claude.steps import Step, brief, by_rule, maybe, settle
+from rulerent.agents.claude.steps import Step, brief, maybe, settle
 from rulerent.agents.claude.trust import is_trusted
 from rulerent.agents.launch import Launch
 from rulerent.core.ruling import Ruling
@@ -24,6 +22,8 @@ from rulerent.core.ruling import Ruling
 __all__ = ["MODES", "VERSION", "Entry", "Permissions"]
 
 VERSION = "2.1.358"
+
+_REMEMBERED = 8192
 
 
 class Permissions:
@@ -54,7 +54,10 @@ class Permissions:
         self.is_sandboxed = _first(files, "sandbox", "enabled") is True
         self._may_bypass = not _first(files, "permissions", "disableBypassPermissionsMode")
         self._folders = Folders(launch, [*self._additional(files), *add_dirs])
-        self._rules = Rulebook([entry for entry in self.entries if self.in_force(entry)], self._folders)
+        self._all = Rulebook([entry for entry in self.entries if self.in_force(entry)], self._folders)
+        self._rules = self._all
+        self._gone: frozenset[Entry] = frozenset()
+        self._known: dict[tuple[str, str, Path | None], tuple[Ruling, set[Entry]]] = {}
 
     def in_force(self, entry: Entry) -> bool:
         if self._only_managed:
@@ -65,48 +68,36 @@ class Permissions:
         gone = frozenset(entries)
         variant = copy.copy(self)
         variant.entries = tuple(entry for entry in self.entries if entry not in gone)
+        variant._gone = self._gone | gone
         variant._rules = self._rules.without(gone)
         return variant
 
     def decide(self, tool: str, tool_input: Mapping[str, Any], *, cwd: Path | None = None) -> Ruling:
         """`cwd` is where the agent's shell stands, if it has moved since the start."""
-        steps = self._steps(self._session(cwd), tool_name(tool), tool_input)
-        return settle(variant for step in steps for variant in self._in_mode(step, tool))
+        key = (tool, repr(tool_input), cwd)
+        if len(key[1]) > LONGEST_CACHED:
+            return self._decide(self._rules, tool, tool_input, cwd)
+        # Taking out entries that a decision never looked at cannot change it, so variants share the answer.
+        if key not in self._known:
+            if len(self._known) >= _REMEMBERED:
+                self._known.clear()
+            consulted: set[Entry] = set()
+            self._known[key] = self._decide(self._all.watched(consulted), tool, tool_input, cwd), consulted
+        ruling, consulted = self._known[key]
+        return (
+            ruling if self._gone.isdisjoint(consulted) else self._decide(self._rules, tool, tool_input, cwd)
+        )
 
     def condition_holds(self, rule_text: str, tool: str, tool_input: Mapping[str, Any]) -> bool | None:
         """Whether a hook with this `if` runs for the call. None where that is not known."""
         entry = loose_entry("allow", 0, rule_text, self.launch)
-        return holds(entry, self._session(None), tool_name(tool), tool_input)
+        session = Session(self._rules, self._folders, self.mode, str(self.launch.cwd))
+        return holds(entry, session, tool_name(tool), tool_input)
 
-    def _session(self, cwd: Path | None) -> Session:
-        return Session(self._rules, self._folders, self.mode, str(cwd or self.launch.cwd))
-
-    def _steps(self, session: Session, tool: str, fields: Mapping[str, Any]) -> Iterator[Step]:
-        yield from (by_rule(entry, f"every {tool} call") for entry in self._rules.whole("deny", tool))
-        yield from parameter_steps(session, "deny", tool, fields)
-        asks = parameter_steps(session, "ask", tool, fields)
-        for step in self._tool_steps(session, tool, fields):
-            if step.decision != "deny":
-                yield from asks
-            yield step
-
-    def _tool_steps(self, session: Session, tool: str, fields: Mapping[str, Any]) -> Iterator[Step]:
-        if tool in SEARCH_TOOLS:
-            if tool == "Glob" and str(fields.get("pattern")).startswith(("/", "~", "..")):
-                return iter([maybe("ask", "A Glob pattern that leaves its folder is not modelled.")])
-            return read_steps(
-                session, tool, self._folders.absolute(str(fields.get("path") or "."), session.cwd)
-            )
-        if tool != "Bash" and tool not in PATH_FIELDS:
-            return other_steps(session, tool, fields)
-        name = PATH_FIELDS.get(tool, "command")
-        subject = fields.get(name)
-        if not isinstance(subject, str) or not subject.strip():
-            return iter([maybe("ask", f"The {tool} call has no `{name}`.")])
-        if tool == "Bash":
-            return shell_steps(session, subject)
-        path = self._folders.absolute(subject, session.cwd)
-        return read_steps(session, tool, path) if tool == "Read" else write_steps(session, tool, path)
+    def _decide(self, rules: Rulebook, tool: str, fields: Mapping[str, Any], cwd: Path | None) -> Ruling:
+        session = Session(rules, self._folders, self.mode, str(cwd or self.launch.cwd))
+        steps = call_steps(session, tool_name(tool), fields)
+        return settle(variant for step in steps for variant in self._in_mode(step, tool))
 
     def _in_mode(self, step: Step, tool: str) -> Iterator[Step]:
         """What the mode and the sandbox make of a step."""

@@ -56,8 +56,8 @@ def admits_read_only(line: Line) -> bool | None:
     if re.search(r"\n|&>|<<<|(?<!\\);\s*$", bare) or not bare.isascii() or Feature.TEST in line.features:
         return False
     is_odd = line.features - {Feature.PIPE} or re.search(r"(?<!\w)~|[!\\{}$\[\]]|\|&|>\|", bare)
-    is_odd = is_odd or any(len(past_transparent(each.words)) < len(each.words) for each in line.commands)
-    return None if is_odd or "\n" in line.text else True
+    has_wrapper = any(len(past_transparent(each.words)) < len(each.words) for each in line.commands)
+    return None if is_odd or has_wrapper or "\n" in line.text else True
 
 
 def is_read_only(command: Command, admitted: bool | None) -> bool | None:

@@ -11,7 +11,7 @@ from rulerent.agents.claude.folders import Folders
 from rulerent.agents.claude.forms import is_rewritten
 from rulerent.agents.claude.permissions import Permissions
 from rulerent.agents.claude.rulebook import Rulebook
-from rulerent.agents.claude.script import read_script
+from rulerent.agents.claude.script import is_modelled, read_script
 from rulerent.agents.claude.wrappers import WRAPPERS
 
 # Team-mates lack the user's and the local file. A start in a subfolder lacks the project's.
@@ -136,8 +136,8 @@ def _list_of(entry: Entry) -> tuple[str, str, str]:
 
 
 def _is_simple(text: str) -> bool:
-    script = read_script(text)
-    if script.obstacle or len(script.parts) != 1:
+    script = read_script(text) if is_modelled(text) else None
+    if not script or script.obstacle or len(script.parts) != 1:
         return False
     command = script.parts[0].command
     return command.text == text and not is_rewritten(command)

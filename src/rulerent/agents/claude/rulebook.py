@@ -35,6 +35,7 @@ class Rulebook:
     def __init__(self, entries: Sequence[Entry], folders: Folders) -> None:
         self._entries, self._folders = entries, folders
         self._removed: frozenset[Entry] = frozenset()
+        self._consulted: set[Entry] | None = None
         self._by_head: dict[str, list[tuple[Entry, CommandPattern]]] = defaultdict(list)
         for entry in entries:
             if entry.tool == "Bash" and entry.specifier and not entry.is_bare:
@@ -50,6 +51,12 @@ class Rulebook:
         variant._removed = self._removed.union(entries)
         return variant
 
+    def watched(self, consulted: set[Entry]) -> "Rulebook":
+        """A copy that notes every entry that it hands out."""
+        watcher = copy.copy(self)
+        watcher._consulted = consulted
+        return watcher
+
     def whole(self, list_name: ListName, tool: str) -> list[Entry]:
         """The entries for the whole tool."""
         return self._kept(self._named(list_name, tool, True))
@@ -60,7 +67,7 @@ class Rulebook:
 
     def for_command(self, list_name: ListName, text: str) -> list[tuple[Entry, CommandPattern]]:
         found = self._commands(text) if len(text) <= LONGEST_CACHED else self._find_commands(text)
-        return [hit for hit in found if hit[0].list_name == list_name and hit[0] not in self._removed]
+        return [hit for hit in found if hit[0].list_name == list_name and self._keeps(hit[0])]
 
     def spelling_out(self, list_name: ListName, texts: Iterable[str]) -> list[Entry]:
         """The entries that equal one of the commands, as opposed to covering it."""
@@ -69,7 +76,7 @@ class Rulebook:
 
     def for_path(self, list_name: ListName, tool: str, path: str) -> tuple[Entry, bool] | None:
         """The entry that covers an absolute path, and whether that is sure."""
-        hits = [hit for hit in self._paths(list_name, tool, path) if hit[0] not in self._removed]
+        hits = [hit for hit in self._paths(list_name, tool, path) if self._keeps(hit[0])]
         obscure = next((entry for entry, pattern, _, _ in hits if not pattern.is_understood), None)
         is_sure = all(pattern.is_understood or not pattern.is_exception for _, pattern, _, _ in hits)
         # As in gitignore, the last pattern wins at each level, and a covered folder covers all below it.
@@ -84,7 +91,12 @@ class Rulebook:
         return (obscure, False) if obscure else None
 
     def _kept(self, entries: list[Entry]) -> list[Entry]:
-        return [entry for entry in entries if entry not in self._removed] if self._removed else entries
+        return [entry for entry in entries if self._keeps(entry)]
+
+    def _keeps(self, entry: Entry) -> bool:
+        if self._consulted is not None:
+            self._consulted.add(entry)
+        return entry not in self._removed
 
     def _find_named(self, list_name: ListName, tool: str, is_bare: bool) -> list[Entry]:
         listed = (entry for entry in self._entries if entry.list_name == list_name)

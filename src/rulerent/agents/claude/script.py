@@ -11,10 +11,11 @@ from rulerent.agents.claude.operands import Access, accesses
 from rulerent.agents.claude.read_only import admits_read_only, is_read_only
 from rulerent.agents.claude.rulebook import LONGEST_CACHED
 from rulerent.agents.claude.steps import Step
-from rulerent.agents.claude.wrappers import layers, past_transparent, program
+from rulerent.agents.claude.wrappers import WRAPPERS, layers, past_transparent, program
 from rulerent.syntax.commands import Command, Line, Word, parse_line
 
-LONGEST = 10_000
+_LONGEST = 10_000
+_MOST_WRAPPERS = 30
 
 _LEADING_CD = re.compile(r"cd [^;&|\n]+(&&(?!.*\|\|)[^;\n]*)?")
 _DEVICES = ("/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr")
@@ -43,6 +44,12 @@ class Script:
     folder_changes: tuple[Word, ...]
     starts_with_cd: bool
     removes: bool
+
+
+def is_modelled(text: str) -> bool:
+    """Claude Code stops parsing at some length, and a tower of wrappers would take long to unwrap."""
+    is_short = len(text) <= _LONGEST
+    return is_short and sum(word.rpartition("/")[2] in WRAPPERS for word in text.split()) <= _MOST_WRAPPERS
 
 
 def read_script(text: str) -> Script:
@@ -84,6 +91,9 @@ _cached = lru_cache(4096)(_read)
 def _accesses(words: Sequence[Word]) -> list[Access]:
     if words[0].value == "cd" and not words[1:]:
         return [Access(_HOME, False)]
-    if words[0].value not in ("env", "builtin", "noglob", "command", "time"):
-        return accesses(words)
-    return [replace(access, is_sure=False) for access in accesses(list(layers(words))[-1])]
+    seen = words
+    if program(words[0]) in ("env", "builtin", "noglob", "command", "time"):
+        seen = list(layers(words))[-1]
+    if "/" in seen[0].value and program(seen[0]) in ("rm", "rmdir", "tee", "cp", "mv"):
+        seen = [Word(program(seen[0]), program(seen[0])), *seen[1:]]
+    return [access if seen is words else replace(access, is_sure=False) for access in accesses(seen)]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from rulerent.agents.claude.entries import Entry
-from rulerent.agents.claude.script import LONGEST, Script, read_script
+from rulerent.agents.claude.script import Script, is_modelled, read_script
 from rulerent.agents.claude.session import Session
 from rulerent.agents.claude.shell_allows import allow_steps
 from rulerent.agents.claude.shell_guards import ask_steps, deny_steps
@@ -17,11 +17,9 @@ _CONTESTED = frozenset((Feature.PIPE, Feature.BACKGROUND, Feature.SUBSHELL, Feat
 
 
 def shell_steps(session: Session, command: str) -> Iterator[Step]:
-    script = read_script(command) if len(command) <= LONGEST else None
+    script = read_script(command) if is_modelled(command) else None
     if not script or len(script.parts) > _MOST_PARTS:
-        yield maybe(
-            "ask", f"A line of over {LONGEST:,} characters or {_MOST_PARTS} commands is not modelled."
-        )
+        yield maybe("ask", "A command line of this size is not modelled.")
         return
     paths = ShellPaths(session, script)
     yield from deny_steps(session, script)
@@ -69,6 +67,10 @@ def _part_by_part(session: Session, script: Script, paths: ShellPaths) -> Iterat
     entries: list[Entry] = []
     for part in script.parts:
         steps = list(allow_steps(session, part))
+        if len(script.parts) == 1:
+            # A rule may spell out the command along with its redirections.
+            spelt = session.rules.spelling_out("allow", [script.line.text])
+            steps += [by_rule(entry, "the whole line", is_sure=False) for entry in spelt]
         if sure := next((step for step in steps if step.is_sure), None):
             entries += sure.entries
         elif steps:

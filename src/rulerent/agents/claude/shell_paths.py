@@ -1,5 +1,7 @@
 """What a command line's files and folder changes add to its decision."""
 
+import os
+import posixpath
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -138,9 +140,10 @@ class ShellPaths:
         """Each access with its path. After a cd, that is sure only for the plain `cd folder && ...`."""
         for access in self._script.accesses:
             paths = list(dict.fromkeys(self._absolute(access.word, folder) for folder in self._folders))
-            if len(paths) == 1 or (
-                self._script.starts_with_cd and access.word is self._script.folder_changes[0]
-            ):
+            if access.if_folder and not any(os.path.isdir(posixpath.dirname(each)) for each in paths):  # noqa: PTH112
+                continue
+            is_the_cd = self._script.starts_with_cd and access.word is self._script.folder_changes[0]
+            if len(paths) == 1 or is_the_cd:
                 yield access, paths[0]
             else:
                 is_plain = self._script.starts_with_cd and len(paths) == 2 and not access.writes
