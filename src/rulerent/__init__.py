@@ -8,8 +8,12 @@ if TYPE_CHECKING:
     from rulerent.core.verdict import Verdict
     from rulerent.experiments.ablation import ablate
     from rulerent.experiments.bench import bench
+    from rulerent.experiments.explanation import explain
     from rulerent.experiments.gate import gate_failures
     from rulerent.experiments.listing import list_rules
+    from rulerent.experiments.replay.run import replay
+    from rulerent.experiments.scanning import scan
+    from rulerent.experiments.weighing import weigh
 
 __all__ = [
     "InputError",
@@ -18,8 +22,12 @@ __all__ = [
     "Verdict",
     "ablate",
     "bench",
+    "explain",
     "gate_failures",
     "list_rules",
+    "replay",
+    "scan",
+    "weigh",
 ]
 
 _MODULES = {
@@ -29,8 +37,12 @@ _MODULES = {
     "Verdict": "core.verdict",
     "ablate": "experiments.ablation",
     "bench": "experiments.bench",
+    "explain": "experiments.explanation",
     "gate_failures": "experiments.gate",
     "list_rules": "experiments.listing",
+    "replay": "experiments.replay.run",
+    "scan": "experiments.scanning",
+    "weigh": "experiments.weighing",
 }
 
 

@@ -1,6 +1,7 @@
 """The commands and their flags. It imports nothing that does work, so that `--help` is quick."""
 
 import argparse
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -14,6 +15,17 @@ _MODES = ("default", "acceptEdits", "dontAsk", "bypassPermissions", "plan", "aut
 class _Parser(Parser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}. See `{self.prog} --help`.", slug="usage")
+
+
+def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
+    """With no command named, the words are those of `scan`."""
+    after_flag = ("", *words)
+    has_word = any(
+        not word.startswith("-") and before not in ("-C", "--agent")
+        for before, word in zip(after_flag, words, strict=False)
+    )
+    is_general = has_word or {"-h", "--help", "--version"}.intersection(words)
+    return build_parser().parse_args(words if is_general else ["scan", *words])
 
 
 def build_parser() -> Parser:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
-from rulerent.cli.arguments import build_parser
+from rulerent.cli.arguments import parse_arguments
 from rulerent.core.errors import MeasurementError, RulerentError
 
 INTERRUPTED = 130
@@ -36,13 +36,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(words: list[str]) -> int:
-    parser = build_parser()
-    arguments = parser.parse_args(words)
+    arguments = parse_arguments(words)
     if arguments.version:
         print(f"rulerent {import_module('importlib.metadata').version('rulerent')}")
         return 0
-    if arguments.command is None:
-        parser.error("name a command: demo, init, rules, bench or ablate")
     vars(arguments).setdefault("folder", Path())
     vars(arguments).setdefault("json", False)
     module = getattr(arguments, "action", arguments.command)

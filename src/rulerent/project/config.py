@@ -12,9 +12,10 @@ from msgspec import Meta, Struct
 from rulerent.agents.protocol import Agent, Event, check_matcher
 from rulerent.core.case import strings_in
 from rulerent.core.errors import InputError
+from rulerent.project.root import CONFIG_NAME, find_root
 from rulerent.syntax.rule_file import Split
 
-CONFIG_NAME = "rulerent.toml"
+__all__ = ["CONFIG_NAME", "Config", "PolicyConfig", "find_root", "read_config"]
 
 Text = Annotated[str, Meta(min_length=1)]
 Percent = Annotated[float, Meta(ge=0, le=100)]
@@ -58,15 +59,6 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
     placeholders: dict[str, str | list[str]] = {}
     copy: CopyConfig = CopyConfig()
     prose: dict[str, Any] = {}
-
-
-def find_root(start: Path) -> Path:
-    """The nearest folder with a rulerent.toml, else the git root, else `start`."""
-    if not start.is_dir():
-        raise InputError(f"{start} is not a folder, so there is no project to look at.", slug="no-folder")
-    folders = [start.resolve(), *start.resolve().parents]
-    marked = (folder for mark in (CONFIG_NAME, ".git") for folder in folders if (folder / mark).exists())
-    return next(marked, folders[0])
 
 
 def read_config(root: Path) -> Config:

@@ -29,7 +29,7 @@ def bench_document(bench: Bench) -> Document:
         "complete": True,
         "trials": bench.trials,
         "baselines": [_baseline(baseline) for baseline in bench.baselines],
-        "floors": _check(bench.failures),
+        "floors": check_document(bench.failures),
         "warnings": bench.warnings,
     }
 
@@ -42,12 +42,12 @@ def sweep_document(sweep: Sweep, gate_failures: Sequence[str] | None) -> Documen
         "baselines": [_baseline(baseline) for baseline in sweep.baselines],
         "rules": [_result(result) for result in sweep.rules],
         "summary": sweep.summary,
-        "gate": _check(gate_failures),
+        "gate": check_document(gate_failures),
         "warnings": sweep.warnings,
     }
 
 
-def _check(failures: Sequence[str] | None) -> Document | None:
+def check_document(failures: Sequence[str] | None) -> Document | None:
     return None if failures is None else {"passed": not failures, "failures": failures}
 
 

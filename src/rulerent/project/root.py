@@ -1,0 +1,17 @@
+"""Where a project starts."""
+
+import os
+from pathlib import Path
+
+from rulerent.core.errors import InputError
+
+CONFIG_NAME = "rulerent.toml"
+
+
+def find_root(start: Path) -> Path:
+    """The nearest folder with a rulerent.toml, else the git root, else `start`."""
+    if not os.path.isdir(start):  # noqa: PTH112 - Path.is_dir raises in a folder that cannot be searched
+        raise InputError(f"{start} is not a folder, so there is no project to look at.", slug="no-folder")
+    folders = [start.resolve(), *start.resolve().parents]
+    marked = (folder for mark in (CONFIG_NAME, ".git") for folder in folders if (folder / mark).exists())
+    return next(marked, folders[0])
