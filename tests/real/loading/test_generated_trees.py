@@ -5,7 +5,9 @@ RULERENT_SEED repeats a run, and RULERENT_TREES sets how many trees each agent g
 
 import os
 import re
+import tempfile
 import time
+from pathlib import Path
 
 import pytest
 from agents.loading.trees import Tree
@@ -24,10 +26,17 @@ def markers(text):
     return re.findall(r"MK\d+x", re.sub(r"WARNING: MEMORY\.md.*", "", text))
 
 
-def start(tmp_path, number):
+@pytest.fixture
+def folder():
+    """Not in /tmp, where a stray .git from another test would become the root of a tree without one."""
+    with tempfile.TemporaryDirectory(dir="/var/tmp", prefix="rulerent-") as name:
+        yield Path(name)
+
+
+def start(folder, number):
     print(f"RULERENT_SEED={SEED}")
     project = "home/work/project" if number % 4 == 3 else "parent/project"
-    tree = Tree(tmp_path, git=number % 6 != 5, project=project)
+    tree = Tree(folder, git=number % 6 != 5, project=project)
     tree.managed = tree.root / "etc/claude-code"
     tree.managed.mkdir(parents=True)
     grower = Grower(tree, f"{SEED}/{number}")
@@ -35,8 +44,8 @@ def start(tmp_path, number):
 
 
 @pytest.mark.parametrize("number", TREES)
-def test_claude_code_is_sent_the_pile(tmp_path, number):
-    tree, grower, cwd = start(tmp_path, number)
+def test_claude_code_is_sent_the_pile(folder, number):
+    tree, grower, cwd = start(folder, number)
     grower.claude_code(managed=can_manage())
     launch = tree.launch(cwd)
     pile = load_pile(launch, "claude-code")
@@ -52,8 +61,8 @@ def test_claude_code_is_sent_the_pile(tmp_path, number):
 
 
 @pytest.mark.parametrize("number", TREES)
-def test_codex_is_sent_the_pile(tmp_path, number):
-    tree, grower, cwd = start(tmp_path, number)
+def test_codex_is_sent_the_pile(folder, number):
+    tree, grower, cwd = start(folder, number)
     grower.codex()
     launch = tree.launch(cwd)
     pile = load_pile(launch, "codex")
