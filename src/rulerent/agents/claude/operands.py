@@ -71,7 +71,9 @@ def accesses(words: Sequence[Word]) -> list[Access]:
     if name in ("cp", "mv") and operands:
         # The last operand may be a folder, into which the others go.
         inside = (f"{operands[-1][0].value}/{program(word)}" for word, _ in operands[:-1])
-        found += [Access(Word(path, path), True, is_sure=False, if_folder=True) for path in inside]
+        found += [
+            Access(Word(path, path), True, is_sure=False, if_folder=len(operands) == 2) for path in inside
+        ]
     return found
 
 

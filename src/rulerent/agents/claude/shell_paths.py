@@ -12,6 +12,7 @@ from rulerent.agents.claude.operands import Access, family, touches_files, write
 from rulerent.agents.claude.script import Script
 from rulerent.agents.claude.session import Session
 from rulerent.agents.claude.steps import Step, brief, maybe
+from rulerent.agents.claude.wrappers import program
 from rulerent.syntax.commands import Feature, Word
 
 _GIT_STRUCTURE = frozenset(("head", "objects", "refs", "hooks"))
@@ -70,14 +71,15 @@ class ShellPaths:
             yield Step("ask", "The command changes folder more than once, which always prompts.")
         if len(self._folders) > 1 and any(each.operator == "<" for each in self._script.line.redirects):
             yield maybe("ask", "A command that changes folder and redirects its input may prompt.")
-        runs_git = any(words[0].value == "git" for words in self._script.programs)
+        programs = self._script.programs
+        runs_git = any(words[0].value == "git" for words in programs)
         written = (access.word.value for access in self._script.accesses if access.writes)
         if runs_git and any(_GIT_STRUCTURE.intersection(path.lower().split("/")) for path in written):
             yield maybe("ask", "A command that runs git and writes what could be a repository may prompt.")
-        if runs_git and len(self._folders) > 1:
-            if self._moves:
+        if len(self._folders) > 1 and any(program(word) == "git" for words in programs for word in words):
+            if self._moves and runs_git:
                 yield Step("ask", "The command changes folder and runs git, which always prompts.")
-            elif not self._script.starts_with_cd:
+            elif self._moves or not self._script.starts_with_cd:
                 yield maybe("ask", "A command with both cd and git may prompt.")
 
     def _after_cd(self, words: Sequence[Word]) -> Iterator[Step]:
