@@ -54,7 +54,7 @@ def test_what_is_stripped_does_not_count_and_is_shown(repository):
 
 
 def test_rules_past_the_cut_weigh_nothing(repository):
-    repository.write("AGENTS.md", "".join(f"- Rule {number} {'é' * 90}\n" for number in range(200)))
+    repository.write("AGENTS.md", "".join(f"- Rule {number} {'短く書く。' * 12}\n" for number in range(200)))
     found = weighed(repository, "--agent", "codex")
     cut = [rule for rule in found["rules"] if rule["fate"] == "cut"]
     assert 0 < cut[0]["chars"] < len(cut[0]["text"])
