@@ -39,43 +39,58 @@ GLOBS = ["*.py", "a.py", "src", "src/", "src/*", "src/**", "/src/**", "**/src/**
 GLOBS += ["~/**", "~/*.py", "//**/a.py", "*", "?.py", "src/x/**"]
 DOMAINS = ["ex.test", "*.ex.test", "a.ex.test", "ex.*", "*", "*.test"]
 
-FAMILIES = [
-    (
-        [f"Bash({command}{end})" for command, end in product(COMMANDS, ["", " *", ":*", "*"])]
-        + ["Bash", "Bash(*)", "Bash(* a)", "Bash(foo * b)", "Bash(*foo*)", "Bash(sudo *)", "Edit(src/**)"],
-        [("Bash", {"command": frame % command}) for frame, command in product(FRAMES, COMMANDS)],
-    ),
-    (
-        [f"{tool}({glob})" for tool, glob in product(["Read", "Edit"], GLOBS)]
-        + ["Read", "Edit", "Write", "Write(*)", "Write(src/**)"],
-        [(tool, {"file_path": path}) for tool, path in product(["Read", "Edit", "Write"], FILES)]
-        + [("Bash", {"command": f"{start} {path}"}) for start, path in product(["cat", "echo >"], FILES)],
-    ),
-    (
-        [f"WebFetch(domain:{domain})" for domain in DOMAINS]
-        + ["WebFetch", "W*", "*", "mcp__*", "mcp__s", "mcp__s__*", "mcp__s__g*", "mcp__s__get", "mcp__s2"],
-        [
-            ("WebFetch", {"url": f"https://{host}/"})
-            for host in ("ex.test", "a.ex.test", "b.a.ex.test", "ex.x")
-        ]
-        + [(tool, {}) for tool in ("mcp__s__get", "mcp__s__put", "mcp__s2__get", "WebSearch")],
-    ),
-]
+BROAD = ["Bash", "Bash(foo *)", "Bash(foo*)", "Bash(* a)", "Bash(bar *)", "Bash(watch *)", "Bash(sudo *)"]
+NAMES = ["WebFetch", "W*", "*", "mcp__*", "mcp__s", "mcp__s__*", "mcp__s__g*", "mcp__s__get", "mcp__s2"]
+HOSTS = ["ex.test", "a.ex.test", "b.a.ex.test", "ex.x"]
+
+
+def some(choices, most):
+    return st.lists(st.sampled_from(choices), min_size=1, max_size=most)
+
+
+@st.composite
+def shell_pools(draw):
+    """A few rules about one command, so that they often meet."""
+    command = draw(st.sampled_from(COMMANDS))
+    ends = draw(some(["", ":*", " *", "*"], 2))
+    rules = [f"Bash({command}{end})" for end in ends] + [
+        f"Bash({command.split()[0]} *)",
+        *draw(some(BROAD, 1)),
+    ]
+    lines = [frame % each for frame, each in product(FRAMES, [command, f"{command} b", "foo a"])]
+    return rules, [("Bash", {"command": line}) for line in lines]
+
+
+@st.composite
+def path_pools(draw):
+    tools = draw(some(["Read", "Edit"], 2))
+    globs = draw(some(GLOBS, 3)) + draw(st.sampled_from([[], ["*.py", "!a.py"]]))
+    rules = [f"{tool}({glob})" for tool, glob in product(tools, globs)]
+    calls = [(tool, {"file_path": path}) for tool, path in product(["Read", "Edit", "Write"], FILES)]
+    calls += [("Bash", {"command": f"{start} {path}"}) for start, path in product(["cat", "echo >"], FILES)]
+    return rules + draw(some(["Read", "Edit", "Write", "Write(*)", "Write(src/**)"], 1)), calls
+
+
+@st.composite
+def name_pools(draw):
+    calls = [("WebFetch", {"url": f"https://{host}/"}) for host in HOSTS]
+    calls += [(tool, {}) for tool in ("mcp__s__get", "mcp__s__put", "mcp__s2__get", "WebSearch")]
+    return draw(some(NAMES, 3)) + [f"WebFetch(domain:{domain})" for domain in draw(some(DOMAINS, 3))], calls
 
 
 @st.composite
 def configurations(draw):
-    rules, calls = draw(st.sampled_from(FAMILIES))
-    scopes = st.sampled_from(["project", "project", "project", "local", "user"])
+    rules, calls = draw(st.one_of(shell_pools(), path_pools(), name_pools()))
+    scopes = st.sampled_from([*["project"] * 6, "local", "user"])
     entry = st.tuples(scopes, st.sampled_from(["allow", "ask", "deny"]), st.sampled_from(rules))
     lists = {scope: {} for scope in PATHS}
-    for scope, name, text in draw(st.lists(entry, min_size=4, max_size=12)):
+    for scope, name, text in draw(st.lists(entry, min_size=3, max_size=10)):
         lists[scope].setdefault(name, []).append(text)
     texts = {scope: json.dumps({"permissions": lists[scope]}, indent=1) for scope in PATHS}
     return [parse_settings(texts[scope], ROOT / PATHS[scope], scope, LAUNCH) for scope in PATHS], calls
 
 
-@settings(max_examples=int(os.environ.get("RULERENT_EXAMPLES", "150")))
+@settings(max_examples=int(os.environ.get("RULERENT_EXAMPLES", "600")))
 @given(
     configurations(), st.sampled_from(["default", "acceptEdits"]), st.booleans(), st.sampled_from(list(PATHS))
 )

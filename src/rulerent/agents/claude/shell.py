@@ -43,7 +43,10 @@ def _line_allows(session: Session, script: Script, paths: ShellPaths) -> Iterato
     """An allow rule that spells out a whole chain, or what cannot be checked, needs no rule for its parts."""
     if len(script.parts) > 1 or script.obstacle:
         for entry in session.rules.spelling_out("allow", [script.line.text]):
-            yield by_rule(entry, "the whole line", is_sure=not _is_contested(session, script, paths))
+            # `Bash(source x:*)` was seen to miss `source x`, which `Bash(source x)` allows.
+            is_weak = script.obstacle and entry.text.endswith(":*)")
+            is_sure = not is_weak and not _is_contested(session, script, paths)
+            yield by_rule(entry, "the whole line", is_sure=is_sure)
 
 
 def _is_contested(session: Session, script: Script, paths: ShellPaths) -> bool:

@@ -45,7 +45,8 @@ def _part_denials(session: Session, script: Script, part: Part) -> list[Step]:
 
 
 def _for_part(session: Session, script: Script, part: Part, list_name: ListName) -> Iterator[Step]:
-    is_parsed = Feature.ERROR not in script.line.features
+    features = script.line.features
+    is_parsed = Feature.ERROR not in features and not (script.obstacle and Feature.NEGATION in features)
     for entry, is_sure in session.command_rules(list_name, part.guarded):
         # Claude Code drops a cd to where it already stands before it looks at any rule.
         may_be_dropped = len(script.parts) > 1 and part.command.text == f"cd {session.cwd}"
@@ -66,11 +67,19 @@ def _for_line(session: Session, script: Script, list_name: ListName) -> Iterator
     if is_seen:
         for entry, _ in session.command_rules(list_name, _respellings(script)):
             yield by_rule(entry, "the whole line", is_sure=False)
-    if line.features & {Feature.ERROR, Feature.OTHER, Feature.ASSIGNMENT}:
-        for entry in session.rules.specific(list_name, "Bash"):
-            pieces = command_pattern(entry.specifier or "").shapes[0]
-            if all(word in line.text for piece in pieces for word in piece.split()):
-                yield by_rule(entry, "text that the model cannot take apart", is_sure=False)
+    if script.obstacle:
+        yield from _loose_matches(session, script, list_name)
+
+
+def _loose_matches(session: Session, script: Script, list_name: ListName) -> Iterator[Step]:
+    """In what it cannot check, Claude Code also tries the command with some of its words left out."""
+    line = script.line
+    is_obscure = line.features & {Feature.ERROR, Feature.OTHER, Feature.ASSIGNMENT}
+    for entry in session.rules.specific(list_name, "Bash"):
+        pattern = command_pattern(entry.specifier or "")
+        words = (word for piece in pattern.shapes[0] for word in piece.split())
+        if (is_obscure or not pattern.is_open_ended) and all(word in line.text for word in words):
+            yield by_rule(entry, "text that it cannot take apart", is_sure=False)
 
 
 def _respellings(script: Script) -> Forms:

@@ -83,9 +83,10 @@ class ShellPaths:
                 yield maybe("ask", "A command with both cd and git may prompt.")
 
     def _after_cd(self, words: Sequence[Word]) -> Iterator[Step]:
+        rules = self._session.rules
         if writes_files(words):
             yield maybe("ask", "The command changes folder and may write files, which prompts.")
-        elif touches_files(words) and self._session.rules.specific("deny", "Read"):
+        elif touches_files(words) and (rules.specific("deny", "Read") or rules.whole("deny", "Read")):
             yield maybe("ask", f"After a cd, Read deny rules may make {family(words)[0]} prompt.")
 
     def _reach(self, access: Access, path: str) -> Iterator[Step]:
@@ -159,7 +160,7 @@ class ShellPaths:
         return self._session.folders.absolute(value, folder)
 
     def _as_sure_as(self, access: Access, step: Step, path: str) -> Step:
-        is_sure = access.is_sure and not (access.word.has_glob and step.entries)
-        return (
-            step if is_sure or not step.is_sure else step.doubted(_UNSEEN.format(self._session.shown(path)))
-        )
+        is_plain = not access.word.has_glob and not any(mark in access.word.value for mark in "{$`\\\"'*?[")
+        if (access.is_sure and (is_plain or not step.entries)) or not step.is_sure:
+            return step
+        return step.doubted(_UNSEEN.format(self._session.shown(path)))
