@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 from rulerent.agents.claude.entries import Entry
 from rulerent.agents.claude.script import Script, is_modelled, read_script
@@ -50,7 +51,9 @@ def _line_allows(session: Session, script: Script, paths: ShellPaths) -> Iterato
 
 
 def _is_contested(session: Session, script: Script, paths: ShellPaths) -> bool:
-    if script.line.features & _CONTESTED or any(paths.alarms()) or any(paths.folder_prompts()):
+    if script.line.features & _CONTESTED or any(
+        chain(paths.alarms(), paths.folder_prompts(), paths.prompts())
+    ):
         return True
     if script.obstacle:
         return bool(script.accesses) or any(ask_steps(session, script))
