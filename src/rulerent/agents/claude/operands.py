@@ -66,8 +66,9 @@ def accesses(words: Sequence[Word]) -> list[Access]:
         if is_source or name not in _WRITERS:
             found.append(Access(word, False, is_sure and is_known))
         if writes_files(words):
-            is_plain_sed = name != "sed" or not any(word.value.startswith("-n") for word in arguments)
-            found.append(Access(word, True, is_sure and is_plain_sed))
+            # A source counts as written to, but another operand's prompt can come before its deny rule.
+            is_plain = name != "sed" or not any(word.value.startswith("-n") for word in arguments)
+            found.append(Access(word, True, is_sure and is_plain and (name == "sed" or not is_source)))
     if name in ("cp", "mv") and operands:
         # The last operand may be a folder, into which the others go.
         inside = (f"{operands[-1][0].value}/{program(word)}" for word, _ in operands[:-1])
