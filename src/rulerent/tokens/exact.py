@@ -12,7 +12,7 @@ def load_tokenizer(path: Path) -> Callable[[str], Tokens]:
         from tokenizers import Tokenizer
     except ImportError:
         raise InputError(
-            "Exact counts need the `tokenizer` extra. Install it with: pip install 'rulerent[tokenizer]'",
+            "Exact counts need the `tokenizer` extra. Install it with: pip install 'tokenizers<1'",
             slug="missing-extra",
         ) from None
     if not path.is_file():

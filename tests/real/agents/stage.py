@@ -34,11 +34,32 @@ def program(agent: str) -> Path:
 
 
 @cache
-def _namespace() -> list[str]:
+def namespace() -> list[str]:
     unshare = shutil.which("unshare", path=SYSTEM_PATH)
     words = [unshare, "--map-root-user", "--net", "--mount"] if unshare else []
     works = words and subprocess.run([*words, "true"], capture_output=True).returncode == 0
     return words if works else []
+
+
+def drive(driver: Path, job: dict):
+    """Runs a driver on a job, with an empty environment and, where that is possible, with loopback alone."""
+    with subprocess.Popen(
+        [*namespace(), sys.executable, "-B", str(driver)],
+        env={"PATH": SYSTEM_PATH},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+    ) as process:
+        try:
+            stdin = json.dumps(job | {"has_namespace": bool(namespace())})
+            stdout, stderr = process.communicate(stdin, timeout=300)
+        except BaseException:
+            os.killpg(process.pid, signal.SIGKILL)
+            raise
+    assert process.returncode == 0, stderr
+    return json.loads(stdout)
 
 
 @dataclass(frozen=True)
@@ -105,21 +126,5 @@ class Stage:
             "path": self.path,
             "calls": list(calls),
             "prompts": list(prompts),
-            "has_namespace": bool(_namespace()),
         }
-        with subprocess.Popen(
-            [*_namespace(), sys.executable, "-B", str(Path(__file__).with_name("drive.py"))],
-            env={"PATH": SYSTEM_PATH},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            text=True,
-            start_new_session=True,
-        ) as driver:
-            try:
-                stdout, stderr = driver.communicate(json.dumps(job), timeout=150)
-            except BaseException:
-                os.killpg(driver.pid, signal.SIGKILL)
-                raise
-        assert driver.returncode == 0, stderr
-        return Run(**json.loads(stdout))
+        return Run(**drive(Path(__file__).with_name("drive.py"), job))

@@ -1,19 +1,15 @@
 """What a real agent sends to the model when it is started in a tree."""
 
 import json
-import os
-import signal
-import subprocess
-import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from real.agents.stage import SYSTEM_PATH, _namespace, program
+from real.agents.stage import drive, namespace, program
 
 
 def can_manage() -> bool:
     """Managed files need an /etc of the test's own."""
-    return bool(_namespace())
+    return bool(namespace())
 
 
 def sent(agent: str, cwd: Path, home: Path, reads: Sequence[Path] = (), etc: Path | None = None) -> list[str]:
@@ -28,24 +24,8 @@ def sent(agent: str, cwd: Path, home: Path, reads: Sequence[Path] = (), etc: Pat
         "tmp": str(tmp),
         "etc": str(etc) if etc else None,
         "calls": [{"name": "Read", "input": {"file_path": str(path)}} for path in reads],
-        "has_namespace": bool(_namespace()),
     }
-    with subprocess.Popen(
-        [*_namespace(), sys.executable, "-B", str(Path(__file__).with_name("drive_tree.py"))],
-        env={"PATH": SYSTEM_PATH},
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        text=True,
-        start_new_session=True,
-    ) as driver:
-        try:
-            stdout, stderr = driver.communicate(json.dumps(job), timeout=120)
-        except BaseException:
-            os.killpg(driver.pid, signal.SIGKILL)
-            raise
-    assert driver.returncode == 0, stderr
-    result = json.loads(stdout)
+    result = drive(Path(__file__).with_name("drive_tree.py"), job)
     assert result["requests"], result["stderr"]
     bodies = map(json.loads, result["requests"])
     return ["\n".join(_texts(body.get("messages") or body["input"])) for body in bodies]

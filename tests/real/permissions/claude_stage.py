@@ -1,16 +1,14 @@
 """A fresh HOME and project, in which the real Claude Code decides scripted calls."""
 
 import json
-import os
 import re
-import signal
 import subprocess
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from real.agents.stage import SYSTEM_PATH, _namespace, program
+from real.agents.stage import SYSTEM_PATH, drive, program
 
 from rulerent.agents.launch import Launch
 
@@ -154,7 +152,6 @@ class ClaudeStage:
             "arguments": self._arguments(),
             "cwd": str(self.launch.cwd),
             "calls": calls,
-            "has_namespace": bool(_namespace()),
             "env": {
                 "HOME": str(self.home),
                 "PATH": f"{self.root / 'bin'}:{SYSTEM_PATH}",
@@ -163,17 +160,9 @@ class ClaudeStage:
                 "CLAUDE_CODE_SHELL_PREFIX": str(self.root / "bin/stage-prefix"),
             },
         }
-        words = [*_namespace(), sys.executable, "-B", str(Path(__file__).with_name("claude_driver.py"))]
-        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        env = {"PATH": SYSTEM_PATH}
-        with subprocess.Popen(words, env=env, text=True, start_new_session=True, **pipes) as driver:
-            try:
-                stdout, stderr = driver.communicate(json.dumps(job), timeout=300)
-            except BaseException:
-                os.killpg(driver.pid, signal.SIGKILL)
-                raise
-        assert driver.returncode == 0 and stdout != "[]", stderr
-        return json.loads(stdout)
+        events = drive(Path(__file__).with_name("claude_driver.py"), job)
+        assert events
+        return events
 
 
 def _answer(event: dict, text: str) -> Answer:

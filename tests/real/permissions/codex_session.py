@@ -1,15 +1,11 @@
 """A live Codex session whose commands name only stubs, each of which tells whether it ran in the sandbox."""
 
 import json
-import os
 import shlex
-import signal
-import subprocess
-import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from real.agents.stage import SYSTEM_PATH, Stage, _namespace, program
+from real.agents.stage import Stage, drive, program
 
 from rulerent.agents.launch import Launch
 
@@ -48,23 +44,10 @@ class Session:
             "tmp": str(self.stage.root / "tmp"),
             "path": self.stage.path,
             "calls": [{"name": "exec_command", "input": given} for given in inputs],
-            "options": list(options),
-            "has_namespace": bool(_namespace()),
+            # The sandbox briefly puts a .git into /tmp if that is open, and other tests would see it.
+            "options": ["--config=sandbox_workspace_write.exclude_slash_tmp=true", *options],
         }
-        with subprocess.Popen(
-            [*_namespace(), sys.executable, "-B", str(Path(__file__).with_name("codex_drive.py"))],
-            env={"PATH": SYSTEM_PATH},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            text=True,
-            start_new_session=True,
-        ) as driver:
-            try:
-                stdout, _ = driver.communicate(json.dumps(job), timeout=300)
-            except BaseException:
-                os.killpg(driver.pid, signal.SIGKILL)
-                raise
-        return json.loads(stdout)
+        return drive(Path(__file__).with_name("codex_drive.py"), job)
 
     def decisions(self, inputs: Sequence[dict], cwd: str = "") -> list[str]:
         run = self.run(inputs, cwd=cwd)

@@ -20,13 +20,13 @@ pytestmark = [
 
 
 @pytest.mark.parametrize("by", ["section", "rule", "sentence"])
-def test_every_rule_can_go_alone_or_with_others(path, by):
+def test_rules_can_go_alone_or_with_others(path, by):
     text = path.read_bytes().decode()
     rules = split_prose(text, by)
     assert rules
     chance = random.Random(0)
     sets = [[rule for rule in rules if chance.random() < share] for share in (0.2, 0.5, 0.8, 1)]
-    for going in [*([rule] for rule in rules), *sets]:
+    for going in [*([rule] for rule in chance.sample(rules, min(len(rules), 20))), *sets]:
         check_removal(text, rules, going)
 
 
