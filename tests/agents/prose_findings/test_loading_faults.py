@@ -58,7 +58,7 @@ SOUND = [
     {"CLAUDE.md": "Read AGENTS.md first.", "AGENTS.md": "b"},
     {"CLAUDE.md": "a\nb\n", "AGENTS.md": "a\nb\n"},
     {"CLAUDE.md": "a", "AGENTS.md": "See CLAUDE.md."},
-    {"AGENTS.override.md": "a", "AGENTS.md": "b"},
+    {"AGENTS.override.md": "Read AGENTS.md too.", "AGENTS.md": "b"},
     {"AGENTS.md": "See @b.md for more.", "b.md": "b"},
     {"AGENTS.md": "x" * 32_768 + "\n\n"},
     {"CLAUDE.md": "Ask @alice or bob@example.org. Use @types/node, @vue/runtime.js and @pytest.mark.slow."},

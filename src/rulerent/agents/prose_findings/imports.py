@@ -74,11 +74,14 @@ def _is_meant(survey: Survey, file: PileFile, each: Import, name: str, place: Pl
         return False
     if suffix in _DOCUMENT_TYPES or (suffix in _DATA_TYPES and "/" not in name):
         return True
+    if name == "README" or (stands_alone and name.startswith(("./", "../"))):
+        return True
     head, _, rest = name.partition("/")
     is_rooted = (
         head and rest and any(disk.is_folder(base / head) for base in (file.real.parent, survey.tree.top))
     )
-    return bool(is_rooted) and suffix[1:] in TEXT_TYPES
+    is_text = suffix[1:] in TEXT_TYPES
+    return (is_text and stands_alone) or (bool(is_rooted) and (is_text or stands_alone))
 
 
 def _is_personal(survey: Survey, file: PileFile, each: Import) -> bool:

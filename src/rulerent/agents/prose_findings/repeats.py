@@ -1,7 +1,7 @@
 """The same rule twice, in what one agent is given together."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,7 +12,8 @@ from rulerent.core.pile import Fate, Loads, PileFile
 from rulerent.syntax.prose import ProseRule
 
 _FEWEST_WORDS = 5
-_FEWEST_IDEOGRAPHS = 12
+_FEWEST_WORDS_NEARBY = 2
+_IDEOGRAPHS_A_WORD = 2.4
 _MANY = 4
 """From this many on, two files are reported as a pair, not rule by rule."""
 _MARKER = re.compile(r"^\s*(?:[-*+]|\d+[.)])\s+")
@@ -27,6 +28,8 @@ class _Copy:
     lead_in: str
     run: int
     """The first line of the unbroken list that it is in."""
+    is_rare: bool
+    """A line that a file has three times or more is part of a form that each section fills in."""
 
 
 def repeat_findings(survey: Survey) -> Iterator[Finding]:
@@ -65,20 +68,28 @@ def _repeats(survey: Survey, files: list[PileFile]) -> Iterator[tuple[_Copy, _Co
 
 def _copies(survey: Survey, file: PileFile) -> Iterator[tuple[str, _Copy]]:
     previous, run = None, 0
-    for rule in survey.rules(file):
+    rules = [(rule, _words(rule)) for rule in survey.rules(file)]
+    times = Counter(words for _, words in rules)
+    for rule, words in rules:
         is_next = previous and previous.kind == rule.kind == "item" and previous.end_line + 1 == rule.line
         previous, run = rule, run if is_next else rule.line
-        words = " ".join(_MARKER.sub("", rule.text).replace("**", "").split()).rstrip(".").casefold()
-        is_whole = rule.kind in ("item", "paragraph") and _is_sentence(words)
+        # A short line with a colon is a label and its value, not a rule.
+        fewest = _FEWEST_WORDS if ":" in words else _FEWEST_WORDS_NEARBY
+        is_whole = rule.kind in ("item", "paragraph") and _is_sentence(words, fewest)
         if is_whole and file.fate(rule.line, rule.end_line) is Fate.LOADED:
-            yield words, _Copy(file, rule, survey.place(file, rule.lead_in).text if rule.lead_in else "", run)
+            lead_in = survey.place(file, rule.lead_in).text if rule.lead_in else ""
+            yield words, _Copy(file, rule, lead_in, run, is_rare=times[words] <= 2)
 
 
-def _is_sentence(words: str) -> bool:
+def _words(rule: ProseRule) -> str:
+    return " ".join(_MARKER.sub("", rule.text).replace("**", "").split()).rstrip(".").casefold()
+
+
+def _is_sentence(words: str, fewest: int) -> bool:
     plain = re.sub(r"\]\(\S*\)", "", words)
     ideographs = len(re.findall(r"[\u3040-\u9fff]", plain))
-    is_long = sum(any(map(str.isalpha, word)) for word in plain.split()) >= _FEWEST_WORDS
-    return (is_long or ideographs >= _FEWEST_IDEOGRAPHS) and not words.endswith((":", "\uff1a"))
+    is_long = sum(any(map(str.isalpha, word)) for word in plain.split()) >= fewest
+    return (is_long or ideographs >= fewest * _IDEOGRAPHS_A_WORD) and not words.endswith((":", "\uff1a"))
 
 
 def _means_the_same(first: _Copy, again: _Copy, words: str) -> bool:
@@ -87,6 +98,11 @@ def _means_the_same(first: _Copy, again: _Copy, words: str) -> bool:
     if first.file is again.file and first.run == again.run:
         return not is_step
     if first.lead_in != again.lead_in:
+        return False
+    is_plain = not is_step and not _POINTING.search(words) and not words.startswith(("[ ]", "[x]"))
+    if is_plain and again.file.loads is Loads.ALWAYS and len(again.rule.sections) <= 2 and again.is_rare:
+        return True
+    if not _is_sentence(words, _FEWEST_WORDS):
         return False
     if first.file is not again.file and first.rule.sections[1:][-2:] == again.rule.sections[1:][-2:] != ():
         return True
@@ -101,7 +117,9 @@ def _means_the_same(first: _Copy, again: _Copy, words: str) -> bool:
 def _repeat(survey: Survey, first: _Copy, again: _Copy, agents: list[str]) -> Finding:
     place, original = survey.place(again.file, again.rule.line), survey.place(first.file, first.rule.line)
     consequence = f"This repeats {original.file}:{original.line}, so it reaches {named(agents)} twice."
-    found = finding("rule-repeated", Severity.NOTE, place, consequence, "Keep one of the two.", original)
+    is_apart = first.file is again.file and first.rule.sections != again.rule.sections
+    remedy = "Say it once, where it holds for both sections." if is_apart else "Keep one of the two."
+    found = finding("rule-repeated", Severity.NOTE, place, consequence, remedy, original)
     is_twin = first.file is again.file and first.run == again.run and first.rule.text == again.rule.text
     return replace(found, removable=is_twin and again.rule.line == again.rule.end_line)
 

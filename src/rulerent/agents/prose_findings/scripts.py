@@ -1,13 +1,14 @@
 """Rules that name a package script, a make target or a just recipe that is defined nowhere in the project."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 
 from rulerent.agents.loading import disk
 from rulerent.agents.loading.tree import Tree
-from rulerent.agents.prose_findings.claims import claims
+from rulerent.agents.prose_findings.claims import Claim, claims
 from rulerent.agents.prose_findings.survey import Survey, finding, named
 from rulerent.agents.prose_findings.wording import is_placeholder
 from rulerent.core.finding import Finding, Severity
@@ -16,10 +17,12 @@ from rulerent.syntax.words import word_set
 _START = r"(?:^|&&|;|\|\|)\s*(?:[A-Z_]+=\S*\s+)*"
 _WORKSPACE = r"(?:\s+(?:-r|--recursive|(?:--filter|-F|--workspace|workspace)[ =]\S+))*"
 _NAME = r"(?P<name>[a-z][\w:.-]*\w)(?=\s|;|$)"
+# `yarn x`, `pnpm x` and `bun run x` also run programs and files, but none has a colon or one of these names.
+_NO_PROGRAM = r"(?=\s+(?:\w[\w-]*:\w|(?:lint|test|build|dev|format|typecheck|type-check|deploy)(?![\w.:-])))"
 _CALLS = {
-    # `yarn x`, `pnpm x` and `bun run x` also run programs and files, but none of those has a colon.
     "script": re.compile(
-        rf"{_START}(?:(?:npm|pnpm){_WORKSPACE}\s+run(?:-script)?|(?:yarn|pnpm|bun){_WORKSPACE}(?:\s+run)?(?=\s+\w[\w-]*:\w))"
+        rf"{_START}(?:(?:npm|pnpm){_WORKSPACE}\s+run(?:-script)?|npm(?=\s+test(?:\s|$))"
+        rf"|(?!bun\s+(?:test|build)(?!:)|pnpm\s+deploy(?!:))(?:yarn|pnpm|bun){_WORKSPACE}(?:\s+run)?{_NO_PROGRAM})"
         rf"\s+{_NAME}"
     ),
     "make target": re.compile(rf"{_START}make\s+{_NAME}"),
@@ -28,6 +31,7 @@ _CALLS = {
 _STAND_INS = word_set("script script-name command target task recipe env restart sure")
 _OPEN_MAKEFILE = re.compile(r"^(?:-?s?include\s|\.DEFAULT\s*:|[^\s#=:][^#=:\n]*?(?<!\\):(?![:=]))", re.M)
 _OPEN_JUSTFILE = re.compile(r"^(?:import|mod|!include|set fallback)\b", re.M)
+_FEW = 6
 
 Knows = Callable[[str], bool]
 
@@ -37,19 +41,26 @@ def script_findings(survey: Survey) -> Iterator[Finding]:
     def definitions(kind: str) -> Knows:
         return {"script": _scripts, "make target": _targets, "just recipe": _recipes}[kind](survey.tree)
 
-    reported = set()
+    by_file: dict[tuple[Path, str], dict[str, Claim]] = defaultdict(dict)
+    named_in: Counter[Path] = Counter()
     for claim in claims(survey) if survey.tree.complete else ():
-        file = claim.document.file
+        named_in[claim.document.file.real] += 1
         for kind, name in _calls(claim.text):
-            if (file.real, name) in reported or definitions(kind)(name):
-                continue
-            reported.add((file.real, name))
-            consequence = (
-                f"The project has no {kind} called {name}, so this command fails for"
-                f" {named(claim.document.agents)}."
-            )
-            place, remedy = survey.place(file, claim.line), "Correct the name, or delete the rule."
-            yield finding("script-missing", Severity.WARNING, place, consequence, remedy)
+            if not definitions(kind)(name):
+                by_file[claim.document.file.real, kind].setdefault(name, claim)
+    for (file, kind), missing in by_file.items():
+        has_manifest = kind != "script" or bool(_files(survey.tree, "package.json"))
+        for name, claim in missing.items():
+            # With no package.json, a long file or a list of commands is likely to be a template.
+            if has_manifest or (named_in[file] <= _FEW and claim.is_needed):
+                yield _missing(survey, claim, kind, name)
+
+
+def _missing(survey: Survey, claim: Claim, kind: str, name: str) -> Finding:
+    agents = named(claim.document.agents)
+    consequence = f"The project has no {kind} called {name}, so this command fails for {agents}."
+    place, remedy = survey.place(claim.document.file, claim.line), "Correct the name, or delete the rule."
+    return finding("script-missing", Severity.WARNING, place, consequence, remedy)
 
 
 def _calls(command: str) -> Iterator[tuple[str, str]]:
@@ -68,11 +79,11 @@ def _files(tree: Tree, *names: str) -> list[Path]:
 def _scripts(tree: Tree) -> Knows:
     """A script of any workspace counts: the prose seldom says where a command is run."""
     manifests = [disk.read_json(path) for path in _files(tree, "package.json")]
-    if not manifests or _files(tree, "package.yaml", "package.json5", ".gitmodules"):
+    if _files(tree, "package.yaml", "package.json5", ".gitmodules"):
         return lambda name: True
     tables = [manifest.get("scripts") if isinstance(manifest, dict) else None for manifest in manifests]
     names = {name for table in tables if isinstance(table, dict) for name in table}
-    is_unsure = not names or any(manifest is None for manifest in manifests[:1])
+    is_unsure = manifests[:1] == [None]
     return lambda name: is_unsure or name in names
 
 

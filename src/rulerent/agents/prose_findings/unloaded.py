@@ -66,6 +66,11 @@ def _shadowed(survey: Survey) -> Iterator[Finding]:
             yield finding(
                 "empty-override", Severity.ERROR, Place(winner.shown, 1, ""), consequence, "Delete it."
             )
+        elif agent == "codex" and not file.outside and not survey.is_mentioned(file):
+            consequence = f"Codex never loads this file: it takes {winner.shown} in its place."
+            remedy = "If both are meant to hold, put their text into one."
+            place, other = Place(file.shown, 1, ""), Place(winner.shown, 1, "")
+            yield finding("agents-md-overridden", Severity.NOTE, place, consequence, remedy, other)
         elif agent == "claude-code" and _is_forgotten(survey, file):
             if survey.launch.cwd in _owner(file).parents:
                 nested.append(file)
@@ -109,7 +114,7 @@ def _fallback_off(survey: Survey, file: PileFile, winner: PileFile) -> Finding:
     others = f" It reaches only {named(readers)}." if readers else ""
     consequence = f"Claude Code never loads this file: {file.why}, which does not import it.{others}"
     remedy = "If it is meant for Claude Code too, import it with a line such as @AGENTS.md."
-    place, other = Place(file.shown, 1, ""), Place(winner.shown, 1, "")
+    place, other = Place(file.shown, 1, file.path.name), Place(winner.shown, 1, "")
     return finding("agents-md-shadowed", Severity.WARNING, place, consequence, remedy, other)
 
 

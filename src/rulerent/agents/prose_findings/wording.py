@@ -22,6 +22,25 @@ _TENTATIVE = re.compile(
     )\b | \u274c | \u2717 | \u2192 | ->""",
     re.I | re.X,
 )
+_DOUBTFUL = re.compile(
+    r"""\b(?:
+      e\.g|eg|i\.e|examples?|for\ instance|such\ as|like|imagine|suppose|hypothetical\w*|instead|rather
+    | exists?|present|available|configured|applicable|missing|absent|there\ is|has|have|uses|optional\w*
+    | may|might|would|will|planned|future|todo|propos\w+|once|until|while|no\ longer|was|were
+    | deprecated|legacy
+    | creat(?:e|es|ed)\ (?:it|one|or)|or\ create|generat\w+|\w*ignored|untracked|upstream|downstream|their
+    | (?:target|other|another|separate|sibling|consumer|user['\u2019]s)\ (?:project|repo)\w*
+    )\b | \u274c | \u2717""",
+    re.I | re.X,
+)
+_NEEDS_IT = re.compile(
+    r"""(?:
+      (?<!never\ )(?<!not\ )(?<!n't\ )
+      \b(?:run|see|read|consult|follow|refer\ to|(?:lives?|defined|documented|described)\ in)
+    | \b(?:edit|modify|touch|update)
+    )[\s:*]+$""",
+    re.I | re.X,
+)
 _BLANKS = re.compile(r"path/to|\.\.\.|YY|XX|NNN|(?i:timestamp)")
 _CODE = re.compile(r"`[^`\n]*`|\]\([^)\n]*\)|(?<!\S)\S*\w/\w\S*")
 _OTHER_SCRIPTS = re.compile(r"[\u0370-\u1fff\u3000-\ud7ff\uff00-\uffef]")
@@ -34,3 +53,13 @@ def is_placeholder(name: str) -> bool:
 def is_tentative(text: str) -> bool:
     """An example, a denial, a plan, a condition, or words in a script that this list cannot judge."""
     return bool(_OTHER_SCRIPTS.search(text) or _TENTATIVE.search(_CODE.sub(" ", text)))
+
+
+def is_doubtful(sentence: str) -> bool:
+    """Narrower than tentative: it doubts that the thing is there, whatever is to be done with it."""
+    return bool(_OTHER_SCRIPTS.search(sentence) or _DOUBTFUL.search(_CODE.sub(" ", sentence)))
+
+
+def needs_what_follows(words: str) -> bool:
+    """After "run", "see" or "never edit" comes a thing that is there, even in a rule with an "if"."""
+    return bool(_NEEDS_IT.search(words))

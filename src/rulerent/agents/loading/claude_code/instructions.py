@@ -31,7 +31,9 @@ def instructions(launch: Launch, options: Options) -> list[PileFile]:
     paths = {folder / name for folder in chain for name in _FALLBACKS} if shadow is None else set()
     seen -= {file.real for file in found if file.path not in paths} & set(map(disk.real, paths))
     for folder, group in zip(chain, own, strict=True):
-        found += [*group, *reader.fallbacks(folder, shadow), *reader.misnamed(folder)]
+        # The file beside it is the one that should import it.
+        beside = shadow and _shadow(launch, [folder], group)
+        found += [*group, *reader.fallbacks(folder, beside or shadow), *reader.misnamed(folder)]
     # Of the files that load later, only AGENTS.md gains from an approval of imports from outside.
     unapproved = _Reader(launch, replace(options, imports_from_outside=False), seen)
     names = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude")
