@@ -99,10 +99,12 @@ def test_a_fifo_for_a_script_does_not_hang(project, judge):
         *((dead, "error") for dead in ("Bash(foo *)", "Bash(*)", "mcp__srv", "mcp__", "bash", "[", "*.py")),
         *((dead, "error") for dead in ("Edit:src/.*", 'tool == "Bash"', "Edit Write", "(?i)bash")),
         *((partly, "warning") for partly in ("Edit|write", "Write|Bash(rm:.*)", "Bash|mcp__srv")),
+        *((unknown, "warning") for unknown in ("Shell", "Bsh|write_file")),
+        *((alive, None) for alive in ("TodoWrite", "MultiEdit")),
         *((alive, None) for alive in ("", "*", "Bash*", "Bash(.*)", "Edit, Write", "Bash|bash", "Task")),
         *(
             (alive, None)
-            for alive in ("mcp__srv__.*", "mcp__srv__get", "mcp__srv|Note.*", "NewTool", "^(?=Web)")
+            for alive in ("mcp__srv__.*", "mcp__srv__get", "mcp__srv|Note.*", "Bash|NewTool", "^(?=Web)")
         ),
     ],
 )
@@ -145,6 +147,11 @@ def test_an_unknown_event_names_the_one_that_was_meant(judge):
         ('import sys\nif "rm -rf" in command:\n    sys.exit(1)', 3),
         ('def main():\n    print("not allowed")\n    return 1\nexit(main())', 3),
         ('try:\n    read()\nexcept OSError:\n    exit(0)\nprint("denied"); exit(1)', 5),
+        ('if re.search("sudo", command):\n    print("no", file=sys.stderr)\n    sys.exit(1)', 3),
+        ('if ".env" in path:\n    sys.exit(f"Leave {path} alone")', 2),
+        ('if "rm -rf" in command: exit(1); exit(0)', 1),
+        ('if not re.search("3", version):\n    sys.exit(1)', None),
+        ('if "tool_input" not in call:\n    sys.exit("bad input")', None),
         ('if not jq():\n    print("jq is missing")\n    exit(1)', None),
         ('print("Warning: this would be blocked")\nexit(1)', None),
         ('if a:\n    exit(2)\nprint("Blocked")\nexit(1)', None),

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from rulerent.agents.claude.tool_names import RETIRED, TOOLS
 from rulerent.agents.hooks.hook import TOOL_EVENTS, RegisteredHook, finding
 from rulerent.agents.protocol import Agent, admits, check_matcher
 from rulerent.agents.protocol.matcher import listed_names
@@ -45,6 +46,11 @@ def matcher_findings(hook: RegisteredHook) -> Iterator[Finding]:
     elif dead and len(dead) == len(parts):
         consequence = f"{dead[0].reason}, so the hook never runs."
         yield finding("hook-dead-matcher", Severity.ERROR, place, consequence, dead[0].remedy)
+    elif agent == "claude-code" and is_list and parts and all(map(_is_unknown, parts)):
+        # No more than a warning, since a later version may have such a tool.
+        consequence = f"Claude Code is not known to have a tool called {parts[0]!r}, so the hook never runs."
+        remedy = 'Name a tool, as in "Bash" or "Edit|Write".'
+        yield finding("hook-dead-matcher", Severity.WARNING, place, consequence, remedy)
     elif missed := [
         fault for fault in dead if fault.meant and not admits(place.text, fault.meant, agent=agent)
     ]:
@@ -107,6 +113,10 @@ def _dead(part: str, agent: Agent, is_list: bool) -> _Dead | None:
         reason = f"A matcher sees only the tool's name, and {part!r} matches no name"
         return _Dead(reason, f"Write {tool or 'the name'} alone, and test the input in {where}.", tool)
     return None
+
+
+def _is_unknown(name: str) -> bool:
+    return name not in TOOLS | RETIRED | _TOOLS["claude-code"] and not name.startswith("mcp__")
 
 
 def _miscased(name: str, agent: Agent) -> str | None:

@@ -18,11 +18,14 @@ from rulerent.core.finding import Finding, Place, Severity
 from rulerent.syntax.words import word_set
 
 _LARGEST = 200_000
-_EXIT_1 = re.compile(r"\b(?:exit|SystemExit)(?:\s+1\b|\(\s*1\s*\))|\bexitCode\s*=\s*1\b")
+# Python exits 1 when it is given a message in place of a status.
+_EXIT_1 = re.compile(
+    r"\b(?:exit|SystemExit)(?:\s+1\b|\(\s*1\s*\))|\bexitCode\s*=\s*1\b|\b(?:sys\.exit|SystemExit)\(f?[\"']"
+)
 _RETURN_1 = re.compile(r"\breturn 1\b")
 _EXITS_WITH_MAIN = re.compile(r"(?:exit|SystemExit)\(main\([^()]*\)\)")
 _HANDS_ON = re.compile(
-    r"\b(?:exit|SystemExit)(?:\s+\"?\$|\(\s*[A-Za-z_])|exitCode\s*=\s*[A-Za-z_]|^\s*exec\s", re.M
+    r"\b(?:exit|SystemExit)(?:\s+\"?\$|\(\s*(?!f[\"'])[A-Za-z_])|exitCode\s*=\s*[A-Za-z_]|^\s*exec\s", re.M
 )
 _INCLUDES = re.compile(r"""^\s*(?:source|\.)\s|(?:require\(|from\s+)["']\.|sys\.path|^from \.""", re.M)
 _MEANS_TO_BLOCK = re.compile(
@@ -34,6 +37,12 @@ _MEANS_TO_BLOCK = re.compile(
 _TESTS_FOR_HARM = re.compile(
     r"(?:\bif\b|grep|\*[\"']).*(?:\brm\W+(?:s\W+)?-\w*r|--force|--no-verify|reset --hard|DROP TABLE)"
 )
+_MATCHES = re.compile(
+    r"\bgrep -\w*q|=~|==\s*\*|\*[^\s()]*\)|\bre\.(?:search|match)\("
+    r"|\.(?:includes|test|search|startswith|endswith)\(|[\"'] in \w",
+    re.I,
+)
+_NEGATES = re.compile(r"\bnot\b|!|\|\||\belse\b|\bfi\b|\*\)")
 _OTHER_EXIT = re.compile(r"\b(?:exit|return)[\s(]+0\b")
 _ONLY_WARNS = re.compile(
     r"non.?blocking|(?:not|n't|never|without) (?:\w+ )?block|warn|advisory|except\b|catch\b", re.I
@@ -120,12 +129,18 @@ def _lines(own: dict[str, str], pattern: re.Pattern[str], before: int) -> Iterat
 def _blocking_exit_1(own: dict[str, str]) -> Place | None:
     returning = {file: text for file, text in own.items() if _EXITS_WITH_MAIN.search(text)}
     for place, near in (*_lines(own, _EXIT_1, 4), *_lines(returning, _RETURN_1, 4)):
-        branch = _OTHER_EXIT.split(near)[-1]
-        if (_MEANS_TO_BLOCK.search(branch) or _TESTS_FOR_HARM.search(branch)) and not _ONLY_WARNS.search(
-            branch
-        ):
+        ways = _OTHER_EXIT.split(near)
+        branch = next((way for way in reversed(ways) if _EXIT_1.search(way)), ways[-1])
+        is_meant = _MEANS_TO_BLOCK.search(branch) or _TESTS_FOR_HARM.search(branch) or _follows_match(branch)
+        if is_meant and not _ONLY_WARNS.search(branch):
             return place
     return None
+
+
+def _follows_match(branch: str) -> bool:
+    """A guard that finds a pattern and then fails is refusing. One that misses something has an error."""
+    test = _MATCHES.search(branch)
+    return test is not None and not _NEGATES.search(branch, branch.rfind("\n", 0, test.start()) + 1)
 
 
 def _unheard_decision(hook: RegisteredHook, own: dict[str, str], code: str) -> Finding | None:
