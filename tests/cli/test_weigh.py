@@ -143,3 +143,11 @@ def test_a_pile_is_weighed_alike_without_splitting(repository):
     repository.write("CLAUDE.md", RULES)
     quick = weigh_pile(load_pile(Launch.at(repository.root, repository.root), "claude-code"))
     assert (quick.total, quick.files[0].rules) == (weigh(repository.root).total, ())
+
+
+@pytest.mark.parametrize("flags", [(), ("--by", "rule")])
+def test_a_secret_in_a_rule_is_not_printed(repository, flags):
+    secret = "a1b2c3d4e5" * 3 + "abcdef"
+    repository.write("CLAUDE.md", f"- Push with ghp_{secret} only.\n- Be brief.")
+    shown = repository.run("weigh", *flags).stdout
+    assert "Push with @GITHUB_TOKEN@ only." in shown and secret[:10] not in shown

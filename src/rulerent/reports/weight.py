@@ -18,7 +18,9 @@ from rulerent.core.weight import (
     Tokens,
     Weight,
 )
+from rulerent.corpus.redaction import holds_secret, redact
 from rulerent.reports.layout import Cell, count, printable, shortened, table
+from rulerent.syntax.prose.slug import prose_slug
 
 _MOST_FILES = 10
 _MOST_ASIDE = 4
@@ -131,7 +133,8 @@ def _heaviest(weight: Weight) -> Iterator[tuple[str, Iterator[Text]]]:
 def _every_part(weight: Weight) -> Iterator[tuple[str, Iterator[Text]]]:
     for file in (file for file in weight.files if file.rules):
         rows = [
-            [str(part.line), *_size_cells(part.size, weight), part.id, _marked(part)] for part in file.rules
+            [str(part.line), *_size_cells(part.size, weight), _shown_id(part), _marked(part)]
+            for part in file.rules
         ]
         heads = ("AT", "LINES", "CHARS", "TOKENS", "BAND", "ID", "TEXT")
         condition = f" ({file.why})" if file.loads is Loads.CONDITIONAL else ""
@@ -147,7 +150,13 @@ def _marked(part: PartWeight) -> Cell:
 
 def _gist(part: PartWeight) -> str:
     named = part.kind == "section" and part.sections
-    return shortened(part.sections[-1] if named else " ".join(part.text[:400].split()), _TEXT_WIDTH)
+    return shortened(" ".join(redact(part.sections[-1] if named else part.text[:400]).split()), _TEXT_WIDTH)
+
+
+def _shown_id(part: PartWeight) -> str:
+    """An id is made of the first words, so it would give away a secret among them."""
+    start = part.text[:400]
+    return prose_slug(redact(start)) if holds_secret(start) else part.id
 
 
 def _summary(weight: Weight) -> Iterator[Text]:
