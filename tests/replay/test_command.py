@@ -70,8 +70,18 @@ def test_calls_from_other_folders_are_left_out_unless_asked_for(project, tmp_pat
     assert (found["calls"], found["left_out"]) == (3, 1)
     assert "Left out 1 call made elsewhere; --all-projects" in replay(project, log).stdout
     assert replay(project, log, "--json", "--all-projects").json["calls"] == 4
-    none = replay(project, write(tmp_path / "other.jsonl", elsewhere), "--json")
+    (tmp_path / "third").mkdir()
+    others = write(tmp_path / "other.jsonl", elsewhere, claude(tmp_path / "third", "ls"))
+    none = replay(project, others, "--json")
     assert none.slug == (2, "no-calls-here") and "--all-projects" in none.stderr
+
+
+@pytest.mark.parametrize("folders", [("/usr", "/usr/bin"), ("/gone/one", "/gone/two")])
+def test_logs_of_a_copy_of_the_project_are_replayed_with_a_warning(project, tmp_path, folders):
+    log = write(tmp_path / "log.jsonl", *(claude(folder, f"ls {folder}") for folder in folders))
+    run = replay(project, log, "--json")
+    assert (run.json["calls"], run.json["left_out"], run.json["lines"]) == (2, 0, 2)
+    assert "judged as if made there" in run.stderr
 
 
 def test_the_report_names_unseen_rules_with_a_caution_and_the_calls_that_prompt(project, permit, tmp_path):

@@ -16,6 +16,7 @@ from rulerent.corpus.cases import is_branch_name
 
 _BATCH_CALLS = 200
 _BATCH_BYTES = 1 << 20
+_MOST_ORIGINS = 1000
 _SCHEMA = """
     PRAGMA journal_mode = OFF;
     PRAGMA temp_store = FILE;
@@ -55,6 +56,8 @@ def open_database() -> Iterator[sqlite3.Connection]:
 class Ledger:
     def __init__(self, database: sqlite3.Connection, root: Path, all_projects: bool) -> None:
         self._database, self._root, self._all_projects = database, root, all_projects
+        self._origins: set[str] = set()
+        """The folders of the first calls that were left out."""
         self._folder = lru_cache(maxsize=1024)(self._folder_of)
         database.executescript(_SCHEMA)
 
@@ -67,6 +70,18 @@ class Ledger:
                     "UPDATE calls SET fate = ? WHERE id = ? AND fate = 'unknown'",
                     (entry.fate, digest(entry.id)),
                 )
+
+    def is_from_a_copy(self) -> bool:
+        """Whether the calls left out are all of one folder and what is below it, or of none that is here."""
+        origins = sorted(self._origins)
+        if not 0 < len(origins) < _MOST_ORIGINS:
+            return False
+        is_one = all(f"{origin}/".startswith(f"{origins[0]}/") for origin in origins)
+        return is_one or not any(map(os.path.isdir, origins))
+
+    def start_again_with_all(self) -> None:
+        self._all_projects = True
+        self._database.execute("DELETE FROM calls")
 
     def traffic(self) -> Traffic:
         def counts(column: str) -> dict[str, int]:
@@ -93,6 +108,8 @@ class Ledger:
     def _add(self, call: LoggedCall) -> None:
         folder = self._folder(call.cwd)
         is_kept = self._all_projects or folder is not None or self._folder(call.session_cwd) is not None
+        if not is_kept and len(self._origins) < _MOST_ORIGINS:
+            self._origins.add((call.session_cwd or call.cwd or "")[:4096])
         # Claude Code writes HEAD where no branch is checked out.
         branch = (
             call.branch if call.branch and call.branch != "HEAD" and is_branch_name(call.branch) else None

@@ -40,13 +40,21 @@ def replay(
     if target:
         check_target(target)
     selection = Selection(launch, hooks)
-    logs = Logs([start / path for path in paths])
+    files = [start / path for path in paths]
+    logs = Logs(files)
 
     with open_database() as database:
         ledger = Ledger(database, launch.root, all_projects)
-        progress.begin("logs", "reading megabytes", max(logs.megabytes, 1))
-        ledger.fill(logs.read(progress.advance))
-        traffic = ledger.traffic()
+        traffic = _read(logs, ledger, progress)
+        # Logs that were brought from another machine, or from before the project moved, are meant for it.
+        if not traffic.calls and ledger.is_from_a_copy():
+            ledger.start_again_with_all()
+            logs = Logs(files)
+            traffic = _read(logs, ledger, progress)
+            logs.reading.warnings.append(
+                f"None of the calls was made in {launch.root}. They are all judged as if made there, "
+                "but their absolute paths stay as they are."
+            )
         _require_calls(traffic, launch)
         permissions = {agent: open_permissions(agent, launch) for agent in traffic.by_agent}
         prompts = Prompts(database, launch)
@@ -74,6 +82,12 @@ def replay(
             rows.write() if rows else None,
             tuple(dict.fromkeys(warnings)),
         )
+
+
+def _read(logs: Logs, ledger: Ledger, progress: Progress) -> Traffic:
+    progress.begin("logs", "reading megabytes", max(logs.megabytes, 1))
+    ledger.fill(logs.read(progress.advance))
+    return ledger.traffic()
 
 
 def _replay_batch(
