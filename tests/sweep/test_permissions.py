@@ -128,3 +128,12 @@ def test_screening_gives_the_verdicts_of_the_plain_loop(tmp_path_factory, allow,
         for mode in (False, True)
     )
     assert screened == exhaustive
+
+
+def test_the_policy_that_init_offers_works_once_it_is_uncommented(project):
+    project.write(SETTINGS, '{"permissions": {"allow": ["Bash(make *)"]}}')
+    text = project.run("init", "--json").json["text"]
+    project.write("rulerent.toml", text[text.rindex("[[policy]]") :].replace("# ", ""))
+    assert project.cases("cases/calls.jsonl", allow=["make all"]).ablate().verdicts == {
+        "bash-make": "load-bearing"
+    }

@@ -11,6 +11,7 @@ from rulerent.agents.command_line import for_copy
 from rulerent.agents.guards import Hook, examine, why_no_guard
 from rulerent.agents.protocol import admits, any_of
 from rulerent.agents.settings import disables_hooks, find_hooks, plugin_root
+from rulerent.project.starter_permissions import offer_permissions
 
 _HEADER = """\
 # Each [[policy]] is a hook to measure. `files` hold its rules, and `run` starts it in a scratch copy of
@@ -72,7 +73,7 @@ def draft_config(root: Path, has_rules: Callable[[str], bool]) -> Draft:
         if disables_hooks(root / file, file):
             notes.append(f"{file} sets disableAllHooks, so Claude Code runs none of these hooks.")
     return Draft(
-        text="\n".join([_HEADER, *map(_render, policies)]),
+        text="\n".join([_HEADER, *map(_render, policies)]) + offer_permissions(root),
         policies=tuple(policy.name for policy in policies if policy.obstacle is None),
         notes=tuple(dict.fromkeys(map(_one_line, notes))),
     )
