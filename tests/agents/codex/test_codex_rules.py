@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from rulerent.agents.codex import shell
 from rulerent.agents.codex.rules import Rules, parse_rules, read_rules
 from rulerent.agents.launch import Launch
 
@@ -157,3 +158,16 @@ def test_a_granular_policy_still_asks_about_a_forced_rm(project, launch):
     project.write(".codex/config.toml", f"approval_policy.granular = {{{kinds}}}")
     rules = Rules(launch, [parse_rules('prefix_rule(["a"], "prompt")', "a.rules")])
     assert [rules.decide("Bash", {"command": each}).decision for each in ("rm -f x", "a")] == ["ask", "deny"]
+
+
+def test_a_huge_command_is_unknown_and_a_long_one_is_judged_but_not_kept(launch):
+    rules = Rules(launch, [parse_rules('prefix_rule(["foo"], decision="forbidden")', "a.rules")])
+    caches = (shell._cached_commands, shell._cached_danger)
+    before = [cache.cache_info() for cache in caches]
+
+    def decision(start, length):
+        return rules.decide("Bash", {"command": start + "a" * length}).decision
+
+    assert decision("foo ", shell.LONGEST) == "unknown"
+    assert (decision("foo ", 5000), decision("rm -f ", 5000)) == ("deny", "ask")
+    assert [cache.cache_info() for cache in caches] == before

@@ -13,17 +13,30 @@ from rulerent.syntax.words import word_set
 
 Words = tuple[str, ...]
 SHELLS = ("bash", "zsh", "sh")
+LONGEST = 200_000
+"""The longest script that is parsed. Its tree takes about 200 bytes for each character."""
 
 _JOINERS = ("&&", "||", ";", "|")
 _CHAINS = word_set("program list pipeline")
 _MAY_EXPAND = re.compile(r"^=|[{}*?\[\]\\~^#$`]")
 _ESCAPE_IN_QUOTES = re.compile(r'\\[$`"\\\n]')
 _DEEPEST = 8
+_LONGEST_CACHED = 2000
+_REMEMBERED = 2048
 
 
-@lru_cache(maxsize=4096)
 def plain_commands(script: str) -> tuple[Words, ...]:
     """The commands of a chain of literal words; none for any other script, which Codex takes whole."""
+    return (_cached_commands if len(script) <= _LONGEST_CACHED else _plain_commands)(script)
+
+
+def is_dangerous(words: Words) -> bool:
+    """A forced `rm`, also behind `sudo`, `env`, `trap` or a shell. Codex asks, where no rule speaks."""
+    is_short = len(words) + sum(map(len, words)) <= _LONGEST_CACHED
+    return (_cached_danger if is_short else _is_dangerous)(words)
+
+
+def _plain_commands(script: str) -> tuple[Words, ...]:
     root = _tree(script)
     commands = []
     for node in walk(root, stop=lambda node: node.type == "command"):
@@ -37,12 +50,14 @@ def plain_commands(script: str) -> tuple[Words, ...]:
     return () if root.has_error else tuple(commands)
 
 
-@lru_cache(maxsize=4096)
-def is_dangerous(words: Words, depth: int = 0) -> bool:
-    """A forced `rm`, also behind `sudo`, `env`, `trap` or a shell. Codex asks, where no rule speaks."""
+def _is_dangerous(words: Words, depth: int = 0) -> bool:
     if depth > _DEEPEST:
         return True
-    return _is_forced_rm(words) or any(is_dangerous(inner, depth + 1) for inner in _wrapped(words))
+    return _is_forced_rm(words) or any(_is_dangerous(inner, depth + 1) for inner in _wrapped(words))
+
+
+_cached_commands = lru_cache(_REMEMBERED)(_plain_commands)
+_cached_danger = lru_cache(_REMEMBERED)(_is_dangerous)
 
 
 def _is_forced_rm(words: Words) -> bool:

@@ -7,7 +7,6 @@ from functools import lru_cache
 from rulerent.agents.claude.permissions import Permissions
 from rulerent.agents.claude.scopes import read_settings
 from rulerent.agents.codex.rules import Rules, read_rules
-from rulerent.agents.codex.shell import is_dangerous, plain_commands
 from rulerent.agents.launch import Launch
 from rulerent.core.finding import Place
 from rulerent.core.ruling import Ruling
@@ -18,8 +17,6 @@ Decide = Callable[[DistinctCall, frozenset[Place]], Ruling]
 """The ruling on a call, with some entries taken out."""
 
 _MOST_STAND_INS = 8
-_LONGEST_PARSED = 200_000
-_LONGEST_CACHED = 2000
 _CODEX_EFFECTS = {"allow": "allow", "prompt": "ask", "forbidden": "deny"}
 _STRENGTH = ("allow", "ask", "deny")
 
@@ -113,19 +110,9 @@ def _codex(launch: Launch) -> PermissionReplay:
         for file in files
         for entry in file.entries
     ]
-
-    def decide(call: DistinctCall, gone: frozenset[Place]) -> Ruling:
-        length = len(call.input["command"]) if call.tool == "Bash" else 0
-        if length > _LONGEST_PARSED:
-            return Ruling("unknown", "The command is too long to parse.")
-        ruling = without(gone).decide(call.tool, call.input)
-        # These caches hold thousands of commands, however long they are.
-        if length > _LONGEST_CACHED:
-            plain_commands.cache_clear()
-            is_dangerous.cache_clear()
-        return ruling
-
-    return PermissionReplay("codex", entries, decide, ())
+    return PermissionReplay(
+        "codex", entries, lambda call, gone: without(gone).decide(call.tool, call.input), ()
+    )
 
 
 def _entry(place: Place, effect: str, doubt: str | None) -> tuple[Place, RuleUse]:
