@@ -16,6 +16,7 @@ MISSPELT = [
     ("Bash(rm *", "malformed-rule", "Bash(rm *)"),
     ("Bash()", "malformed-rule", "Bash"),
     ("bash(rm *)", "unknown-tool", "Bash(rm *)"),
+    ("Bsah(rm *)", "unknown-tool", "Bash(rm *)"),
     ("Shell(rm *)", "unknown-tool", "Bash(rm *)"),
     ("Write(src/**)", "path-on-wrong-tool", "Edit(src/**)"),
     ("Read(/etc/passwd)", "single-slash-path", "Read(//etc/passwd)"),
@@ -168,3 +169,17 @@ def test_what_rests_on_another_file_or_on_all_of_bash_is_not_removable(findings)
         ("duplicate-entry", False),
         ("nearly-covered-entry", False),
     ]
+
+
+@pytest.mark.parametrize("text", ["TaskDelete", "CronUpdate", "Browser(example.test)"])
+def test_a_name_that_may_be_a_newer_tool_is_a_warning_that_says_so(findings, text):
+    (finding,) = findings(deny=[text, "SendFeedback", "SubagentHandback"])
+
+    assert (finding.code, finding.severity, finding.removable) == ("unknown-tool", Severity.WARNING, False)
+    assert "newer tool" in finding.consequence
+
+
+def test_an_escaped_closing_parenthesis_is_not_its_own_remedy(findings):
+    (finding,) = findings(deny=["Read(C:\\keys\\)"])
+
+    assert (finding.severity, finding.related) == (Severity.ERROR, None)

@@ -80,7 +80,7 @@ def _flaw(entry: Entry, launch: Launch) -> Flaw | None:
 
 def _misspelt(entry: Entry, flaw: Flaw, twin: Entry | None) -> Finding:
     """`twin` is the right spelling, where the same list has that too."""
-    severity = Severity.WARNING if entry.list_name == "allow" else Severity.ERROR
+    severity = Severity.WARNING if entry.list_name == "allow" or flaw.is_doubtful else Severity.ERROR
     remedy = (
         f"Write {' and '.join(f'`{text}`' for text in flaw.spellings)}." if flaw.spellings else flaw.advice
     )
@@ -94,7 +94,7 @@ def _misspelt(entry: Entry, flaw: Flaw, twin: Entry | None) -> Finding:
         entry.place.file,
         entry.place.line,
         entry.text,
-        flaw.cause if flaw.is_minor else f"{effect} {flaw.cause}",
+        flaw.cause if flaw.is_minor or flaw.is_doubtful else f"{effect} {flaw.cause}",
         remedy,
         twin.place if twin else None,
         removable=flaw.is_inert and entry.list_name == "allow",

@@ -15,3 +15,5 @@ class Flaw:
     is_inert: bool = False
     """It matches no call at all, as opposed to only unlikely ones."""
     is_minor: bool = False
+    is_doubtful: bool = False
+    """The entry may be sound for another version, so no loss is claimed."""

@@ -8,6 +8,7 @@ from rulerent.agents.claude.flaw import Flaw
 from rulerent.agents.claude.tool_names import FOREIGN, RETIRED, TOOLS
 
 _PATH_TOOLS = {"Write": "Edit", "MultiEdit": "Edit", "NotebookEdit": "Edit", "Glob": "Read", "Grep": "Read"}
+_LIKE_A_TOOL = re.compile(r"[A-Z][A-Za-z0-9]+")
 _FIELD = re.compile(r"\s*\w+\s*:")
 
 
@@ -51,6 +52,9 @@ def _malformed(text: str) -> Flaw:
         return Flaw("missing-parentheses", cause, (spelling,), is_inert=True)
     if "(" in rest[1:] or ")" in rest[:-1]:
         return Flaw("malformed-rule", "Its parentheses do not close at its end.", (), "Correct them.", True)
+    if rest.endswith("\\)"):
+        cause = "A backslash escapes its closing parenthesis."
+        return Flaw("malformed-rule", cause, advice="Delete the backslash, or double it.", is_inert=True)
     inner = rest.removeprefix("(").removesuffix(")")
     cause = "Claude Code drops a rule with empty or unclosed parentheses, or with space around its name."
     return Flaw("malformed-rule", cause, (f"{tool}({inner})" if inner else tool,), is_inert=True)
@@ -70,11 +74,28 @@ def _glob(entry: Entry) -> Flaw | None:
 
 def _unknown(entry: Entry) -> Flaw:
     names = {name.lower(): name for name in sorted(TOOLS)} | FOREIGN
-    close = get_close_matches(entry.tool.lower(), names, 1, 0.8)
+    written = entry.tool.lower()
+    close = get_close_matches(written, names, 1, 0.8)
+    slips = [name for name in (*close, *names) if _is_slip(written, name)]
+    advice = "Name a tool, as in `Bash(command *)` or `Edit(path)`."
+    if not slips and _LIKE_A_TOOL.fullmatch(entry.tool):
+        cause = (
+            f"`{entry.tool}` is not among the known tools of Claude Code. "
+            "Unless it is a newer tool, this entry matches nothing."
+        )
+        return Flaw("unknown-tool", cause, advice=f"Check the name. {advice}", is_doubtful=True)
     specifier = f"({entry.specifier})" if entry.specifier else ""
-    cause = f"Claude Code has no tool named `{entry.tool}`."
-    spellings = tuple(f"{names[name]}{specifier}" for name in close)
-    return Flaw("unknown-tool", cause, spellings, "Name a tool, as in `Bash(command *)` or `Edit(path)`.")
+    spellings = tuple(f"{names[name]}{specifier}" for name in (slips or close)[:1])
+    return Flaw("unknown-tool", f"Claude Code has no tool named `{entry.tool}`.", spellings, advice)
+
+
+def _is_slip(written: str, name: str) -> bool:
+    """Whether they are equal but for one letter that is wrong, missing, extra or out of place."""
+    return abs(len(written) - len(name)) < 2 and not _shortened(written).isdisjoint(_shortened(name))
+
+
+def _shortened(word: str) -> set[str]:
+    return {word[:at] + word[at + 1 :] for at in range(len(word) + 1)}
 
 
 def _mcp(entry: Entry) -> Flaw | None:

@@ -10,7 +10,7 @@ TOOLS = word_set(
     " Artifact BashOutput Brief Cd Config EndConversation ListMcpResourcesTool LSP MCPSearch PowerShell"
     " PushNotification ReadMcpResourceTool RemoteTrigger REPL SendUserFile SendUserMessage Sleep TaskCreate"
     " ShareOnboardingGuide StructuredOutput TaskGet TaskList TaskOutput TaskUpdate TeamCreate TeamDelete"
-    " TodoWrite ToolSearch WaitForMcpServers"
+    " SendFeedback SubagentHandback TodoWrite ToolSearch WaitForMcpServers"
 )
 RETIRED = word_set("LS MultiEdit NotebookRead SlashCommand TodoRead")
 FOREIGN = {"shell": "Bash", "terminal": "Bash", "fetch": "WebFetch", "search": "Grep", "update": "Edit"}
