@@ -8,7 +8,6 @@ from typing import Any
 from rulerent.agents.claude import permissions as claude
 from rulerent.agents.claude.scopes import read_settings
 from rulerent.agents.codex import rules as codex
-from rulerent.agents.hooks.claude_hooks import as_applied
 from rulerent.agents.hooks.firing import claude_firings, codex_firings
 from rulerent.agents.hooks.registry import hook_sources
 from rulerent.agents.launch import Launch
@@ -62,7 +61,7 @@ def _claude(
     if flag and not os.path.isfile(flag):  # noqa: PTH113 - Path.is_file raises on a name that is too long
         message = "This is not a file, so its settings cannot be applied. Check the path."
         raise InputError(message, slug="no-settings", file=launch.shown(flag))
-    files = [as_applied(file) for file in read_settings(launch, flag=flag)]
+    files = read_settings(launch, flag=flag)
     permissions = claude.Permissions(launch, files, mode=mode, trusted=trusted)
     ruling = permissions.decide(*call)
     warnings = [

@@ -1,9 +1,12 @@
+import json
 import os
 from dataclasses import replace
 
 import pytest
 
 from rulerent.agents.claude.scopes import parse_settings, read_settings
+from rulerent.experiments.explanation import explain
+from rulerent.experiments.scanning import scan
 
 
 def test_files_come_in_order_of_precedence(launch, settings):
@@ -57,3 +60,24 @@ def test_a_pipe_or_a_link_loop_is_not_opened(launch):
     (folder / "settings.local.json").symlink_to("settings.local.json")
 
     assert read_settings(launch) == []
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"hooks": {"PreToolUse": [{"hooks": [{"command": "x"}]}]}},
+        {"hooks": {"PermissionRequest": [{"hooks": [{"type": "command"}]}]}},
+        {"PreToolUse": [{"hooks": [{"type": "command", "command": "x"}]}]},
+    ],
+    ids=json.dumps,
+)
+def test_a_malformed_guard_voids_its_file_for_every_command_and_is_reported_once(launch, settings, keys):
+    (file,) = settings(project={"permissions": {"deny": ["Bash(ls *)"]}, **keys})
+
+    found = scan(launch.root)
+
+    assert "a hook in it is malformed" in file.fault.reason
+    assert [finding.code for finding in found.findings] == ["voided-settings"]
+    assert "1 deny rule" in found.findings[0].consequence
+    assert not found.agents[0].controls.entries
+    assert explain(launch.root, "ls").ruling.decision == "allow"

@@ -97,8 +97,7 @@ def test_any_table_gives_findings_on_lines_of_its_file(project, table):
             assert 1 <= finding.line <= text.count("\n") + 1
 
 
-@pytest.mark.parametrize(("event", "left"), [("Stop", ["good"]), ("PreToolUse", [])])
-def test_an_event_outside_the_table_is_a_finding(project, event, left):
-    project.write(".claude/settings.json", settings("good", **{event: [{"hooks": []}]}))
+def test_an_event_outside_the_table_is_a_finding(project):
+    project.write(".claude/settings.json", settings("good", Stop=[{"hooks": []}]))
     (finding,) = hook_findings(Launch.at(project.root, project.root), "claude-code")
-    assert (finding.code, finding.text, commands(project)) == ("hook-malformed", event, left)
+    assert (finding.code, finding.text, commands(project)) == ("hook-malformed", "Stop", ["good"])

@@ -7,7 +7,6 @@ import pytest
 from real.agents.stage import Stage
 
 from rulerent.agents.claude.scopes import read_settings
-from rulerent.agents.hooks.claude_hooks import as_applied
 from rulerent.agents.hooks.findings import hook_findings
 from rulerent.agents.hooks.registry import registered_hooks
 from rulerent.agents.launch import Launch
@@ -84,4 +83,4 @@ def test_misplaced_hooks_void_the_permissions_just_when_that_is_claimed(keys, tm
     stage.run(json.dumps(settings).encode(), [stage.shell_call("stub a")])
 
     (file,) = read_settings(launch(stage))
-    assert bool(as_applied(file).fault) == bool(stage.logged("stub"))
+    assert bool(file.fault) == bool(stage.logged("stub"))

@@ -42,8 +42,9 @@ def _list(items: _Type | None = None) -> _Type:
 
 _STRING = _Type("a string", lambda value: isinstance(value, str))
 _BOOLEAN = _Type("true or false", lambda value: isinstance(value, bool))
-_POSITIVE = _Type("a number above 0", lambda value: type(value) in (int, float) and value > 0)
-_COUNT = _Type("a whole number above 0", lambda value: _POSITIVE.accepts(value) and value % 1 == 0)
+_COUNT = _Type(
+    "a whole number above 0", lambda value: type(value) in (int, float) and value > 0 and value % 1 == 0
+)
 
 _STRINGS = "$schema model apiKeyHelper outputStyle language plansDirectory"
 _BOOLEANS = """
@@ -74,19 +75,9 @@ _SETTINGS = _object(
     ),
 )
 
-_HOOK = _Type("a hook", lambda value: True, keys={"timeout": _POSITIVE})
-_GROUP = _Type(
-    "an object with a `hooks` list",
-    lambda value: isinstance(value, dict) and "hooks" in value,
-    keys={"matcher": _STRING, "hooks": _list(_HOOK)},
-)
-_GROUPS = _Type("a list", lambda value: value is None or isinstance(value, list), items=_GROUP)
-_HOOKS = _Type("anything", lambda value: True, keys={"PreToolUse": _GROUPS})
-
 
 def first_violation(document: dict[str, Any]) -> Violation | None:
-    found = [*_violations(document, _SETTINGS, ()), *_violations(document.get("hooks"), _HOOKS, ("hooks",))]
-    return found[0] if found else None
+    return next(_violations(document, _SETTINGS, ()), None)
 
 
 def _violations(value: object, expected: _Type, path: JsonPath) -> Iterator[Violation]:

@@ -8,8 +8,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
+from rulerent.agents.claude.hook_table import hook_table
 from rulerent.agents.claude.schema import first_violation
-from rulerent.agents.json_position import line_of
+from rulerent.agents.json_position import JsonPath, line_of
 from rulerent.agents.launch import Launch
 
 Scope = Literal["managed", "flag", "cli", "local", "project", "user"]
@@ -78,8 +79,8 @@ def parse_settings(content: str | bytes, path: Path, scope: Scope, launch: Launc
     if len(content) > _LARGEST:
         fault = Fault(1, "it is larger than 2 MiB", "Make it smaller.")
     # A wrongly typed key in managed settings was never observed, so no loss is claimed there.
-    elif not fault and scope != "managed" and (violation := first_violation(document)):
-        fault = Fault(line_of(text, violation.path), violation.reason, violation.remedy)
+    elif not fault and scope != "managed":
+        fault = _type_fault(document, text) or _hook_fault(document, text, scope)
     return SettingsFile(scope, path, launch.shown(path), text, {} if fault else document, fault)
 
 
@@ -125,6 +126,25 @@ def _load(text: str) -> tuple[dict[str, Any], Fault | None]:
     if not isinstance(document, dict):
         return {}, Fault(1, "it is not a JSON object", "Put the settings between { and }.")
     return document, None
+
+
+def _type_fault(document: dict[str, Any], text: str) -> Fault | None:
+    violation = first_violation(document)
+    return Fault(line_of(text, violation.path), violation.reason, violation.remedy) if violation else None
+
+
+def _hook_fault(document: dict[str, Any], text: str, scope: Scope) -> Fault | None:
+    paths: list[JsonPath] = []
+
+    def numbered(path: JsonPath) -> int:
+        """Stands in for a line, since to count the lines before each hook of a huge file takes long."""
+        paths.append(path)
+        return len(paths) - 1
+
+    if (void := hook_table(document, scope, "", numbered).void) is None:
+        return None
+    cause = re.sub(r"^Th", "th", void.consequence.rpartition(", so ")[0])
+    return Fault(line_of(text, paths[void.line]), f"a hook in it is malformed ({cause})", void.remedy)
 
 
 def _refuse(constant: str) -> None:

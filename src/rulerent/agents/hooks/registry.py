@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from rulerent.agents.claude.scopes import SettingsFile, read_settings
 from rulerent.agents.codex.config import read_config
-from rulerent.agents.hooks.claude_hooks import as_applied, claude_switch, claude_table
+from rulerent.agents.hooks.claude_hooks import claude_switch, claude_table
 from rulerent.agents.hooks.codex_hooks import codex_switch, codex_tables, user_verdict
 from rulerent.agents.hooks.hook import RegisteredHook
 from rulerent.agents.hooks.table import HookTable
@@ -39,8 +39,7 @@ def hook_sources(
             for table in codex_tables(launch, layer)
         ]
     files = read_settings(launch) if settings is None else settings
-    applied = [as_applied(file) for file in files]
-    return [HookSource(claude_table(file), True, claude_switch(file.scope, applied)) for file in files]
+    return [HookSource(claude_table(file), True, claude_switch(file.scope, files)) for file in files]
 
 
 def registered_hooks(
