@@ -121,3 +121,23 @@ def test_any_text_gets_an_answer(launch, settings):
         assert permissions.condition_holds(rules[0], "Bash", {"command": text}) in (True, False, None)
 
     check()
+
+
+@pytest.mark.parametrize(
+    ("command", "decision"),
+    [
+        ("xargs -n1 foo a", "ask"),
+        ("ls | xargs rm", "ask"),
+        ("ls | xargs wc -l", "unknown"),
+        ("uniq a.txt", "ask"),
+        ("grep -A3 x a.txt", "allow"),
+        ("find . -mtime -1", "allow"),
+        ("head -n1 .env", "deny"),
+        ("tail -n +2 .env", "deny"),
+        ("cut -d= -f1 .env", "deny"),
+        ("grep -A3 x .env", "deny"),
+        ("stat -c .env", "unknown"),
+    ],
+)
+def test_everyday_options_do_not_cloud_the_answer(model, command, decision):
+    assert run(model(allow=["Bash(foo *)"], deny=["Read(.env)"]), command).decision == decision

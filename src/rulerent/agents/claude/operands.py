@@ -18,6 +18,7 @@ _READERS = word_set(
 _PERHAPS_READERS = word_set("man mawk nawk pushd")
 _WRITERS = word_set("tee touch mkdir rm rmdir cp mv sed")
 _SCRIPT_FIRST = word_set("grep egrep fgrep rg jq sed awk gawk mawk nawk") | {"git grep"}
+_FILE_LAST = word_set("head tail wc ls stat cut sort diff")
 _FIND_PATH_TESTS = ("-newer", "-anewer", "-cnewer", "-mnewer", "-samefile", "-path", "-wholename", "-lname")
 
 
@@ -82,12 +83,20 @@ def _operands(name: str, arguments: Sequence[Word]) -> list[tuple[Word, bool]]:
     split = split_options(arguments, OPTIONS.get(name, Options()))
     if split.unknown:
         return [
-            (_path_in(word), False)
+            (_path_in(word), word is arguments[-1] and _ends_in_file(name, arguments))
             for word in arguments
             if not word.value.startswith("-") or "=" in word.value
         ]
     has_script = name in _SCRIPT_FIRST and "-e" not in split.seen
     return [(word, True) for word in split.operands[has_script:] if word.value != "-"]
+
+
+def _ends_in_file(name: str, arguments: Sequence[Word]) -> bool:
+    """Whether the last word is a file, whatever the options before it mean."""
+    if name not in _FILE_LAST or len(arguments) < 2 or arguments[-1].value.startswith("-"):
+        return False
+    # After a lone option, it could be that option's value.
+    return not re.fullmatch(r"-[A-Za-z]+|--[\w-]+", arguments[-2].value)
 
 
 def _path_in(word: Word) -> Word:

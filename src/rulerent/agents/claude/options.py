@@ -17,20 +17,23 @@ class Options:
     """Names between spaces. One that ends in `=` takes its value in the same word."""
     takes_count: bool = False
     """Whether `-5` is an option."""
+    glued: str = ""
+    """Letters that may have their number in the same word, as in `-n5`."""
 
 
 _GREP = Options(
     "abchilnoqrsuvwxzEFGHILPRTUVZ",
     "emABC",
     "include= exclude= exclude-dir= color= line-number recursive ignore-case count line-buffered",
+    glued="ABC",
 )
 _GIT_SHOW = "stat name-only name-status oneline"
 
 OPTIONS = {
     "ls": Options("1AFRSadhlrt"),
     "cat": Options("An"),
-    "head": Options("", "cn", takes_count=True),
-    "tail": Options("f", "cn", takes_count=True),
+    "head": Options("", "cn", takes_count=True, glued="cn"),
+    "tail": Options("f", "cn", takes_count=True, glued="cn"),
     "wc": Options("clmw"),
     "grep": _GREP,
     "rg": Options(
@@ -93,6 +96,8 @@ def split_options(arguments: Sequence[Word], options: Options) -> Split:
         elif len(text) == 2 and text[1] in options.valued:
             split.seen.add(text)
             split.unknown |= not _fits(text[1], next(rest, None))
+        elif text[1] in options.glued and re.fullmatch(r"[0-9]+", text[2:]):
+            split.seen.add(text[:2])
         elif not (options.takes_count and text[1:].isdigit()):
             split.unknown |= not set(text[1:]) <= set(options.plain)
     return split

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rulerent.agents.claude.operands import family, prints_lines
 from rulerent.agents.claude.options import OPTIONS, Options, split_options
-from rulerent.agents.claude.wrappers import past_transparent
+from rulerent.agents.claude.wrappers import WRAPPERS, past_transparent
 from rulerent.syntax.commands import Command, Feature, Line, Word
 from rulerent.syntax.words import word_set
 
@@ -23,8 +23,9 @@ _WITH_GLOBS = word_set(
     " readlink realpath rev sha1sum sha256sum stat strings tac tail tr wc"
 )
 _EXACTLY = re.compile(
-    r"pwd|whoami|hostname|arch|history|date( -[uI]| \+[%\w:-]+)*|uniq( -[cd])?|ps( aux| -ef)?|ip addr"
-    r"|ifconfig|(node|python3?) --version|node -v|docker (ps( -a)?|images)|test -[defz] [\w./][\w./-]*"
+    r"pwd|whoami|hostname|arch|history|date( -[uI]| \+[%\w:-]+)*|uniq( -[cdu])?|ps( aux| -ef)?|ip addr"
+    r"|ifconfig|(node|python3?) --version|node -v|docker (ps( -[aq]| --all)?|images)"
+    r"|test -[defnrsz] [\w./][\w./-]*"
     r"|printf \w+|sed( -E)? s/\w+/\w*/g?|git (remote( -v)?|tag( -l)?|stash (list|show)|worktree list"
     r"|branch( -[arv]| -vv| --list| --show-current)?|reflog|shortlog)"
 )
@@ -38,9 +39,12 @@ _PERHAPS_GIT = word_set(
 _PERHAPS_DOCKER = word_set("images inspect logs ps")
 _NEVER = re.compile(
     r"command -v |git branch [\w/]+$|git (branch -[dDmM]|tag v|stash( pop| push|$))|sort (.* )?-o |sed -i"
+    r"|uniq( -[cdu])? [\w.][\w./-]*$"
 )
+_XARGS = re.compile(r"xargs( -[0r]| -[nP] ?\d+| -I ?\{\})* [A-Za-z]")
 _FIND = re.compile(
-    r"find( [\w./]+)*( (-i?name|-path) \S+| -type [fd]| -m(ax|in)depth \d+| -not| -o| -print)*"
+    r"find( [\w./]+)*( (-i?name|-path) \S+| -type [fd]| -m(ax|in)depth \d+| -not| -o| -print"
+    r"| -empty| -mtime [+-]?\d+| -size [+-]?\d+[kM]?)*"
 )
 
 
@@ -75,6 +79,11 @@ def is_read_only(command: Command, admitted: bool | None) -> bool | None:
     return None if has_glob or is_odd else verdict and admitted
 
 
+def _may_only_read(word: str) -> bool:
+    known = (_WITH_ANY_ARGUMENTS, _WITH_KNOWN_OPTIONS, _PERHAPS, WRAPPERS)
+    return any(word in names for names in known)
+
+
 def _judge(words: Sequence[Word]) -> bool | None:
     program, text = words[0].value, " ".join(word.value.replace(" ", "_") for word in words)
     name, arguments = family(words)
@@ -84,6 +93,8 @@ def _judge(words: Sequence[Word]) -> bool | None:
     if program == "sed" and prints_lines(arguments):
         return True
     if _NEVER.match(text):
+        return False
+    if _XARGS.match(text) and not any(_may_only_read(word.value) for word in words[1:]):
         return False
     if program == "jq" and (not arguments or "env" in text.lower()):
         return None
