@@ -136,3 +136,17 @@ def test_a_malformed_hook_in_config_toml_keeps_codex_from_starting(project):
     project.write(".codex/config.toml", '[[hooks.Stop]]\n[[hooks.Stop.hooks]]\ntype = "command"')
     answer = project.run("explain", "ls", "--json", "--no-user").json
     assert answer["startup_error"].startswith(".codex/config.toml:2")
+
+
+def test_the_text_masks_a_secret_in_a_rule_or_a_hook(project, capsys):
+    settings = {
+        "permissions": {"ask": ["Bash(*--password=swordfish9*)"]},
+        "hooks": hook("TOKEN=swordfish9 x"),
+    }
+    project.write(".claude/settings.json", json.dumps(settings))
+
+    assert main(["explain", "-C", str(project.root), "foo --password=swordfish9"]) == 0
+
+    shown = capsys.readouterr().out
+    assert "PreToolUse" in shown
+    assert "swordfish9" not in shown

@@ -6,6 +6,7 @@ from rich.text import Text
 
 from rulerent.core.explanation import Explanation, Firing
 from rulerent.core.finding import Place
+from rulerent.corpus.redaction import redact
 from rulerent.reports.documents import Document
 from rulerent.reports.layout import Cell, printable, shortened, table
 
@@ -30,7 +31,7 @@ def explanation_document(explanation: Explanation) -> Document:
 def explanation_lines(explanation: Explanation) -> Iterator[Text]:
     ruling, hooks = explanation.ruling, explanation.hooks
     decision = "allow, sandboxed" if ruling.sandboxed else ruling.decision
-    yield Text.assemble((decision, _STYLES[ruling.decision]), ": ", printable(ruling.why))
+    yield Text.assemble((decision, _STYLES[ruling.decision]), ": ", printable(redact(ruling.why)))
     yield from table([_cells(rule) for rule in ruling.rules])
     if hooks:
         may_block = ruling.decision != "deny" and any(hook.can_block for hook in hooks)
@@ -60,7 +61,7 @@ def _hook(hook: Firing) -> Document:
 def _cells(place: Place) -> list[Cell]:
     return [
         Text(printable(f"{place.file}:{place.line}"), "dim"),
-        shortened(" ".join(place.text.split()), 100),
+        shortened(" ".join(redact(place.text).split()), 100),
     ]
 
 
