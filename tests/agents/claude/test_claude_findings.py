@@ -49,6 +49,7 @@ def test_a_deny_that_misses_is_an_error_with_a_sound_spelling(findings, text, co
     [
         ("Bash(do)", "shell-fragment"),
         ("Bash(done)", "shell-fragment"),
+        ("Bash(EOF)", "shell-fragment"),
         ("Bash(for f in *.py)", "shell-fragment"),
         ("Bash(git commit -m \"$(cat <<'EOF'\nFix\nEOF\n)\")", "saved-heredoc"),
         ("Bash(ps | grep *)", "operator-in-rule"),
@@ -183,3 +184,31 @@ def test_an_escaped_closing_parenthesis_is_not_its_own_remedy(findings):
     (finding,) = findings(deny=["Read(C:\\keys\\)"])
 
     assert (finding.severity, finding.related) == (Severity.ERROR, None)
+
+
+def test_a_local_allow_that_the_project_covers_is_noted_once_the_project_is_trusted(launch, findings):
+    given = {"allow": ["Bash(foo *)"], "local": {"permissions": {"allow": ["Bash(foo a)"]}}}
+    trust = {"projects": {str(launch.root): {"hasTrustDialogAccepted": True}}}
+    (launch.home / ".claude.json").write_text(json.dumps(trust))
+
+    (found,) = findings(**given)
+
+    assert (found.code, found.text, found.removable) == ("nearly-covered-entry", "Bash(foo a)", False)
+    assert "`Bash(foo *)`" in found.message
+    assert "subfolder" in found.message
+
+
+@pytest.mark.parametrize(("loser", "winner"), [("local", "project"), ("project", "user")])
+def test_an_allow_that_loses_to_another_file_is_reported_but_not_removable(findings, loser, winner):
+    allow, deny = {"permissions": {"allow": ["Bash(foo a)"]}}, {"permissions": {"deny": ["Bash(foo *)"]}}
+
+    (found,) = findings(**{loser: allow, winner: deny})
+
+    assert (found.code, found.text, found.removable) == ("overridden-here", "Bash(foo a)", False)
+    assert found.related.text == "Bash(foo *)"
+
+
+def test_a_key_on_the_line_that_voids_a_file_is_not_repeated(findings):
+    (found,) = findings(project=b'{"env": {\n"API_KEY": "swordfish",\n}}')
+
+    assert (found.line, found.text) == (2, '"API_KEY": "@REDACTED@",')

@@ -38,6 +38,9 @@ def _saved_text(entry: Entry, pattern: CommandPattern) -> Flaw | None:
     if is_whole_word and (is_opening or _CONTINUATION.match(pattern.head)):
         cause = "It is a piece of a loop or an `if`, and rules are matched against the commands inside those."
         return Flaw("shell-fragment", cause, advice="Write a rule for the command inside instead.")
+    if allows and specifier in ("EOF", "EOF:*"):
+        cause = "It is the end of a here-document, and no command."
+        return Flaw("shell-fragment", cause, advice="Delete it.")
     if allows and re.search(r"<<-?\s*['\"]*\w+.*\n", specifier):
         cause = "It holds a whole here-document, so it matches only a command with this very text."
         return Flaw(

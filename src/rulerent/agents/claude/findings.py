@@ -1,5 +1,6 @@
 """What is provably wrong with Claude Code's settings files and their permission entries."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -9,13 +10,16 @@ from rulerent.agents.claude.entries import Entry, entries_of
 from rulerent.agents.claude.flaw import Flaw
 from rulerent.agents.claude.path_flaws import path_flaw
 from rulerent.agents.claude.permissions import Permissions
-from rulerent.agents.claude.redundancy import nearly_covered, redundant_entries
+from rulerent.agents.claude.redundancy import idle_here, nearly_covered, redundant_entries
 from rulerent.agents.claude.scopes import Fault, SettingsFile, as_intended
 from rulerent.agents.claude.steps import brief
 from rulerent.agents.claude.tool_flaws import form_flaw
+from rulerent.agents.claude.trust import is_trusted
 from rulerent.agents.launch import Launch
 from rulerent.core.finding import Finding, Severity
 
+# The line at fault is often the last of `env`, and is no entry that a reader of the JSON needs whole.
+_CREDENTIAL = re.compile(r'("\w*(?:key|token|secret|password|headers)\w*"\s*:\s*")[^"]+', re.IGNORECASE)
 _EFFECTS = {
     "allow": "This entry does not allow what it seems to.",
     "ask": "This entry does not bring the prompt that it seems to.",
@@ -38,8 +42,11 @@ def settings_findings(launch: Launch, files: Sequence[SettingsFile]) -> list[Fin
     sound = [entry for entry in permissions.entries if entry not in flawed and permissions.in_force(entry)]
     redundant = redundant_entries(permissions, sound)
     findings += [_redundant(entry, other) for entry, other in redundant.items()]
+    left = [entry for entry in sound if entry not in redundant]
+    idle = idle_here(permissions, left, is_trusted=is_trusted(launch))
+    findings += [_idle(entry, other) for entry, other in idle.items()]
     if permissions.mode not in ("auto", "plan"):
-        others = nearly_covered([entry for entry in sound if entry not in redundant])
+        others = nearly_covered([entry for entry in left if entry not in idle])
         findings += [_nearly_covered(entry, other) for entry, other in others.items()]
     order = {file.shown: number for number, file in enumerate(files)}
     return sorted(findings, key=lambda finding: (order[finding.file], finding.line))
@@ -53,6 +60,7 @@ def _voided(file: SettingsFile, fault: Fault, launch: Launch) -> Iterator[Findin
     lost += ["its hooks"] if intended.document.get("hooks") else []
     loss = f"Lost with it: {', '.join(lost)}." if lost else "No rule, hook or setting in it applies."
     text = "".join(file.text.split("\n")[fault.line - 1 : fault.line]).strip()[:200]
+    text = _CREDENTIAL.sub(r"\1@REDACTED@", text)
     consequence = f"Claude Code discards this whole file, because {fault.reason}. {loss}"
     yield Finding("voided-settings", Severity.ERROR, file.shown, fault.line, text, consequence, fault.remedy)
     # A misspelt entry will be just as wrong once the file loads.
@@ -121,6 +129,26 @@ def _redundant(entry: Entry, other: Entry) -> Finding:
     return Finding(
         code, severity, place.file, place.line, entry.text, consequence, remedy, other.place, is_near
     )
+
+
+def _idle(entry: Entry, other: Entry) -> Finding:
+    named = f"{brief(other.text)} in {other.place.file}:{other.place.line}"
+    is_covered = other.list_name == entry.list_name
+    if is_covered:
+        cause = f"{named} already covers all that this entry matches."
+    else:
+        cause = f"This {entry.list_name} never decides here: the {other.list_name} {named} wins."
+    if entry.scope == "local":
+        rest = "It counts only when Claude Code is started in a subfolder, which skips that file."
+        remedy = "Delete it, unless you start there."
+    else:
+        rest = "It counts only for those who lack that file."
+        remedy = f"Narrow the {other.list_name} rule if this entry is meant for you too."
+    code, severity = (
+        ("nearly-covered-entry", Severity.NOTE) if is_covered else ("overridden-here", Severity.WARNING)
+    )
+    place = entry.place
+    return Finding(code, severity, place.file, place.line, entry.text, f"{cause} {rest}", remedy, other.place)
 
 
 def _nearly_covered(entry: Entry, other: Entry) -> Finding:

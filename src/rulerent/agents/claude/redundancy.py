@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from rulerent.agents.claude.command_pattern import CommandPattern, command_pattern
 from rulerent.agents.claude.coverage import ANYTHING, covers, is_same, pattern_of
@@ -16,11 +16,12 @@ from rulerent.agents.claude.wrappers import WRAPPERS
 
 # Team-mates lack the user's and the local file. A start in a subfolder lacks the project's.
 _ALWAYS_WITH = {"local": ("user", "managed"), "user": ("managed",)}
+_WITH_HERE = {"local": ("project",), "project": ("local", "user", "managed")}
 
 
 def redundant_entries(permissions: Permissions, sound: Sequence[Entry]) -> dict[Entry, Entry]:
     """Among the `sound` entries. No entry that is named as a reason is itself listed for its own file."""
-    judge = _Judge(permissions, sound)
+    judge = _Judge(permissions, sound, _ALWAYS_WITH)
     reasons = {entry: found for entry in sound if (found := list(judge.reasons(entry)))}
     gone: set[Entry] = set()
     # From the end, so that the first of equal entries stays.
@@ -32,6 +33,25 @@ def redundant_entries(permissions: Permissions, sound: Sequence[Entry]) -> dict[
         staying = [other for other in others if other not in gone]
         if entry in gone and staying:
             chosen[entry] = min(staying, key=lambda other: _rank(entry, other))
+    return chosen
+
+
+def idle_here(permissions: Permissions, sound: Sequence[Entry], *, is_trusted: bool) -> dict[Entry, Entry]:
+    """Entries that decide nothing for this user in this folder, but do where another file is absent."""
+
+    def is_news(entry: Entry, other: Entry) -> bool:
+        # A shared entry or a deny that is covered is worth keeping, so there is nothing to say.
+        is_own_allow = (entry.scope, entry.list_name) == ("local", "allow")
+        return other.list_name != entry.list_name or (is_trusted and is_own_allow)
+
+    if len({entry.scope for entry in sound}) < 2:
+        return {}
+    judge = _Judge(permissions, sound, _WITH_HERE)
+    chosen = {}
+    for entry in sound:
+        others = (other for other in judge.reasons(entry) if other.scope != entry.scope)
+        if telling := [other for other in others if is_news(entry, other)]:
+            chosen[entry] = min(telling, key=lambda other: _rank(entry, other))
     return chosen
 
 
@@ -48,8 +68,11 @@ def _rank(entry: Entry, other: Entry) -> tuple[bool, int, bool]:
 
 
 class _Judge:
-    def __init__(self, permissions: Permissions, sound: Sequence[Entry]) -> None:
-        self._permissions = permissions
+    def __init__(
+        self, permissions: Permissions, sound: Sequence[Entry], present: Mapping[str, Sequence[str]]
+    ) -> None:
+        """`present` gives the scopes whose files count as standing beside each scope's."""
+        self._permissions, self._present = permissions, present
         self._rules = Rulebook(sound, Folders(permissions.launch, ()))
         self._bare = [entry for entry in sound if entry.is_bare]
         self._by_tool: dict[str, list[Entry]] = defaultdict(list)
@@ -66,7 +89,7 @@ class _Judge:
 
     def reasons(self, entry: Entry) -> Iterator[Entry]:
         for other in self._candidates(entry):
-            is_present = other.place.file == entry.place.file or other.scope in _ALWAYS_WITH.get(
+            is_present = other.place.file == entry.place.file or other.scope in self._present.get(
                 entry.scope, ()
             )
             is_as_strong = LISTS.index(other.list_name) >= LISTS.index(entry.list_name)
