@@ -171,3 +171,8 @@ def test_a_huge_command_is_unknown_and_a_long_one_is_judged_but_not_kept(launch)
     assert decision("foo ", shell.LONGEST) == "unknown"
     assert (decision("foo ", 5000), decision("rm -f ", 5000)) == ("deny", "ask")
     assert [cache.cache_info() for cache in caches] == before
+
+
+@pytest.mark.parametrize("command", ["foo " * 5000, ";".join(f"foo{n}" for n in range(500))], ids=len)
+def test_a_long_command_has_a_short_reason(launch, command):
+    assert len(Rules(launch, []).decide("Bash", {"command": command}).why) < 300

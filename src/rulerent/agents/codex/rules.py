@@ -26,6 +26,8 @@ __all__ = ["VERSION", "Entry", "Rules", "RulesFile", "layer_of", "parse_rules", 
 VERSION = "0.177.3"
 SHELL_TOOLS = ("Bash", "exec_command")
 
+_WIDEST = 200
+_MOST_NAMED = 10
 _PATCH = re.compile(r"\s*(?:cd [^&]+&&\s*)?apply_?patch\b")
 _UNSPLIT = (
     " Codex splits only chains of plain words, so no rule for a command inside this one applies,"
@@ -198,4 +200,6 @@ def _login_shell() -> str:
 
 
 def _named(commands: Iterable[Words]) -> str:
-    return ", ".join(f"`{shlex.join(words)}`" for words in dict.fromkeys(commands))
+    lines = [shlex.join(words) for words in dict.fromkeys(commands)]
+    shown = [f"`{line if len(line) <= _WIDEST else line[:_WIDEST] + '...'}`" for line in lines[:_MOST_NAMED]]
+    return ", ".join(shown) + (f" and {len(lines) - len(shown):,} more" if len(lines) > len(shown) else "")
