@@ -137,3 +137,24 @@ def test_the_policy_that_init_offers_works_once_it_is_uncommented(project):
     assert project.cases("cases/calls.jsonl", allow=["make all"]).ablate().verdicts == {
         "bash-make": "load-bearing"
     }
+
+
+@pytest.mark.parametrize("mode", [(), ("--exhaustive",)])
+def test_an_entry_that_can_match_nothing_is_dead_and_needs_no_case(project, mode):
+    with_entries(project, deny=["Write(**)", "Read *.pem", "Bash(rm *)"])
+    project.cases(flag=["rm x", read("a.pem")], allow=["git log --untried-option"])
+    assert list(project.ablate(*mode).verdicts.values()) == [
+        "unmeasured/dead",
+        "unmeasured/dead",
+        "load-bearing",
+    ]
+
+
+def test_a_left_out_case_clouds_only_the_entries_whose_words_it_holds(project):
+    with_entries(project, allow=["Bash(ls *)", "Bash(git ls-files -z)", "Bash(make *)"])
+    project.cases(allow=["make all", "git ls-files -z --untried-option"])
+    assert project.ablate().verdicts == {
+        "bash-ls": "unmeasured/no-case",
+        "bash-git-ls-files-z": "inconclusive/indeterminate",
+        "bash-make": "load-bearing",
+    }

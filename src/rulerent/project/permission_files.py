@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from rulerent.agents.claude import entries as claude
+from rulerent.agents.claude.findings import entry_flaw
 from rulerent.agents.claude.scopes import SettingsFile, parse_settings
 from rulerent.agents.codex import prefix as codex
 from rulerent.agents.codex.rules_file import RulesFile, parse_rules
@@ -16,6 +17,7 @@ from rulerent.syntax.naming import Namer, slug
 from rulerent.syntax.rule_file import RuleFile
 from rulerent.syntax.site import Edit, Site, Watch
 
+_NOTHING = "(?!)"
 _DIRECTIONS = {
     "allow": Direction.ALLOW,
     "ask": Direction.ASK,
@@ -52,16 +54,19 @@ class ClaudeSettings(RuleFile):
             self._by_start[item.span.start] = entry
             carves_out = entry.tool != "Bash" and (entry.specifier or "").startswith("!")
             direction = Direction.UNCLEAR if carves_out else _DIRECTIONS[entry.list_name]
+            flaw = entry_flaw(entry, self._launch)
+            dead = flaw.cause if flaw and flaw.is_inert else None
             yield Site(
                 item.span,
                 "entry",
                 name=slug(entry.text),
                 scopes=("permissions", entry.list_name),
-                patterns=_sought(entry),
+                patterns=(_NOTHING,) if dead else _sought(entry),
                 direction=direction,
                 kin="" if carves_out else entry.list_name,
                 member=item.member,
                 watch=Watch(item.span, ""),
+                dead=dead,
             )
 
 
@@ -106,6 +111,10 @@ def _sought(entry: claude.Entry) -> tuple[str, ...]:
         # A command is a case's whole input, with no tool's name in it.
         return ("^",) if entry.tool in ("Bash", "*") else (f"^{re.escape(entry.tool.partition('*')[0])}",)
     text = entry.specifier.removesuffix(":*").removeprefix("domain:")
+    if entry.tool == "Bash" and re.fullmatch(r"[\w-]+( [\w-]+)*( \*)?", text):
+        # Or `ls *` would seem to bear on `git ls-files`.
+        words = r"\s+".join(map(re.escape, text.removesuffix(" *").split()))
+        return (rf"(?<![\w-]){words}(?![\w-])",)
     if entry.tool != "Bash":
         text = text.lstrip("!~/").removeprefix("./")
     pieces = (piece.strip(" /") for piece in re.split(r"[*?]+|\[.*?\]", text))

@@ -71,13 +71,13 @@ def _flawed(entries: Sequence[Entry], launch: Launch) -> dict[Entry, Finding]:
     written = {(entry.place.file, entry.list_name, entry.text): entry for entry in entries}
     findings = {}
     for entry in entries:
-        if flaw := _flaw(entry, launch):
+        if flaw := entry_flaw(entry, launch):
             twins = [written.get((entry.place.file, entry.list_name, text)) for text in flaw.spellings]
             findings[entry] = _misspelt(entry, flaw, twins[0] if twins and all(twins) else None)
     return findings
 
 
-def _flaw(entry: Entry, launch: Launch) -> Flaw | None:
+def entry_flaw(entry: Entry, launch: Launch) -> Flaw | None:
     flaw = form_flaw(entry)
     if flaw or entry.is_bare:
         return flaw
