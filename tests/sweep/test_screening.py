@@ -80,3 +80,13 @@ def test_a_first_match_list_of_severities_and_anchored_patterns(project):
         "git": "load-bearing",
         "rm": "load-bearing",
     }
+
+
+def test_a_negative_weight_is_not_removed_along_with_those_that_it_offsets(project):
+    body = """
+    WEIGHTS = [("kilo", 3), ("lima", -2), ("mike", 3)]
+    if sum(weight for word, weight in WEIGHTS if word in command[::-1]) >= 3:
+        sys.exit(2)
+    """
+    project.python_hook(body).cases(flag=["olik"], ok=["olik amil"])
+    assert project.ablate().rules["lima"]["lost"] == ["olik amil"]

@@ -1,5 +1,6 @@
 """Decides which entries of a list or a map are rules."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -68,6 +69,8 @@ def sibling_sites(items: list[Item], place: Place) -> list[Site]:
     sites = []
     for item, fields in zip(items, read, strict=True):
         disable = tuple(pattern.disabled for pattern in fields.patterns) if fields.can_disable else ()
+        # In a sum that is compared with a threshold, a negative weight is an exception.
+        follows_list = alike and not any(re.match(r"-[\d.]", tag.text) for tag in fields.tags)
         sites.append(
             Site(
                 item.span,
@@ -75,7 +78,7 @@ def sibling_sites(items: list[Item], place: Place) -> list[Site]:
                 name=fields.name,
                 scopes=place.scopes,
                 patterns=tuple(pattern.text for pattern in fields.patterns),
-                direction=fields.direction or (place.direction if alike else Direction.UNCLEAR),
+                direction=fields.direction or (place.direction if follows_list else Direction.UNCLEAR),
                 kin="" if is_parallel else f"{items[0].span.start}:{fields.direction}:{fields.traits}",
                 member=None if place.positional and disable else item.member,
                 disable=disable,

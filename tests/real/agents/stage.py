@@ -101,8 +101,8 @@ class Stage:
         return [line for line in path.read_text().splitlines() if line] if path.exists() else []
 
     def recorder(self, name: str) -> dict:
-        """A hook that logs its payloads."""
-        return {"type": "command", "command": f"{{ cat; echo; }} >> {self.log(name)}"}
+        """A hook that logs its payloads, each in one write, since hooks may run at the same time."""
+        return {"type": "command", "command": f'printf "%s\\n" "$(cat)" >> {self.log(name)}'}
 
     def payloads(self, name: str) -> list[dict]:
         return [json.loads(line) for line in self.logged(name)]
