@@ -90,3 +90,16 @@ def test_a_negative_weight_is_not_removed_along_with_those_that_it_offsets(proje
     """
     project.python_hook(body).cases(flag=["olik"], ok=["olik amil"])
     assert project.ablate().rules["lima"]["lost"] == ["olik amil"]
+
+
+def test_rewrites_that_no_pattern_gives_away_are_tried_one_by_one(project):
+    body = """
+    command = command[::-1]
+    REPLACEMENTS = [("kilo", "romeo"), ("papa", "romeo")]
+    for old, new in REPLACEMENTS:
+        command = command.replace(old, new)
+    if ("kilo" in command) != ("papa" in command):
+        sys.exit(2)
+    """
+    project.python_hook(body, only=["REPLACEMENTS"]).cases(ok=["olik", "olik apap"])
+    assert project.ablate().rules["papa"]["lost"] == ["olik apap"]

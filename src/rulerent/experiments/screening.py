@@ -89,7 +89,8 @@ class Screening:
         unclear = [
             rule
             for rule in self.working()
-            if grouping.direction(rule) is Direction.UNCLEAR and rule.kin not in grouping.understood
+            if grouping.direction(rule) in (Direction.UNCLEAR, Direction.REWRITE)
+            and rule.kin not in grouping.understood
         ]
         acting = {rule.kin for rule in unclear if self._pushes(rule)}
         return [rule for rule in unclear if rule.kin in acting]

@@ -212,3 +212,11 @@ def test_a_key_on_the_line_that_voids_a_file_is_not_repeated(findings):
     (found,) = findings(project=b'{"env": {\n"API_KEY": "swordfish",\n}}')
 
     assert (found.line, found.text) == (2, '"API_KEY": "@REDACTED@",')
+
+
+def test_a_deny_for_a_pipeline_whose_commands_are_all_allowed_is_an_error(findings):
+    assert findings(allow=["Bash(curl *)"], deny=["Bash(curl * | sh)"]) == []
+
+    (finding,) = findings(allow=["Bash(curl *)", "Bash(sh)"], deny=["Bash(curl * | sh)"])
+
+    assert (finding.code, finding.severity, finding.removable) == ("pipeline-bypassed", Severity.ERROR, False)

@@ -40,6 +40,7 @@ GLOBS += ["~/**", "~/*.py", "//**/a.py", "*", "?.py", "src/x/**"]
 DOMAINS = ["ex.test", "*.ex.test", "a.ex.test", "ex.*", "*", "*.test"]
 
 BROAD = ["Bash", "Bash(foo *)", "Bash(foo*)", "Bash(* a)", "Bash(bar *)", "Bash(watch *)", "Bash(sudo *)"]
+BROAD += ["Bash(* | *)"]
 NAMES = ["WebFetch", "W*", "*", "mcp__*", "mcp__s", "mcp__s__*", "mcp__s__g*", "mcp__s__get", "mcp__s2"]
 HOSTS = ["ex.test", "a.ex.test", "b.a.ex.test", "ex.x"]
 

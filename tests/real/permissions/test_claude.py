@@ -63,6 +63,18 @@ def test_no_decision_is_wrong(seed, tmp_path):
     assert counts["unknown"] < counts["cases"] / 5
 
 
+@pytest.mark.parametrize("list_name", ["deny", "ask"])
+def test_a_rule_for_a_pipeline_yields_where_every_command_is_allowed(list_name, tmp_path):
+    rules = {"allow": ["Bash(foo *)", "Bash(bar)"], list_name: ["Bash(* | *)", "Bash(foo b | bar)"]}
+    stage = ClaudeStage(tmp_path, Setup({"project": {"permissions": rules}}))
+    calls = [bash(line) for line in ("foo a | bar", "ls | head", "foo a | baz", "foo b | bar")]
+
+    real = [answer.decision for answer in stage.answers(calls)]
+
+    assert real == [model_of(stage).decide(*call).decision for call in calls]
+    assert real == ["allow", "allow", list_name, list_name]
+
+
 def test_no_condition_is_judged_wrongly(seed, tmp_path):
     counts, wrong = Counter(), []
     for number in range(max(1, SESSIONS // 8)):

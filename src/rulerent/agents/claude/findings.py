@@ -10,6 +10,7 @@ from rulerent.agents.claude.entries import Entry, entries_of
 from rulerent.agents.claude.flaw import Flaw
 from rulerent.agents.claude.path_flaws import path_flaw
 from rulerent.agents.claude.permissions import Permissions
+from rulerent.agents.claude.pipelines import bypassed_pipelines, guards_pipeline
 from rulerent.agents.claude.redundancy import idle_here, nearly_covered, redundant_entries
 from rulerent.agents.claude.scopes import Fault, SettingsFile, as_intended
 from rulerent.agents.claude.steps import brief
@@ -45,7 +46,9 @@ def settings_findings(launch: Launch, files: Sequence[SettingsFile]) -> list[Fin
     left = [entry for entry in sound if entry not in redundant]
     idle = idle_here(permissions, left, is_trusted=is_trusted(launch))
     findings += [_idle(entry, other) for entry, other in idle.items()]
-    if permissions.mode not in ("auto", "plan"):
+    findings += bypassed_pipelines(permissions, left)
+    # Beside a rule for a pipeline, an allow for one command does more than one for all of Bash.
+    if permissions.mode not in ("auto", "plan") and not any(map(guards_pipeline, sound)):
         others = nearly_covered([entry for entry in left if entry not in idle])
         findings += [_nearly_covered(entry, other) for entry, other in others.items()]
     order = {file.shown: number for number, file in enumerate(files)}

@@ -8,6 +8,7 @@ from rulerent.agents.claude.entries import ListName
 from rulerent.agents.claude.forms import Forms
 from rulerent.agents.claude.script import Part, Script
 from rulerent.agents.claude.session import Session
+from rulerent.agents.claude.shell_allows import allow_steps
 from rulerent.agents.claude.steps import Step, brief, by_rule, maybe
 from rulerent.syntax.commands import Feature
 
@@ -60,9 +61,13 @@ def _for_line(session: Session, script: Script, list_name: ListName) -> Iterator
         return
     # A wildcard sees the whole line only in a pipeline, a redirected chain, or what cannot be taken apart.
     is_seen = Feature.PIPE in line.features or script.obstacle or (is_chain and not is_plain)
+    # A pipeline whose every command is allowed passes before any wildcard is tried on the whole of it.
+    allows = [list(allow_steps(session, part)) for part in script.parts] if line.is_pipeline else [[]]
+    if is_plain and not script.accesses and all(any(step.is_sure for step in steps) for steps in allows):
+        is_seen = False
     for entry, pattern in session.rules.for_command(list_name, line.text):
         if is_seen or pattern.equals(line.text):
-            is_sure = is_plain and (pattern.equals(line.text) or line.is_pipeline)
+            is_sure = is_plain and (pattern.equals(line.text) or (line.is_pipeline and not all(allows)))
             yield by_rule(entry, "the whole line", is_sure=is_sure)
     if is_seen:
         for entry, _ in session.command_rules(list_name, _respellings(script)):
