@@ -141,3 +141,18 @@ def test_any_text_gets_an_answer(launch, settings):
 )
 def test_everyday_options_do_not_cloud_the_answer(model, command, decision):
     assert run(model(allow=["Bash(foo *)"], deny=["Read(.env)"]), command).decision == decision
+
+
+@pytest.mark.parametrize(
+    ("list_name", "entry", "line", "decision"),
+    [
+        ("deny", "Bash(foo * | bar)", "foo a | bar", "allow"),
+        ("deny", "Bash(foo * | baz)", "foo a | baz", "deny"),
+        ("deny", "Bash(foo a | bar)", "foo a | bar", "deny"),
+        ("ask", "Bash(foo a && bar)", "foo a && bar", "allow"),
+    ],
+)
+def test_only_an_exact_deny_stops_a_line_whose_commands_are_all_allowed(
+    model, list_name, entry, line, decision
+):
+    assert run(model(allow=["Bash(foo *)", "Bash(bar)"], **{list_name: [entry]}), line).decision == decision

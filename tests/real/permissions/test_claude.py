@@ -72,7 +72,7 @@ def test_a_rule_for_a_pipeline_yields_where_every_command_is_allowed(list_name, 
     real = [answer.decision for answer in stage.answers(calls)]
 
     assert real == [model_of(stage).decide(*call).decision for call in calls]
-    assert real == ["allow", "allow", list_name, list_name]
+    assert real == ["allow", "allow", list_name, "deny" if list_name == "deny" else "allow"]
 
 
 def test_no_condition_is_judged_wrongly(seed, tmp_path):

@@ -12,7 +12,7 @@ from rulerent.agents.claude.read_only import admits_read_only, is_read_only
 from rulerent.agents.claude.rulebook import LONGEST_CACHED
 from rulerent.agents.claude.steps import Step
 from rulerent.agents.claude.wrappers import WRAPPERS, layers, past_transparent, program
-from rulerent.syntax.commands import Command, Line, Word, parse_line
+from rulerent.syntax.commands import Command, Feature, Line, Word, parse_line
 
 _LONGEST = 10_000
 _MOST_WRAPPERS = 30
@@ -28,6 +28,8 @@ class Part:
     guarded: Forms
     allowed: Forms
     is_read_only: bool | None
+    has_heredoc: bool
+    """Whether there is one anywhere in its line."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,17 @@ def _read(text: str) -> Script:
     line = parse_line(text.strip())
     obstacle = obstacle_in(line)
     admitted = admits_read_only(replace(line, text=text))
-    parts = (Part(c, guarded_forms(c), allowed_forms(c), is_read_only(c, admitted)) for c in line.commands)
+    has_heredoc = Feature.HEREDOC in line.features
+    parts = (
+        Part(
+            command,
+            guarded_forms(command),
+            allowed_forms(command),
+            is_read_only(command, admitted),
+            has_heredoc,
+        )
+        for command in line.commands
+    )
     programs = tuple(past_transparent(command.words) for command in line.commands if command.words)
     redirects = [
         Access(redirect.target, ">" in redirect.operator)

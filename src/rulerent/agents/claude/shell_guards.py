@@ -61,15 +61,17 @@ def _for_line(session: Session, script: Script, list_name: ListName) -> Iterator
         return
     # A wildcard sees the whole line only in a pipeline, a redirected chain, or what cannot be taken apart.
     is_seen = Feature.PIPE in line.features or script.obstacle or (is_chain and not is_plain)
-    # A pipeline whose every command is allowed passes before any wildcard is tried on the whole of it.
-    allows = [list(allow_steps(session, part)) for part in script.parts] if line.is_pipeline else [[]]
-    if is_plain and not script.accesses and all(any(step.is_sure for step in steps) for steps in allows):
-        is_seen = False
+    # A line whose every command is allowed passes, unless a deny spells the whole of it out.
+    allows = [list(allow_steps(session, part)) for part in script.parts]
+    passes = is_plain and not script.accesses and all(any(step.is_sure for step in each) for each in allows)
     for entry, pattern in session.rules.for_command(list_name, line.text):
-        if is_seen or pattern.equals(line.text):
-            is_sure = is_plain and (pattern.equals(line.text) or (line.is_pipeline and not all(allows)))
+        is_spelt_out = pattern.equals(line.text)
+        if is_spelt_out and list_name == "deny":
+            yield by_rule(entry, "the whole line", is_sure=is_plain)
+        elif (is_seen or is_spelt_out) and not passes:
+            is_sure = is_plain and (is_spelt_out or line.is_pipeline) and not all(allows)
             yield by_rule(entry, "the whole line", is_sure=is_sure)
-    if is_seen:
+    if is_seen and not passes:
         for entry, _ in session.command_rules(list_name, _respellings(script)):
             yield by_rule(entry, "the whole line", is_sure=False)
     if script.obstacle:
