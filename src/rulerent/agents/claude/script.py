@@ -28,8 +28,8 @@ class Part:
     guarded: Forms
     allowed: Forms
     is_read_only: bool | None
-    has_heredoc: bool
-    """Whether there is one anywhere in its line."""
+    admits_edits: bool
+    """Mode acceptEdits has been seen to prompt for a line with a here-document, or with git beside the edit."""
 
 
 @dataclass(frozen=True)
@@ -62,14 +62,14 @@ def _read(text: str) -> Script:
     line = parse_line(text.strip())
     obstacle = obstacle_in(line)
     admitted = admits_read_only(replace(line, text=text))
-    has_heredoc = Feature.HEREDOC in line.features
+    edits = Feature.HEREDOC not in line.features and not re.search(r"\bgit\s", text)
     parts = (
         Part(
             command,
             guarded_forms(command),
             allowed_forms(command),
             is_read_only(command, admitted),
-            has_heredoc,
+            edits,
         )
         for command in line.commands
     )

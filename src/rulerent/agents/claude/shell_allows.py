@@ -31,7 +31,7 @@ def allow_steps(session: Session, part: Part) -> Iterator[Step]:
         yield Step("allow", why, is_sure=bool(part.is_read_only))
     if session.mode == "acceptEdits" and words and words[0].value in _EDITING:
         is_sure = words[0].raw == command.text.split()[0] and words[0].value != "sed"
-        is_sure = is_sure and not part.has_heredoc
+        is_sure = is_sure and part.admits_edits
         yield Step("allow", f"It is not known whether mode acceptEdits covers {subject}.", is_sure=is_sure)
 
 

@@ -23,11 +23,11 @@ def ask_steps(session: Session, script: Script) -> Iterator[Step]:
 
 
 def deny_steps(session: Session, script: Script) -> Iterator[Step]:
-    is_contested = len(script.parts) > 1 and bool(session.rules.spelling_out("ask", [script.line.text]))
-    if is_contested:
+    denials = [step for part in script.parts for step in _part_denials(session, script, part)]
+    is_asked_whole = len(script.parts) > 1 and bool(session.rules.spelling_out("ask", [script.line.text]))
+    if is_asked_whole and (denials or script.accesses or any(_for_line(session, script, "deny"))):
         yield maybe("ask", _CONTESTED)
-    for part in script.parts:
-        yield from _part_denials(session, script, part)
+    yield from denials
     for step in _for_line(session, script, "deny"):
         is_contested = any(session.rules.spelling_out("ask", part.guarded.all) for part in script.parts)
         yield step.doubted(_CONTESTED) if is_contested else step
