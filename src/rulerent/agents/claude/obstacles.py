@@ -79,6 +79,8 @@ def _obstacles(line: Line) -> Iterator[Step]:
         yield _perhaps("unusual text")
     if re.search(r"\bexport ", line.text) and (line.redirects or re.search(r"\bcd\b", line.text)):
         yield _perhaps("`export` beside a cd or a redirection")
+    if {Feature.HEREDOC, Feature.PIPE} <= line.features:
+        yield _perhaps("a here-document in a pipeline")
     if Feature.TEST in line.features and line.redirects:
         yield _perhaps("a test in brackets beside a redirection")
     for command in line.commands:

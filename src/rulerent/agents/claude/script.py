@@ -29,7 +29,7 @@ class Part:
     allowed: Forms
     is_read_only: bool | None
     admits_edits: bool
-    """Mode acceptEdits has been seen to prompt for a line with a here-document, or with git beside the edit."""
+    """Mode acceptEdits may prompt for a line with a here-document, or with git beside the edit."""
 
 
 @dataclass(frozen=True)
