@@ -10,7 +10,7 @@ def moved(value: Any, places: Mapping[str, str]) -> Any:
     folders = sorted((folder for folder in places if folder != "/"), key=len, reverse=True)
     if not folders:
         return value
-    # /work/app is no part of /work/app2 or of /old/work/app, but it is of -I/work/app.
+    # /srv/app is no part of /srv/app2 or of /old/srv/app, but it is of -I/srv/app.
     starts = r"(?:(?<![\w.~-])|(?<=\s-[A-Za-z]))"
     pattern = re.compile(rf"{starts}(?:{'|'.join(map(re.escape, folders))})(?![\w-]|\.\w)")
 
