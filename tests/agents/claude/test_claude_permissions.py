@@ -156,3 +156,9 @@ def test_only_an_exact_deny_stops_a_line_whose_commands_are_all_allowed(
     model, list_name, entry, line, decision
 ):
     assert run(model(allow=["Bash(foo *)", "Bash(bar)"], **{list_name: [entry]}), line).decision == decision
+
+
+def test_an_allow_for_a_chain_that_starts_with_an_idle_cd_is_in_doubt(model, launch):
+    line = f"cd {launch.cwd} && time foo"
+
+    assert run(model(allow=[f"Bash({line})"]), line).decision == "unknown"

@@ -55,6 +55,9 @@ def _is_contested(session: Session, script: Script, paths: ShellPaths) -> bool:
         chain(paths.alarms(), paths.folder_prompts(), paths.prompts())
     ):
         return True
+    # Claude Code drops a cd to where it already stands, and what is left may no longer be what the rule says.
+    if any(word.value.rstrip("/") == session.cwd for word in script.folder_changes):
+        return True
     if script.obstacle:
         return bool(script.accesses) or any(ask_steps(session, script))
     is_git_write = "git" in script.line.text and any(access.writes for access in script.accesses)
