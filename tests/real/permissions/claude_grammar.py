@@ -97,10 +97,22 @@ class Grammar:
             block.setdefault(name, []).append(self.rule(name, has_servers))
         if self.chance(0.1):
             block["additionalDirectories"] = ["{root}/outside"]
+        if self.chance(0.3):
+            self.age(settings.setdefault("local", {"permissions": {}})["permissions"], calls)
         # Claude Code refuses bypassPermissions to root, which the stage's namespace makes of everyone.
         mode = self.random.choices(["default", "acceptEdits", "dontAsk", "plan"], [28, 8, 3, 1])[0]
         cwd = "project/sub" if self.chance(0.08) else "project"
         return Setup(settings, mode, self.chance(0.9), cwd, ["srv", "my-db"] * has_servers), calls
+
+    def age(self, block: dict, calls: list[Call]) -> None:
+        """As in a long-lived project: most programs are allowed, and a few lines are guarded as a whole."""
+        block.setdefault("allow", []).extend(f"Bash({stub} *)" for stub in STUBS if self.chance(0.85))
+        lines = [fields["command"] for tool, fields in calls if tool == "Bash"]
+        long_ones = [line.split(" ") for line in lines if line.count(" ") > 2]
+        for words in self.random.sample(long_ones, min(4, len(long_ones))):
+            middle = self.pick(words[1:-1])
+            forms = [" ".join(words), f"{words[0]} * {middle} *", f"* {middle} *", f"{words[0]} *{words[-1]}"]
+            block.setdefault(self.pick(["deny", "deny", "ask"]), []).append(f"Bash({self.pick(forms)})")
 
     def conditions(self, size: int) -> tuple[list[str], list[Call]]:
         """Rules for the `if` of hooks, and calls to try them on."""

@@ -12,7 +12,7 @@ from rulerent.agents.claude.read_only import admits_read_only, is_read_only
 from rulerent.agents.claude.rulebook import LONGEST_CACHED
 from rulerent.agents.claude.steps import Step
 from rulerent.agents.claude.wrappers import WRAPPERS, layers, past_transparent, program
-from rulerent.syntax.commands import Command, Feature, Line, Word, parse_line
+from rulerent.syntax.commands import Command, Line, Word, parse_line
 
 _LONGEST = 10_000
 _MOST_WRAPPERS = 30
@@ -29,7 +29,7 @@ class Part:
     allowed: Forms
     is_read_only: bool | None
     admits_edits: bool
-    """Mode acceptEdits may prompt for a line with a here-document, or with git beside the edit."""
+    """Mode acceptEdits may prompt for a line with a line break or a last semicolon."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def _read(text: str) -> Script:
     line = parse_line(text.strip())
     obstacle = obstacle_in(line)
     admitted = admits_read_only(replace(line, text=text))
-    edits = Feature.HEREDOC not in line.features and not re.search(r"\bgit\s", text)
+    edits = not re.search(r"\n|;\s*$", text)
     parts = (
         Part(
             command,

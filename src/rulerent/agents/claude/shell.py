@@ -32,7 +32,7 @@ def shell_steps(session: Session, command: str) -> Iterator[Step]:
         yield from (step.doubted("It is not known if this prompts in this mode.") for step in paths.alarms())
         yield BYPASS
     yield from paths.alarms()
-    yield from _tool_allows(session, script)
+    yield from _tool_allows(session, script, paths)
     if script.obstacle:
         yield script.obstacle
     yield from paths.folder_prompts()
@@ -64,11 +64,15 @@ def _is_contested(session: Session, script: Script, paths: ShellPaths) -> bool:
     return is_git_write or bool(session.rules.spelling_out("ask", [script.line.text]))
 
 
-def _tool_allows(session: Session, script: Script) -> Iterator[Step]:
+def _tool_allows(session: Session, script: Script, paths: ShellPaths) -> Iterator[Step]:
     for entry in session.rules.whole("allow", "Bash"):
         is_background = Feature.BACKGROUND in script.line.features
         if is_background and any(any(allow_steps(session, part)) for part in script.parts):
             yield maybe("ask", "A background job that would pass without its `&` may prompt all the same.")
+        if any(paths.folder_prompts()) and all(any(allow_steps(session, part)) for part in script.parts[1:]):
+            yield maybe(
+                "ask", "Commands that need no rule for all of Bash may prompt after a cd all the same."
+            )
         yield by_rule(entry, "every command")
 
 

@@ -57,13 +57,14 @@ def _for_part(session: Session, script: Script, part: Part, list_name: ListName)
 def _for_line(session: Session, script: Script, list_name: ListName) -> Iterator[Step]:
     line, is_chain = script.line, len(script.parts) > 1
     is_plain = not script.obstacle and not line.redirects and Feature.HEREDOC not in line.features
-    if is_plain and not is_chain:
+    if is_plain and not is_chain and Feature.NEGATION not in line.features:
         return
-    # A wildcard sees the whole line only in a pipeline, a redirected chain, or what cannot be taken apart.
-    is_seen = Feature.PIPE in line.features or script.obstacle or (is_chain and not is_plain)
+    # A wildcard sees all of a pipeline or of what cannot be taken apart, and may see a chain with files.
+    has_files = bool(script.accesses or script.folder_changes)
+    is_seen = Feature.PIPE in line.features or script.obstacle or (is_chain and (has_files or not is_plain))
     # A line whose every command is allowed passes, unless a deny spells the whole of it out.
     allows = [list(allow_steps(session, part)) for part in script.parts]
-    passes = is_plain and not script.accesses and all(any(step.is_sure for step in each) for each in allows)
+    passes = is_plain and not has_files and all(any(step.is_sure for step in each) for each in allows)
     for entry, pattern in session.rules.for_command(list_name, line.text):
         is_spelt_out = pattern.equals(line.text)
         if is_spelt_out and list_name == "deny":
