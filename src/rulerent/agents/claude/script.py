@@ -29,7 +29,7 @@ class Part:
     allowed: Forms
     is_read_only: bool | None
     admits_edits: bool
-    """Mode acceptEdits may prompt for a line with a line break or a last semicolon."""
+    """Mode acceptEdits may prompt for a line with a line break, a last semicolon or an accent."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def _read(text: str) -> Script:
     line = parse_line(text.strip())
     obstacle = obstacle_in(line)
     admitted = admits_read_only(replace(line, text=text))
-    edits = not re.search(r"\n|;\s*$", text)
+    edits = text.isascii() and not re.search(r"\n|;\s*$", text)
     parts = (
         Part(
             command,

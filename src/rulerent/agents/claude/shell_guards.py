@@ -57,7 +57,7 @@ def _for_part(session: Session, script: Script, part: Part, list_name: ListName)
 def _for_line(session: Session, script: Script, list_name: ListName) -> Iterator[Step]:
     line, is_chain = script.line, len(script.parts) > 1
     is_plain = not script.obstacle and not line.redirects and Feature.HEREDOC not in line.features
-    if is_plain and not is_chain and Feature.NEGATION not in line.features:
+    if is_plain and not is_chain and not line.features & {Feature.NEGATION, Feature.COMMENT}:
         return
     # A wildcard sees all of a pipeline or of what cannot be taken apart, and may see a chain with files.
     has_files = bool(script.accesses or script.folder_changes)
