@@ -1,7 +1,6 @@
 """An agent's permissions and hooks, counted and checked. Nothing is run."""
 
 import os
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -37,7 +36,7 @@ def _claude_code(launch: Launch) -> Controls:
         own_guards=_own_guards(hooks),
         findings=(*settings_findings(launch, files), *hook_findings(launch, "claude-code", settings=files)),
         notes=tuple(notes),
-        logs=_logs(launch, launch.claude_dir / "projects" / re.sub(r"[^A-Za-z0-9]", "-", str(launch.cwd))),
+        logs=_logs(launch, launch.claude_records(launch.cwd)),
     )
 
 

@@ -1,6 +1,7 @@
 """Where an agent is started. All that it loads and permits follows from this."""
 
 import os
+import re
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -40,6 +41,10 @@ class Launch:
     @property
     def git_root(self) -> Path | None:
         return next((folder for folder in (self.cwd, *self.cwd.parents) if (folder / ".git").exists()), None)
+
+    def claude_records(self, folder: Path) -> Path:
+        """Where Claude Code keeps the logs and the memory of a folder."""
+        return self.claude_dir / "projects" / re.sub(r"[^A-Za-z0-9]", "-", str(folder))
 
     def shown(self, path: Path) -> str:
         """Relative to the project where it lies inside it, else absolute."""

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from rulerent.cli import output
 from rulerent.core.errors import InputError
-from rulerent.project.config import CONFIG_NAME, find_root
+from rulerent.project.root import CONFIG_NAME, find_root
 from rulerent.project.rules import has_rules
 from rulerent.project.starter import draft_config
 

@@ -15,7 +15,7 @@ from rulerent.core.errors import InputError
 from rulerent.core.explanation import Explanation
 from rulerent.core.finding import Place
 from rulerent.core.ruling import Ruling
-from rulerent.project.config import find_root
+from rulerent.project.root import find_root
 
 _Call = tuple[str, Mapping[str, Any]]
 _NOT_MODELLED = {"gemini": "Gemini CLI", "cursor": "Cursor", "copilot": "Copilot"}

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rulerent.agents.controls import CONTROLS
 from rulerent.agents.launch import Launch
-from rulerent.agents.loading import LOADERS, has_config, load_pile, places_looked
+from rulerent.agents.loading import LOADERS, check_agent, has_config, load_pile, places_looked
 from rulerent.agents.prose_findings import prose_findings
 from rulerent.core.errors import InputError
 from rulerent.core.finding import Finding, Severity
@@ -18,8 +18,7 @@ from rulerent.project.root import CONFIG_NAME, find_root
 
 def scan(project: str | PathLike[str] = ".", *, agent: str | None = None, user: bool = True) -> Scan:
     """Looks at each agent that has config in the project, or at the one named, as if started in `project`."""
-    if agent is not None and agent not in LOADERS:
-        raise InputError(f"{agent!r} is no known agent. Choose one of {', '.join(LOADERS)}.", slug="usage")
+    check_agent(agent)
     launch = Launch.at(Path(project), find_root(Path(project)), user=user)
     candidates = [agent] if agent else list(LOADERS)
     in_use = [name for name in candidates if has_config(launch, name)]

@@ -83,16 +83,19 @@ class Trials:
         return list(self._executor.map(step, items))
 
 
+def cores() -> int | None:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+
+
 @contextmanager
 def open_trials(
     project: Project, policies: list[PolicyRules], jobs: int | None, progress: Progress | None
 ) -> Iterator[list[Trials]]:
     if jobs is not None and jobs < 1:
         raise InputError(f"--jobs is {jobs}, so no trial could run. Give 1 or more.", slug="usage")
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     under_test = {file.path for policy in policies for file in (*policy.files, *policy.programs)}
     with open_workspace(project.root, under_test, project.config.copy.skip) as workspace:
-        executor = ThreadPoolExecutor(jobs or cores)
+        executor = ThreadPoolExecutor(jobs or cores())
         try:
             yield [
                 Trials(

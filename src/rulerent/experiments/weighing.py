@@ -5,12 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from rulerent.agents.launch import Launch
-from rulerent.agents.loading import LOADERS, has_config, load_pile, places_looked, title_of
+from rulerent.agents.loading import LOADERS, check_agent, has_config, load_pile, places_looked, title_of
 from rulerent.agents.loading.files import unread, whole
 from rulerent.core.errors import InputError
 from rulerent.core.pile import Fate, Kind, Loads, Pile, PileFile, Scope
 from rulerent.core.weight import FileWeight, LeftOut, PartWeight, Size, Weight
-from rulerent.project.config import find_root
+from rulerent.project.root import find_root
 from rulerent.syntax.prose import Grain, split_prose
 from rulerent.tokens.scale import Scale, scale_for
 
@@ -33,8 +33,7 @@ def weigh(
 
     `price` is in dollars for a million input tokens. Relative paths start from `project`.
     """
-    if agent is not None and agent not in LOADERS:
-        raise InputError(f"{agent!r} is no known agent. Choose one of {', '.join(LOADERS)}.", slug="usage")
+    check_agent(agent)
     launch = Launch.at(Path(project), find_root(Path(project)), user=user)
     pile = _given(launch, files, agent) if files else _loaded(launch, agent)
     counter = None if tokenizer is None else Path(project, tokenizer)

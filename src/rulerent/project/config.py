@@ -12,10 +12,8 @@ from msgspec import Meta, Struct
 from rulerent.agents.protocol import Agent, Event, check_matcher
 from rulerent.core.case import strings_in
 from rulerent.core.errors import InputError
-from rulerent.project.root import CONFIG_NAME, find_root
+from rulerent.project.root import CONFIG_NAME
 from rulerent.syntax.rule_file import Split
-
-__all__ = ["CONFIG_NAME", "Config", "PolicyConfig", "find_root", "read_config"]
 
 Text = Annotated[str, Meta(min_length=1)]
 Percent = Annotated[float, Meta(ge=0, le=100)]

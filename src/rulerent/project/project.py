@@ -9,7 +9,8 @@ from pathlib import Path
 from rulerent.core.errors import InputError
 from rulerent.corpus.load import Corpus, load_corpus
 from rulerent.corpus.placeholders import Placeholders
-from rulerent.project.config import CONFIG_NAME, find_root, read_config
+from rulerent.project.config import read_config
+from rulerent.project.root import CONFIG_NAME, find_root
 from rulerent.project.rules import PolicyRules, resolve_rules
 
 

@@ -10,7 +10,8 @@ from pathlib import Path
 
 from rulerent.core.errors import InputError
 from rulerent.core.rule import Rule
-from rulerent.project.config import CONFIG_NAME, PolicyConfig
+from rulerent.project.config import PolicyConfig
+from rulerent.project.root import CONFIG_NAME
 from rulerent.syntax.naming import Namer
 from rulerent.syntax.rule_file import RuleFile
 

@@ -73,3 +73,11 @@ def comma_separated(
         key, value = read(part)
         items.append(Item(span(part), value, key, (holder, index)))
     return Value(kind, span(node), items=items)
+
+
+def compiled(call: Value) -> Value:
+    """A call that compiles a literal pattern stands for that pattern."""
+    if not call.items or not call.items[0].value.is_string:
+        return call
+    pattern = call.items[0].value
+    return Value("regex", pattern.span, pattern.text, never=pattern.never)

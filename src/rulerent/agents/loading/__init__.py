@@ -6,6 +6,7 @@ from rulerent.agents.launch import Launch
 from rulerent.agents.loading import claude_code, codex, copilot, cursor, disk, gemini
 from rulerent.agents.loading.folders import inwards, repository
 from rulerent.agents.loading.tree import tree_of
+from rulerent.core.errors import InputError
 from rulerent.core.pile import Loads, Pile, PileFile
 
 
@@ -26,6 +27,11 @@ LOADERS: dict[str, Loader] = {
     "cursor": cursor,
     "copilot": copilot,
 }
+
+
+def check_agent(agent: str | None) -> None:
+    if agent is not None and agent not in LOADERS:
+        raise InputError(f"{agent!r} is no known agent. Choose one of {', '.join(LOADERS)}.", slug="usage")
 
 
 def load_pile(launch: Launch, agent: str) -> Pile:

@@ -17,7 +17,7 @@ from rulerent.experiments.replay.ledger import Ledger, open_database
 from rulerent.experiments.replay.permissions import PermissionReplay, open_permissions
 from rulerent.experiments.replay.selection import Selection
 from rulerent.experiments.replay.tallies import Draft, Prompts
-from rulerent.project.config import find_root
+from rulerent.project.root import find_root
 
 
 def replay(

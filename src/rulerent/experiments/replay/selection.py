@@ -11,7 +11,9 @@ from rulerent.agents.settings import find_hooks
 from rulerent.core.errors import InputError
 from rulerent.experiments.replay.hooks import HookReplay
 from rulerent.experiments.replay.policy import ReplayedHook
-from rulerent.project.config import CONFIG_NAME, Config, read_config
+from rulerent.experiments.trials import cores
+from rulerent.project.config import Config, read_config
+from rulerent.project.root import CONFIG_NAME
 from rulerent.project.rules import PolicyRules, resolve_rules
 from rulerent.workspace.scratch import open_workspace
 
@@ -35,10 +37,9 @@ class Selection:
         if not self._policies:
             yield []
             return
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         under_test = {file.path for each in self._policies for file in (*each.files, *each.programs)}
         with open_workspace(self._launch.root, under_test, self._config.copy.skip) as workspace:
-            executor = ThreadPoolExecutor(jobs or cores)
+            executor = ThreadPoolExecutor(jobs or cores())
             try:
                 yield [
                     HookReplay(rules, ReplayedHook(rules, workspace, self._launch), executor)

@@ -12,7 +12,7 @@ from rulerent.syntax.code.nodes import as_call, field, unwrap
 from rulerent.syntax.code.survey import survey_program
 from rulerent.syntax.site import MARKS_VARIABLE, NEVER, Survey, Watch
 from rulerent.syntax.trees import children, parse, span, text
-from rulerent.syntax.values import Value, comma_separated
+from rulerent.syntax.values import Value, comma_separated, compiled
 
 # One expression for CommonJS and for modules; `eval` keeps it from a type checker.
 _MARK = (
@@ -45,10 +45,7 @@ def _value(node: Node) -> Value:
         if call.name == "raw" and call.arguments:
             return Value("text", span(node), text(call.arguments[0])[1:-1])
         value = comma_separated("call", node, call.arguments, _part)
-        if call.name == "RegExp" and value.items and value.items[0].value.is_string:
-            pattern = value.items[0].value
-            return Value("regex", pattern.span, pattern.text, never=pattern.never)
-        return value
+        return compiled(value) if call.name == "RegExp" else value
     simple = node.type in (
         "number",
         "true",

@@ -14,7 +14,7 @@ from rulerent.syntax.code.nodes import as_call, field, is_keyword_dict, unwrap
 from rulerent.syntax.code.survey import survey_program
 from rulerent.syntax.site import MARKS_VARIABLE, NEVER, Edit, Holder, Survey, Watch
 from rulerent.syntax.trees import children, parse, span, text
-from rulerent.syntax.values import Kind, Value, comma_separated
+from rulerent.syntax.values import Kind, Value, comma_separated, compiled
 
 _MARK = f"__import__('builtins').open(__import__('os').environ['{MARKS_VARIABLE}'], 'a').write('{{mark}} ')"
 # A bare `except` also catches the hook's own `sys.exit`, which is no crash.
@@ -54,10 +54,7 @@ def _value(node: Node) -> Value:
         return comma_separated("map", node, call.arguments, _keyword)
     if call:
         value = comma_separated("call", node, call.arguments, _part)
-        if call.name == "compile" and value.items and value.items[0].value.is_string:
-            pattern = value.items[0].value
-            return Value("regex", pattern.span, pattern.text, never=pattern.never)
-        return value
+        return compiled(value) if call.name == "compile" else value
     simple = node.type in (
         "integer",
         "float",

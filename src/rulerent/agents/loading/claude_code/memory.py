@@ -1,6 +1,5 @@
 """The index of what Claude Code has chosen to remember about a project."""
 
-import re
 from pathlib import Path
 
 from rulerent.agents.launch import Launch
@@ -25,10 +24,10 @@ def memory(launch: Launch, options: Options, notes: list[str]) -> list[PileFile]
 def _folder(launch: Launch, options: Options, notes: list[str]) -> Path:
     if (chosen := options.memory_folder) and chosen.startswith(("/", "~/")):
         return launch.home / chosen.removeprefix("~/")
-    slug = re.sub(r"[^A-Za-z0-9]", "-", str(checkout(launch)))
-    if len(slug) > _LONGEST_SLUG:
+    records = launch.claude_records(checkout(launch))
+    if len(records.name) > _LONGEST_SLUG:
         notes.append("The project's path is too long to tell where its memory is kept, so none is counted.")
-    return launch.claude_dir / "projects" / slug / "memory"
+    return records / "memory"
 
 
 def _capped(file: PileFile) -> PileFile:
