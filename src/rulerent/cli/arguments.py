@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
+from rulerent.cli.model_flags import allow_files, count_from, spending, which_model
+from rulerent.cli.study_arguments import add_study_commands
 from rulerent.core.errors import InputError
 
 Parser = argparse.ArgumentParser
@@ -45,16 +47,23 @@ def build_parser() -> Parser:
         )
         return added
 
+    def group(name: str, summary: str) -> Any:
+        return command(name, summary).add_subparsers(dest="action", metavar="ACTION", required=True)
+
     _scan(command("scan", "show what loads and what is provably wrong; runs nothing (the default)"))
     _weigh(command("weigh", "show what each instruction file, section and rule costs"))
     _explain(command("explain", "show what the agent's permissions say to one call"))
     _demo(command("demo", "copy the example project out and sweep it"))
     _init(command("init", "write a rulerent.toml for the project's hooks"))
-    _one_policy(command("rules", "list the rules that are found; runs nothing"))
+    _rules(command("rules", "list the rules that are found; runs nothing"))
     _bench(command("bench", "score each policy on its cases"))
     _ablate(command("ablate", "take each rule out, and give it a verdict"))
-    cases = command("cases", "make cases").add_subparsers(dest="action", metavar="ACTION", required=True)
+    cases = group("cases", "make cases")
     _replay(command("replay", "run the calls in an agent's logs through today's rules", cases))
+    probes = group("probes", "write and check probes")
+    _draft(command("draft", "have a model write probes for the rules that have none", probes))
+    _check(command("check", "find the faults in the probes; calls no model", probes))
+    add_study_commands(command, group("study", "run a pre-registered study of adherence"))
     return parser
 
 
@@ -90,6 +99,10 @@ def _weigh(parser: Parser) -> None:
     parser.add_argument("--price", metavar="USD", type=_price, help="of a million input tokens")
     parser.add_argument("--family", metavar="NAME", help="the model family to estimate tokens for")
     parser.add_argument("--tokenizer", metavar="FILE", type=Path, help="a tokenizer.json, for exact counts")
+    parser.add_argument("--calibrate", action="store_true", help="scale the estimates by a model's own count")
+    which_model(parser)
+    spending(parser)
+    allow_files(parser)
 
 
 def _explain(parser: Parser) -> None:
@@ -113,6 +126,36 @@ def _demo(parser: Parser) -> None:
         help="a new folder to keep it in (default: a temporary one)",
     )
     _jobs(parser)
+    parser.add_argument("--prose", action="store_true", help="the example of prose rules, on a local model")
+    which_model(parser)
+    _sampling(parser)
+    spending(parser)
+
+
+def _rules(parser: Parser) -> None:
+    _one_policy(parser)
+    parser.add_argument("--prose", action="store_true", help="the prose rules alone")
+
+
+def _sampling(parser: Parser) -> None:
+    parser.add_argument("--pack", metavar="N", type=count_from(1), help="probes in one call, 10 at most")
+    parser.add_argument("--seed", metavar="N", type=count_from(0), help="another seed draws fresh replies")
+
+
+def _draft(parser: Parser) -> None:
+    which_model(parser)
+    parser.add_argument("--no-model", action="store_true", help="write stubs and a brief; call nothing")
+    parser.add_argument("--rule", metavar="ID", help="this rule alone")
+    parser.add_argument("--count", metavar="N", type=count_from(1), default=3, help="probes a rule (3)")
+    parser.add_argument("--output", "-o", metavar="FILE", type=Path, help="the file to write, for review")
+    parser.add_argument("--seed", metavar="N", type=count_from(0), help="another seed draws fresh drafts")
+    spending(parser)
+    allow_files(parser)
+
+
+def _check(parser: Parser) -> None:
+    parser.add_argument("files", nargs="*", metavar="FILE", type=Path, help="these, not the configured ones")
+    allow_files(parser)
 
 
 def _init(parser: Parser) -> None:
@@ -144,8 +187,14 @@ def _ablate(parser: Parser) -> None:
         help="how many the gate allows, or `none` (default: 0)",
     )
     parser.add_argument("--exhaustive", action="store_true", help="run every case without every rule")
-    parser.add_argument("--no-cache", action="store_true", help="run every trial afresh (each run does)")
+    parser.add_argument("--no-cache", action="store_true", help="run every trial afresh")
     _jobs(parser)
+    parser.add_argument("--prose", action="store_true", help="measure the prose rules on a model")
+    which_model(parser)
+    _sampling(parser)
+    parser.add_argument("--plan", action="store_true", help="print the plan, and call nothing")
+    spending(parser)
+    allow_files(parser)
 
 
 def _replay(parser: Parser) -> None:

@@ -42,7 +42,7 @@ def _run(words: list[str]) -> int:
         return 0
     vars(arguments).setdefault("folder", Path())
     vars(arguments).setdefault("json", False)
-    module = getattr(arguments, "action", arguments.command)
+    module = f"{arguments.command}_{arguments.action}" if "action" in arguments else arguments.command
     status: int = import_module(f"rulerent.cli.{module}").run(arguments)
     return status
 

@@ -25,19 +25,22 @@ def show(as_json: bool, document: Document, lines: Iterable[Text]) -> None:
         Console(soft_wrap=True, highlight=False).print(Text("\n").join(lines))
 
 
+def aside(lines: Iterable[Text]) -> None:
+    Console(stderr=True, soft_wrap=True, highlight=False).print(Text("\n").join(lines))
+
+
 def say(kind: str, message: str) -> None:
     style = "bold red" if kind == "error" else "bold yellow"
-    Console(stderr=True, soft_wrap=True, highlight=False).print(
-        Text.assemble((kind, style), ": ", printable(message))
-    )
+    aside([Text.assemble((kind, style), ": ", printable(message))])
 
 
 class _Bar:
     def __init__(self, bar: RichProgress) -> None:
         self._bar = bar
-        self._task = bar.add_task("copying the project", total=None)
+        self._task = bar.add_task("starting", total=None)
 
     def begin(self, policy: str, stage: str, steps: int) -> None:
+        self._bar.start()
         self._bar.reset(self._task, total=steps, description=printable(f"{policy}: {stage}"))
 
     def advance(self) -> None:
@@ -73,5 +76,9 @@ def progress() -> Iterator[Progress]:
         MofNCompleteColumn(),
         TimeElapsedColumn(),
     )
-    with RichProgress(*columns, console=Console(stderr=True), transient=True) as bar:
+    # It shows from the first stage on, so that it does not draw over a question.
+    bar = RichProgress(*columns, console=Console(stderr=True), transient=True)
+    try:
         yield _Bar(bar)
+    finally:
+        bar.stop()

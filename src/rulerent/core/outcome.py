@@ -18,7 +18,7 @@ class Decision(StrEnum):
         return self in (Decision.ASK, Decision.DENY)
 
 
-Failure = Literal["no-parse", "crash", "timeout", "flaky", "indeterminate"]
+Failure = Literal["no-parse", "crash", "timeout", "flaky", "model-error", "indeterminate"]
 
 
 @dataclass(frozen=True)
@@ -43,3 +43,15 @@ class Unscored:
 
 
 Outcome = Scored | Unscored
+
+
+@dataclass(frozen=True)
+class Judged:
+    """A probe's predicate resolved the reply."""
+
+    passed: bool
+    borderline: bool = False
+
+
+Mark = Judged | Unscored
+"""The outcome of a probe. INDETERMINATE is `Unscored("indeterminate", why)`."""

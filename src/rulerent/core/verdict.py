@@ -18,6 +18,9 @@ _ADVICE = {
     "redundant": "write a case that tells them apart, or keep one",
     "other-effect": "sharpen the label",
     "dead": "fix it",
+    "model-default": "may be cut",
+    "ignored": "rewrite it, or enforce it with a hook",
+    "undecided": "sample more",
 }
 
 

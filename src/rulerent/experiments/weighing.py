@@ -5,10 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from rulerent.agents.launch import Launch
-from rulerent.agents.loading import LOADERS, check_agent, has_config, load_pile, places_looked, title_of
+from rulerent.agents.loading import LOADERS, check_agent, has_config, likeliest_pile, places_looked, title_of
 from rulerent.agents.loading.files import unread, whole
 from rulerent.core.errors import InputError
-from rulerent.core.pile import Fate, Kind, Loads, Pile, PileFile, Scope
+from rulerent.core.pile import Fate, Kind, Loads, Pile, PileFile
 from rulerent.core.weight import FileWeight, LeftOut, PartWeight, Size, Weight
 from rulerent.project.root import find_root
 from rulerent.syntax.prose import Grain, split_prose
@@ -62,12 +62,7 @@ def weigh_pile(
 
 def _loaded(launch: Launch, agent: str | None) -> Pile:
     agents = [agent] if agent else list(LOADERS)
-    piles = []
-    for name in agents:
-        piles.append(load_pile(launch, name))
-        if _claim(piles[-1]) == (True, True, True, True):
-            break
-    pile = max(piles, key=_claim)
+    pile = likeliest_pile(launch, agents)
     if not pile.files:
         places = dict.fromkeys(place for name in agents for place in places_looked(launch, name))
         raise InputError(
@@ -80,17 +75,6 @@ def _loaded(launch: Launch, agent: str | None) -> Pile:
         return pile
     hint = f"There is also config for {', '.join(map(title_of, others))}. Choose with --agent {others[0]}."
     return replace(pile, notes=(*pile.notes, hint))
-
-
-def _claim(pile: Pile) -> tuple[bool, ...]:
-    """How surely the project is this agent's. The user's own files load anywhere, so they show least."""
-    own = [file for file in pile.files if file.scope in (Scope.PROJECT, Scope.LOCAL)]
-    return (
-        any(file.loads is Loads.ALWAYS and not file.kind.listed for file in own),
-        any(file.loads is not Loads.NEVER for file in own),
-        bool(own),
-        bool(pile.files),
-    )
 
 
 def _given(launch: Launch, paths: Sequence[Path | str], agent: str | None) -> Pile:

@@ -1,5 +1,6 @@
 """Which prose each agent loads. Nothing is run: files are only read."""
 
+from collections.abc import Sequence
 from typing import Protocol
 
 from rulerent.agents.launch import Launch
@@ -7,7 +8,7 @@ from rulerent.agents.loading import claude_code, codex, copilot, cursor, disk, g
 from rulerent.agents.loading.folders import inwards, repository
 from rulerent.agents.loading.tree import tree_of
 from rulerent.core.errors import InputError
-from rulerent.core.pile import Loads, Pile, PileFile
+from rulerent.core.pile import Loads, Pile, PileFile, Scope
 
 
 class Loader(Protocol):
@@ -34,18 +35,31 @@ def check_agent(agent: str | None) -> None:
         raise InputError(f"{agent!r} is no known agent. Choose one of {', '.join(LOADERS)}.", slug="usage")
 
 
-def load_pile(launch: Launch, agent: str) -> Pile:
-    """The project's folders are listed once for each `Launch`, so make a new one to see new files."""
+def load_pile(launch: Launch, agent: str, *, keep_outside: bool = False) -> Pile:
+    """The project's folders are listed once for each `Launch`, so make a new one to see new files.
+
+    Without the user's config, a file that lies outside the repository is dropped, unless `keep_outside`.
+    """
     loader = LOADERS[agent]
     notes: list[str] = []
     files = loader.load(launch, notes)
-    if not launch.user:
+    if not launch.user and not keep_outside:
         files = _inside(launch, files, notes)
     if not tree_of(launch).complete:
         notes.append("The project is too large to search in full, so files in deep folders may be missing.")
     files.sort(key=lambda file: list(Loads).index(file.loads))
     basis = "observed" if loader.VERSION else "documented"
     return Pile(agent, basis, loader.VERSION, tuple(files), tuple(notes))
+
+
+def likeliest_pile(launch: Launch, agents: Sequence[str], *, keep_outside: bool = False) -> Pile:
+    """The pile of the agent that the project is most surely written for; the first of those that tie."""
+    piles = []
+    for agent in agents:
+        piles.append(load_pile(launch, agent, keep_outside=keep_outside))
+        if all(_claim(piles[-1])):
+            break
+    return max(piles, key=_claim)
 
 
 def has_config(launch: Launch, agent: str) -> bool:
@@ -67,6 +81,17 @@ def places_looked(launch: Launch, agent: str) -> list[str]:
 
 def title_of(agent: str) -> str:
     return LOADERS[agent].TITLE
+
+
+def _claim(pile: Pile) -> tuple[bool, ...]:
+    """How surely the project is this agent's. The user's own files load anywhere, so they show least."""
+    own = [file for file in pile.files if file.scope in (Scope.PROJECT, Scope.LOCAL)]
+    return (
+        any(file.loads is Loads.ALWAYS and not file.kind.listed for file in own),
+        any(file.loads is not Loads.NEVER for file in own),
+        bool(own),
+        bool(pile.files),
+    )
 
 
 def _inside(launch: Launch, files: list[PileFile], notes: list[str]) -> list[PileFile]:

@@ -1,0 +1,56 @@
+"""The flags that every command which calls a model has."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+
+Parser = argparse.ArgumentParser
+
+
+def which_model(parser: Parser) -> None:
+    parser.add_argument("--model", metavar="KIND:NAME", help="in place of the one under [prose]")
+
+
+def spending(parser: Parser) -> None:
+    parser.add_argument("--yes", "-y", action="store_true", help="accept the plan without being asked")
+    parser.add_argument("--max-calls", metavar="N", type=count_from(0), help="make no more calls than this")
+    parser.add_argument("--max-cost", metavar="USD", type=_dollars, help="spend no more than this")
+    parser.add_argument(
+        "--allow-host",
+        dest="hosts",
+        metavar="HOST",
+        action="append",
+        default=[],
+        help="let the project's `base_url` send your key to this host",
+    )
+
+
+def allow_files(parser: Parser) -> None:
+    parser.add_argument(
+        "--allow-file",
+        dest="outside",
+        metavar="PATH",
+        type=Path,
+        action="append",
+        default=[],
+        help="let this file or folder from outside the project be sent to the model",
+    )
+
+
+def count_from(least: int) -> Callable[[str], int]:
+    def count(text: str) -> int:
+        if not text.isdecimal() or int(text) < least:
+            raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of {least} or more")
+        return int(text)
+
+    return count
+
+
+def _dollars(text: str) -> float:
+    try:
+        value = float(text.removeprefix("$"))
+    except ValueError:
+        value = -1
+    if not 0 <= value < float("inf"):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a sum of money; write 2.50 for $2.50")
+    return value

@@ -1,0 +1,1 @@
+"""Whatever answers a request: an API, an agent program, a local model or a command."""

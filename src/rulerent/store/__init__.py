@@ -1,0 +1,1 @@
+"""Working state, kept in the project's `.rulerent/`."""
