@@ -1,0 +1,73 @@
+"""The command line of a `command:` model, which runs away from the project and may name files in it."""
+
+import hashlib
+import os
+import shlex
+from pathlib import Path
+
+from rulerent.core.errors import InputError
+from rulerent.core.request import Variant
+
+_OPERATORS = frozenset(("|", "||", "&", "&&", ";", "<", ">", ">>", "2>", "2>&1", "2>/dev/null"))
+_LARGEST_READ = 16 << 20
+
+
+class CommandLine:
+    def __init__(self, line: str, root: Path) -> None:
+        self._root = root
+        self._files: list[Path] = []
+        program, *arguments = _words(line)
+        # As in a shell, a program without a slash is looked for on the PATH alone.
+        first = self._located(program) if "/" in program else program
+        self.argv = (first, *map(self._argument, arguments))
+
+    def digests(self) -> list[str]:
+        """Of the files that it names, so that an edited script does not meet the old one's replies."""
+        return [_digest(path) for path in self._files]
+
+    def refuse_pile(self, pile: Variant) -> None:
+        for file in pile:
+            if os.path.realpath(self._root / file.path) in map(os.path.realpath, self._files):
+                raise InputError(
+                    f"The command names {file.path}, so it would read every rule whichever is taken out. "
+                    "Leave it out: the pile arrives on standard input.",
+                    slug="bad-config",
+                )
+
+    def _argument(self, word: str) -> str:
+        flag, equals, value = word.partition("=") if word.startswith("-") else ("", "", word)
+        # A bare word such as `run` is a subcommand, even where the project has a file of that name.
+        return flag + equals + (self._located(value) if "/" in value or "." in value else value)
+
+    def _located(self, word: str) -> str:
+        path = Path.home() / word[2:] if word.startswith("~/") else self._root / word
+        if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on a long word)
+            return word
+        self._files.append(path)
+        return str(path)
+
+
+def _words(line: str) -> list[str]:
+    try:
+        words = shlex.split(line)
+    except ValueError as error:
+        raise InputError(
+            f"The command cannot be read ({error}). Correct its quotes.", slug="bad-config"
+        ) from None
+    if not words or "\0" in line:
+        message = "`command:` names no program. Write it as in command:python3 tools/model.py."
+        raise InputError(message, slug="unknown-model")
+    if operator := next((word for word in words if word in _OPERATORS), None):
+        message = f"The command holds `{operator}`, but no shell runs it. Put it in a script, and name that."
+        raise InputError(message, slug="bad-config")
+    return words
+
+
+def _digest(path: Path) -> str:
+    try:
+        status = path.stat()
+        if status.st_size > _LARGEST_READ:
+            return f"{status.st_size} bytes at {status.st_mtime_ns}"
+        return hashlib.sha256(path.read_bytes()).hexdigest()
+    except OSError:
+        return "unreadable"
