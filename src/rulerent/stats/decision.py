@@ -45,4 +45,6 @@ def decide(criterion: Criterion, base: Grid, other: Grid, rest: Sequence[Grid] =
         difference = rate(other) - rate(base)
         return Call((difference > largest) - (-difference > largest), float(difference), float(largest))
     found = contrast(base, other, criterion.alpha_each, criterion.packed)
-    return found and Call((found.low > 0) - (found.high < 0), found.difference, contrast=found)
+    if found is None:
+        return None
+    return Call((found.low > 0) - (found.high < 0), found.difference, contrast=found)
