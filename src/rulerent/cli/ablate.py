@@ -3,15 +3,22 @@
 from argparse import Namespace
 
 from rulerent.cli import output
-from rulerent.experiments.ablation import ablate
-from rulerent.experiments.gate import gate_failures
-from rulerent.reports.documents import sweep_document
-from rulerent.reports.sweep import sweep_lines
+from rulerent.cli.model_flags import MODEL_FLAGS, refuse_flags
 
 
 def run(arguments: Namespace) -> int:
     if "max_unmeasured" in arguments and not arguments.gate:
         output.say("warning", "--max-unmeasured has no effect without --gate.")
+    return _prose(arguments) if arguments.prose else _policies(arguments)
+
+
+def _policies(arguments: Namespace) -> int:
+    from rulerent.experiments.ablation import ablate
+    from rulerent.experiments.gate import gate_failures
+    from rulerent.reports.documents import sweep_document
+    from rulerent.reports.sweep import sweep_lines
+
+    refuse_flags(arguments, MODEL_FLAGS, "without --prose. Add that, or leave it out")
     with output.progress() as progress:
         sweep = ablate(
             arguments.folder,
@@ -23,4 +30,32 @@ def run(arguments: Namespace) -> int:
         )
     failures = gate_failures(sweep, getattr(arguments, "max_unmeasured", 0)) if arguments.gate else None
     output.show(arguments.json, sweep_document(sweep, failures), sweep_lines(sweep, failures))
+    return 1 if failures else 0
+
+
+def _prose(arguments: Namespace) -> int:
+    from rulerent.cli.consent import terms_of
+    from rulerent.experiments.gate import gate_failures
+    from rulerent.experiments.prose.ablation import ablate_prose, plan_prose
+    from rulerent.reports.plan import plan_document, plan_lines
+    from rulerent.reports.prose import prose_lines
+    from rulerent.reports.prose_document import prose_document
+
+    refuse_flags(arguments, {"policy": "--policy", "exhaustive": "--exhaustive"}, "on prose. Leave it out")
+    refuse_flags(arguments, {"no_cache": "--no-cache"}, "on prose. Another --seed draws fresh replies")
+    refuse_flags(arguments, {"jobs": "--jobs"}, "on prose. Set `concurrency` under [prose]")
+    chosen = {name: getattr(arguments, name) for name in ("model", "rule", "pack", "outside")}
+    if arguments.plan:
+        refuse_flags(arguments, {"gate": "--gate"}, "with --plan, which measures nothing. Leave one out")
+        plan = plan_prose(arguments.folder, **chosen)
+        output.show(
+            arguments.json, {"plan": plan_document(plan), "warnings": plan.warnings}, plan_lines(plan)
+        )
+        return 0
+    with output.progress() as progress:
+        sweep = ablate_prose(
+            arguments.folder, **chosen, seed=arguments.seed, terms=terms_of(arguments), progress=progress
+        )
+    failures = gate_failures(sweep, getattr(arguments, "max_unmeasured", 0)) if arguments.gate else None
+    output.show(arguments.json, prose_document(sweep, failures), prose_lines(sweep, failures))
     return 1 if failures else 0

@@ -15,6 +15,8 @@ def terms_of(arguments: Namespace) -> Terms:
     """From the flags that `model_flags.spending` declares."""
 
     def approve(plan: Plan) -> bool:
+        for warning in plan.warnings:
+            output.warn(warning)
         output.aside(plan_lines(plan))
         if not arguments.yes and not _has_terminal():
             raise InputError(

@@ -1,10 +1,31 @@
 """The flags that every command which calls a model has."""
 
 import argparse
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
+from rulerent.core.errors import InputError
+
 Parser = argparse.ArgumentParser
+MODEL_FLAGS = {
+    "model": "--model",
+    "pack": "--pack",
+    "seed": "--seed",
+    "plan": "--plan",
+    "max_calls": "--max-calls",
+    "max_cost": "--max-cost",
+    "hosts": "--allow-host",
+    "outside": "--allow-file",
+}
+"""By the name of each one's value."""
+
+
+def refuse_flags(arguments: argparse.Namespace, flags: Mapping[str, str], why: str) -> None:
+    """A flag that quietly did nothing would look as if it had worked."""
+    for name, flag in flags.items():
+        value = getattr(arguments, name, None)
+        if value is not None and value is not False and value != []:
+            raise InputError(f"{flag} has no effect {why}.", slug="usage")
 
 
 def which_model(parser: Parser) -> None:

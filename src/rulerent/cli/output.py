@@ -5,6 +5,7 @@ import sys
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, TextColumn, TimeElapsedColumn
@@ -18,7 +19,7 @@ from rulerent.reports.layout import printable
 
 def show(as_json: bool, document: Document, lines: Iterable[Text]) -> None:
     for warning in document.get("warnings", ()):
-        say("warning", warning)
+        warn(warning)
     if as_json:
         print(json.dumps({"format": FORMAT, **document}, indent=2))
     elif lines := list(lines):
@@ -27,6 +28,12 @@ def show(as_json: bool, document: Document, lines: Iterable[Text]) -> None:
 
 def aside(lines: Iterable[Text]) -> None:
     Console(stderr=True, soft_wrap=True, highlight=False).print(Text("\n").join(lines))
+
+
+@cache
+def warn(warning: str) -> None:
+    """Once, though it may come with the plan and again with the result."""
+    say("warning", warning)
 
 
 def say(kind: str, message: str) -> None:

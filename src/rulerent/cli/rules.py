@@ -9,6 +9,6 @@ from rulerent.reports.listing import listing_lines
 
 
 def run(arguments: Namespace) -> int:
-    listing = list_rules(arguments.folder, policy=arguments.policy)
+    listing = list_rules(arguments.folder, policy=arguments.policy, prose=arguments.prose)
     output.show(arguments.json, listing_document(listing), listing_lines(listing))
     return 0

@@ -68,6 +68,8 @@ class Plan:
     max_cost: float | None = None
     stored: int = 0
     """Replies that this run has already found in the store. The estimates count them too."""
+    warnings: tuple[str, ...] = ()
+    """What the user might want to mend before paying."""
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from rulerent.core.effect import Effect, Procedure
-from rulerent.core.outcome import Mark
+from rulerent.core.outcome import Mark, Unscored
 from rulerent.core.plan import ModelCard, Spending
 from rulerent.core.verdict import Verdict
 
@@ -32,6 +32,12 @@ class Sample:
     """`with`, `without`, `no-pile`, or `other` in a search for partners."""
     mark: Mark
     text: str
+
+    @property
+    def outcome(self) -> str:
+        if isinstance(self.mark, Unscored):
+            return "INDETERMINATE" if self.mark.reason == "indeterminate" else self.mark.reason
+        return "pass" if self.mark.passed else "fail"
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from rulerent.core.case import Case
 from rulerent.core.outcome import Decision, Unscored
+from rulerent.core.prose import PileRule
 from rulerent.core.rule import Rule
 from rulerent.core.verdict import Verdict
 
@@ -107,6 +108,7 @@ class Listing:
     excluded: tuple[ListedRule, ...]
     """Found, but left out by `only` or `exclude`."""
     warnings: tuple[str, ...]
+    prose: tuple[PileRule, ...] = ()
 
 
 @dataclass(frozen=True)

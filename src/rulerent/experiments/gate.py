@@ -1,10 +1,11 @@
 """Whether a sweep lets a change through."""
 
+from rulerent.core.prose import ProseSweep
 from rulerent.core.record import Baseline, Sweep
 from rulerent.core.verdict import Verdict
 
 
-def gate_failures(sweep: Sweep, max_unmeasured: int | None = 0) -> list[str]:
+def gate_failures(sweep: Sweep | ProseSweep, max_unmeasured: int | None = 0) -> list[str]:
     """Why the gate fails. Empty when it passes."""
     counts = sweep.summary
     failures = [
@@ -14,10 +15,18 @@ def gate_failures(sweep: Sweep, max_unmeasured: int | None = 0) -> list[str]:
     ]
     if max_unmeasured is not None and counts[Verdict.UNMEASURED] > max_unmeasured:
         failures.append(f"{counts[Verdict.UNMEASURED]} unmeasured, where {max_unmeasured} may be")
+    if isinstance(sweep, ProseSweep):
+        return failures + _prose_failures(sweep)
     failures += [failure for baseline in sweep.baselines for failure in left_out_failure(baseline)]
     if not any(baseline.has_corpus for baseline in sweep.baselines):
         failures.append("no policy has a corpus, so nothing was measured")
     return failures
+
+
+def _prose_failures(sweep: ProseSweep) -> list[str]:
+    if not sweep.complete:
+        return [f"the run stopped at --{sweep.spending.cap}"]
+    return [] if sweep.answers else ["no probe was asked, so nothing was measured"]
 
 
 def left_out_failure(baseline: Baseline) -> list[str]:

@@ -26,7 +26,8 @@ class Project:
         configs = self.config.policy
         if not configs:
             raise InputError(
-                "it has no [[policy]], so there is nothing to measure. Add one.",
+                "it has no [[policy]], so there is nothing to measure. Add one"
+                + (", or measure the prose with `rulerent ablate --prose`." if self.config.prose else "."),
                 slug="no-policy",
                 file=CONFIG_NAME,
             )

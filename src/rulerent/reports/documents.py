@@ -5,7 +5,9 @@ from typing import Any
 
 from rulerent.core.case import Case
 from rulerent.core.errors import RulerentError
+from rulerent.core.prose import PileRule
 from rulerent.core.record import Baseline, Bench, ListedRule, Listing, RuleResult, Score, Sweep
+from rulerent.core.rule import Rule
 from rulerent.stats.scores import rounded
 
 FORMAT = 1
@@ -18,7 +20,7 @@ def error_document(error: RulerentError) -> Document:
 
 def listing_document(listing: Listing) -> Document:
     return {
-        "rules": [_rule(listed) for listed in listing.rules],
+        "rules": [*map(_rule, listing.rules), *map(pile_rule_document, listing.prose)],
         "excluded": [_rule(listed) for listed in listing.excluded],
         "warnings": listing.warnings,
     }
@@ -78,17 +80,19 @@ def _baseline(baseline: Baseline) -> Document:
 
 
 def _rule(listed: ListedRule) -> Document:
-    rule = listed.rule
-    return {
-        "id": rule.id,
-        "file": rule.file,
-        "line": rule.line,
-        "end_line": rule.end_line,
-        "text": rule.text,
+    return _placed(listed.rule) | {
         "policy": listed.policy,
         "tokens": listed.tokens,
-        "scopes": rule.scopes,
+        "scopes": listed.rule.scopes,
     }
+
+
+def pile_rule_document(rule: PileRule) -> Document:
+    return _placed(rule) | {"policy": None, "tokens": rule.tokens, "scopes": rule.sections}
+
+
+def _placed(rule: Rule | PileRule) -> Document:
+    return {"id": rule.id, "file": rule.file, "line": rule.line, "end_line": rule.end_line, "text": rule.text}
 
 
 def _result(result: RuleResult) -> Document:

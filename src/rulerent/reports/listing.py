@@ -1,11 +1,15 @@
 """The rules that were found."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from rich.text import Text
 
-from rulerent.core.record import ListedRule, Listing
+from rulerent.core.prose import PileRule
+from rulerent.core.record import Listing
+from rulerent.core.rule import Rule
 from rulerent.reports.layout import count, printable, shortened, table
+
+_HEADS = ("RULE", "WHERE", "INSIDE", "TEXT")
 
 
 def listing_lines(listing: Listing) -> Iterator[Text]:
@@ -15,7 +19,7 @@ def listing_lines(listing: Listing) -> Iterator[Text]:
             for some in (listing.rules, listing.excluded)
         )
         yield Text.assemble((printable(policy), "bold"), f": {count(len(rules), 'rule')}")
-        yield from _table(rules)
+        yield from table([_row(listed.rule, ".".join(listed.rule.scopes)) for listed in rules], _HEADS)
         if excluded:
             scopes = ", ".join(
                 dict.fromkeys(".".join(listed.rule.scopes) or listed.rule.id for listed in excluded)
@@ -25,16 +29,12 @@ def listing_lines(listing: Listing) -> Iterator[Text]:
                 "dim",
             )
         yield Text()
+    if listing.prose:
+        yield Text.assemble(("prose", "bold"), f": {count(len(listing.prose), 'rule')}")
+        yield from table(
+            [_row(rule, shortened("".join(rule.sections[-1:]), 30)) for rule in listing.prose], _HEADS
+        )
 
 
-def _table(rules: Sequence[ListedRule]) -> Iterator[Text]:
-    rows = [
-        [
-            rule.id,
-            f"{rule.file}:{rule.line}",
-            ".".join(rule.scopes),
-            shortened(" ".join(rule.text.split()), 70),
-        ]
-        for rule in (listed.rule for listed in rules)
-    ]
-    return table(rows, ("RULE", "WHERE", "INSIDE", "TEXT"))
+def _row(rule: Rule | PileRule, inside: str) -> list[str]:
+    return [rule.id, f"{rule.file}:{rule.line}", inside, shortened(" ".join(rule.text.split()), 70)]

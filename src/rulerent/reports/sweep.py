@@ -5,17 +5,10 @@ from collections.abc import Iterator, Sequence
 from rich.text import Text
 
 from rulerent.core.record import RuleResult, Sweep
-from rulerent.core.verdict import Verdict, advice
+from rulerent.core.verdict import Verdict
 from rulerent.reports.baseline import check_lines, headline, left_out_lines
 from rulerent.reports.layout import Cell, case_cells, count, points, printable, table
-
-_STYLES = {
-    Verdict.LOAD_BEARING: "green",
-    Verdict.UNMEASURED: "yellow",
-    Verdict.BROKEN: "bold red",
-    Verdict.INCONCLUSIVE: "magenta",
-}
-_MOST_PARTNERS = 4
+from rulerent.reports.verdicts import advice_lines, diff_lines, few_names, tally, verdict_text
 
 
 def sweep_lines(sweep: Sweep, gate_failures: Sequence[str] | None) -> Iterator[Text]:
@@ -43,24 +36,8 @@ def sweep_lines(sweep: Sweep, gate_failures: Sequence[str] | None) -> Iterator[T
         yield from left_out_lines(baseline)
         yield Text()
 
-    tally = Text(", ").join(
-        Text(f"{number} {verdict}", _STYLES[verdict] if number else "")
-        for verdict, number in sweep.summary.items()
-    )
-    yield Text.assemble(
-        f"{count(len(sweep.rules), 'rule')}: ", tally, f" ({count(sweep.trials, 'trial')}, {sweep.method})"
-    )
-    kinds = {
-        (result.verdict, result.reason if result.verdict is Verdict.UNMEASURED else None)
-        for result in sweep.rules
-    }
-    yield from table(
-        [
-            [f"{reason or verdict}:", advice(verdict, reason)]
-            for verdict, reason in sorted(kinds, key=str)
-            if verdict is not Verdict.LOAD_BEARING
-        ]
-    )
+    yield Text.assemble(tally(sweep.summary), f" ({count(sweep.trials, 'trial')}, {sweep.method})")
+    yield from advice_lines((result.verdict, result.reason) for result in sweep.rules)
     if sweep.summary[Verdict.UNMEASURED]:
         yield Text("Unmeasured means untested, not useless.", "dim")
     yield from check_lines("Gate", gate_failures)
@@ -72,17 +49,15 @@ def _few_files(results: list[RuleResult]) -> bool:
 
 
 def _row(result: RuleResult, under_file: bool) -> list[Cell]:
-    rule, partners = result.rule, list(result.partners)
-    if len(partners) > _MOST_PARTNERS:
-        partners[_MOST_PARTNERS - 1 :] = [f"{len(partners) - _MOST_PARTNERS + 1} more"]
-    reason = f"{result.reason or ''}{' with ' if partners else ''}{', '.join(partners)}"
+    rule = result.rule
+    reason = f"{result.reason or ''}{' with ' if result.partners else ''}{few_names(result.partners)}"
     return [
         rule.id,
         str(rule.line) if under_file else f"{rule.file}:{rule.line}",
         str(len(result.lost) or ""),
         str(len(result.gained) or ""),
         points(result.delta),
-        Text(result.verdict, _STYLES[result.verdict]),
+        verdict_text(result.verdict),
         f"{reason}: {result.note}" if result.note else reason,
     ]
 
@@ -91,8 +66,7 @@ def _detail(result: RuleResult) -> Iterator[Text]:
     if result.diff is None:
         return
     yield Text()
-    for line in result.diff.split("\n"):
-        yield Text(printable(line.expandtabs(4)), {"+": "green", "-": "red", "@": "cyan"}.get(line[:1], ""))
+    yield from diff_lines(result.diff)
     if result.moves:
         rows = [
             [

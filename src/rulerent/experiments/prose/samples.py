@@ -1,0 +1,49 @@
+"""The answers that a person should be able to read."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+from rulerent.core.outcome import Mark, Unscored
+from rulerent.core.prose import Sample
+from rulerent.experiments.prose.trials import Trial
+
+_KEPT = 2
+"""Different answers for each probe, arm and outcome."""
+
+
+class Samples:
+    def __init__(self, probes_of: Mapping[str, Sequence[str]]) -> None:
+        self._probes_of = probes_of
+        self._kept: dict[tuple[str, str, str | None, bool | None], dict[str, Sample]] = defaultdict(dict)
+        self.answers = 0
+        self.unscored: list[Sample] = []
+        self.borderline: list[Sample] = []
+
+    def observe(self, trial: Trial, probe: str, mark: Mark, text: str) -> None:
+        sample = Sample(probe, self._arm(trial), mark, text)
+        self.answers += 1
+        if isinstance(mark, Unscored):
+            self.unscored.append(sample)
+        elif mark.borderline:
+            self.borderline.append(sample)
+        passed = None if isinstance(mark, Unscored) else mark.passed
+        rules: Iterable[str | None] = trial.without if trial.without and sample.arm == "without" else [None]
+        for rule in rules:
+            if len(kept := self._kept[probe, sample.arm, rule, passed]) < _KEPT:
+                kept.setdefault(text, sample)
+
+    def of_rule(self, rule: str) -> tuple[Sample, ...]:
+        return tuple(
+            sample
+            for probe in self._probes_of.get(rule, ())
+            for arm, gone in (("with", None), ("without", rule), ("no-pile", None))
+            for passed in (True, False, None)
+            for sample in self._kept[probe, arm, gone, passed].values()
+        )
+
+    def _arm(self, trial: Trial) -> str:
+        if not trial.without:
+            return "no-pile" if trial.without is None else "with"
+        asked = set(trial.probes)
+        is_own = all(asked.intersection(self._probes_of.get(rule, ())) for rule in trial.without)
+        return "without" if is_own and len(trial.without) <= len(asked) else "other"
