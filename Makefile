@@ -4,17 +4,20 @@ BIN := $(VENV)/bin
 REAL := .real
 REAL_PACKAGES := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 tsx@4
 
-.PHONY: demo test test-real lint constraints
+.PHONY: demo demo-prose test test-real lint constraints
 
 demo: $(VENV)/installed
 	@$(BIN)/rulerent demo
 
+demo-prose: $(VENV)/installed-local
+	@$(BIN)/rulerent demo --prose --yes
+
 test: $(VENV)/installed-dev
 	$(BIN)/pytest -q -n auto --ignore=tests/real
 
-test-real: $(VENV)/installed-dev $(REAL)/installed
+test-real: $(VENV)/installed-dev $(VENV)/installed-local $(REAL)/installed
 	@command -v jq >/dev/null || { apt-get update -qq && apt-get install -y -qq jq; } || { echo "Install jq first." >&2; exit 1; }
-	RULERENT_REAL_PREFIX="$(CURDIR)/$(REAL)" $(BIN)/pytest -q -n 2 tests/real
+	HF_HOME="$${HF_HOME:-$(CURDIR)/$(REAL)/models}" RULERENT_REAL_PREFIX="$(CURDIR)/$(REAL)" $(BIN)/pytest -q -n 2 tests/real
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
@@ -25,8 +28,8 @@ lint: $(VENV)/installed-dev
 # Pins the newest releases that pyproject.toml allows.
 constraints:
 	$(PYTHON) -m venv --clear $(VENV)
-	$(BIN)/pip install -q -e '.[dev]'
-	$(BIN)/pip freeze --exclude-editable > constraints.txt
+	$(BIN)/pip install -q -e '.[dev,local]'
+	$(BIN)/pip freeze --exclude-editable | sed 's/+cpu$$//' > constraints.txt
 
 $(VENV)/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
@@ -35,6 +38,10 @@ $(VENV)/installed: pyproject.toml constraints.txt
 
 $(VENV)/installed-dev: $(VENV)/installed
 	$(BIN)/pip install -q --disable-pip-version-check -c constraints.txt -e '.[dev]'
+	@touch $@
+
+$(VENV)/installed-local: $(VENV)/installed
+	$(BIN)/pip install -q --disable-pip-version-check -c constraints.txt -e '.[local]'
 	@touch $@
 
 $(REAL)/installed: Makefile

@@ -8,9 +8,11 @@ if TYPE_CHECKING:
     from rulerent.core.verdict import Verdict
     from rulerent.experiments.ablation import ablate
     from rulerent.experiments.bench import bench
+    from rulerent.experiments.calls import Terms
     from rulerent.experiments.explanation import explain
     from rulerent.experiments.gate import gate_failures
     from rulerent.experiments.listing import list_rules
+    from rulerent.experiments.prose.ablation import ablate_prose, plan_prose
     from rulerent.experiments.replay.run import replay
     from rulerent.experiments.scanning import scan
     from rulerent.experiments.weighing import weigh
@@ -19,12 +21,15 @@ __all__ = [
     "InputError",
     "MeasurementError",
     "RulerentError",
+    "Terms",
     "Verdict",
     "ablate",
+    "ablate_prose",
     "bench",
     "explain",
     "gate_failures",
     "list_rules",
+    "plan_prose",
     "replay",
     "scan",
     "weigh",
@@ -34,12 +39,15 @@ _MODULES = {
     "InputError": "core.errors",
     "MeasurementError": "core.errors",
     "RulerentError": "core.errors",
+    "Terms": "experiments.calls",
     "Verdict": "core.verdict",
     "ablate": "experiments.ablation",
+    "ablate_prose": "experiments.prose.ablation",
     "bench": "experiments.bench",
     "explain": "experiments.explanation",
     "gate_failures": "experiments.gate",
     "list_rules": "experiments.listing",
+    "plan_prose": "experiments.prose.ablation",
     "replay": "experiments.replay.run",
     "scan": "experiments.scanning",
     "weigh": "experiments.weighing",

@@ -21,6 +21,8 @@ class Launch:
     claude_dir: Path
     codex_dir: Path
     managed_dir: Path
+    approves_imports: bool = False
+    """Takes imports from outside the folder as approved, whatever the user has told the agent."""
 
     @classmethod
     def at(cls, cwd: Path, root: Path, *, user: bool = True) -> "Launch":

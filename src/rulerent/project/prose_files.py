@@ -8,7 +8,7 @@ from pathlib import Path
 from rulerent.agents.launch import Launch
 from rulerent.agents.loading import LOADERS, disk, files, likeliest_pile, title_of
 from rulerent.core.errors import InputError
-from rulerent.core.pile import Kind, Loads, PileFile
+from rulerent.core.pile import Cause, Kind, Loads, PileFile
 from rulerent.project.prose_config import ProseConfig
 from rulerent.project.root import CONFIG_NAME
 
@@ -28,6 +28,7 @@ class ProseFiles:
             message = f"`agent` is {config.agent}, but the model is {kind}:, which loads its own. Remove it."
             raise InputError(message, slug="bad-config", file=CONFIG_NAME)
         chosen = program or config.agent
+        launch = replace(launch, approves_imports=bool(allowed) and not program)
         pile = likeliest_pile(launch, [chosen] if chosen else list(LOADERS), keep_outside=True)
         self.agent = pile.agent
         self._loaded = [file for file in pile.files if not file.kind.listed and file.kind is not Kind.SETTING]
@@ -35,6 +36,7 @@ class ProseFiles:
         named = self._with_imports([self._named(path, program) for path in self._paths(config.files)])
         self.sent = self._permitted(always if program or not named else named)
         """In the order in which the model gets them."""
+        self._warn_of_imports(program)
         measured = {file.real for file in named or always}
         self.measured = [file for file in self.sent if file.real in measured]
 
@@ -84,6 +86,13 @@ class ProseFiles:
                 barred.add(file.path)
                 self.warnings.append(f"{self._refusal(file)} Verdicts hold for the pile without it.")
         return [file for file in found if file.path not in barred]
+
+    def _warn_of_imports(self, program: str | None) -> None:
+        importers = {file.path for file in self.sent}
+        for file in self._loaded:
+            if file.cause is Cause.UNAPPROVED and file.imported_by in importers:
+                why = self._refusal(file) if file.outside and not program else f"{file.shown}: {file.why}."
+                self.warnings.append(f"{why} Verdicts hold for the pile without it.")
 
     def _may_send(self, file: PileFile) -> bool:
         return not file.outside or any(file.real.is_relative_to(path) for path in self._allowed)

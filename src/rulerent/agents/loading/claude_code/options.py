@@ -46,7 +46,7 @@ def read_options(launch: Launch) -> Options:
         managed_prose=tuple(managed[-1:]),
         has_memory=[True, *values("autoMemoryEnabled", bool)][-1],
         memory_folder=[None, *values("autoMemoryDirectory", str)][-1],
-        imports_from_outside=launch.user and _has_approved(launch),
+        imports_from_outside=launch.approves_imports or (launch.user and _has_approved(launch)),
         has_talking_hooks=any(
             h.get("SessionStart") or h.get("UserPromptSubmit") for h in values("hooks", dict)
         ),
