@@ -7,6 +7,7 @@ from rulerent.core.outcome import Mark, Unscored
 from rulerent.core.verdict import Verdict
 
 ProbeClass = Literal["pile-specific", "generic-overlap"]
+MOST_UNSCORED = 0.2
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,15 @@ class Arm:
         return self.indeterminate + self.errors
 
     @property
+    def asked(self) -> int:
+        return self.scored + self.unscored
+
+    @property
+    def is_spoilt(self) -> bool:
+        """A removal may itself be why replies go unscored, so with too many the rest prove nothing."""
+        return self.unscored > MOST_UNSCORED * self.asked
+
+    @property
     def rate(self) -> float | None:
         """From 0 to 1, over the scored outcomes."""
         return self.passed / self.scored if self.scored else None
@@ -67,7 +77,7 @@ class Effect:
     delta: float | None = None
     """The pass rate without the rule less the rate with it, in points: negative for a load-bearing rule."""
     interval: tuple[float, float] | None = None
-    """For `delta`, in points. It holds wherever the sampling stops."""
+    """For `delta`, in points. Each end holds at 1 - alpha, wherever the sampling stops."""
     partners: tuple[str, ...] = ()
     """For a redundant rule, the rules that carry its probes when it is gone."""
     conflicts: tuple[str, ...] = ()

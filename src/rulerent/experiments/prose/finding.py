@@ -1,0 +1,29 @@
+"""A verdict with its grounds, before the counts are put beside it."""
+
+from typing import NamedTuple
+
+from rulerent.core.effect import Arm
+from rulerent.core.verdict import Verdict
+
+
+class Finding(NamedTuple):
+    verdict: Verdict
+    reason: str | None
+    note: str | None = None
+    partners: tuple[str, ...] = ()
+    conflicts: tuple[str, ...] = ()
+
+
+def undecided(note: str) -> Finding:
+    return Finding(Verdict.UNMEASURED, "undecided", note)
+
+
+def inconclusive(arm: Arm, where: str) -> Finding:
+    reason = "model-error" if arm.errors > arm.indeterminate else "indeterminate"
+    return Finding(
+        Verdict.INCONCLUSIVE, reason, f"{arm.unscored} of {arm.asked} replies {where} were not scored"
+    )
+
+
+def passes(arm: Arm) -> str:
+    return f"{arm.passed} of {arm.scored}"
