@@ -1,0 +1,1 @@
+"""Checking probes, and drafting them."""

@@ -1,0 +1,70 @@
+"""Finds the faults in probes. It calls no model and runs nothing."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+
+from rulerent.core.errors import InputError
+from rulerent.core.finding import Finding, Severity
+from rulerent.core.probe import Probe
+from rulerent.core.probing import ProbeCheck
+from rulerent.core.prose import PileRule
+from rulerent.corpus.probes.files import read_probe_files
+from rulerent.experiments.probes.fault import Fault
+from rulerent.experiments.probes.naming import RuleIndex
+from rulerent.experiments.probes.soundness import predicate_faults
+from rulerent.project.prose_pile import ProsePile
+from rulerent.project.prose_project import ProseProject
+
+
+def check_probes(project: ProseProject, files: Sequence[str | PathLike[str]] = ()) -> ProbeCheck:
+    """`files` take the place of the configured ones. A probe that cannot be read is a finding too."""
+    entries = [str(project.cwd / Path(file)) for file in files] or project.config.probes
+    found = read_probe_files(project.root, entries)
+    found.require_some()
+    check = check_against(project.pile, found.probes)
+    findings = [*map(_unreadable, found.faults), *check.findings]
+    findings.sort(key=lambda finding: (finding.file, finding.line))
+    return replace(check, findings=tuple(findings), stubs=found.stubs)
+
+
+def check_against(pile: ProsePile, probes: Sequence[Probe]) -> ProbeCheck:
+    index = RuleIndex(pile)
+    findings: list[Finding] = []
+    of_rule: dict[str, list[Probe]] = {rule.id: [] for rule in pile.rules}
+    for probe in probes:
+        named = list(dict.fromkeys(map(index.find, probe.rule)))
+        rules = [rule for rule in named if isinstance(rule, PileRule)]
+        faults = [*(miss for miss in named if isinstance(miss, Fault)), *probe_faults(probe, rules)]
+        for rule in rules:
+            faults += _repeats(probe, of_rule[rule.id])
+            of_rule[rule.id].append(probe)
+        findings += [fault.found_in(probe) for fault in dict.fromkeys(faults)]
+    return ProbeCheck(
+        tuple(probes),
+        tuple(findings),
+        {rule: tuple(own) for rule, own in of_rule.items() if own},
+        tuple(rule for rule in pile.rules if not of_rule[rule.id]),
+        pile_warnings=tuple(pile.warnings),
+    )
+
+
+def probe_faults(probe: Probe, rules: Sequence[PileRule]) -> Iterator[Fault]:
+    yield from predicate_faults(probe)
+
+
+def _repeats(probe: Probe, earlier: Sequence[Probe]) -> Iterator[Fault]:
+    for other in earlier:
+        if other.ask.casefold().split() == probe.ask.casefold().split():
+            consequence = f"it asks the same as `{other.id}`, so the rule has fewer probes than it seems."
+            yield Fault("repeated-ask", consequence, "Ask something else, or remove it.", Severity.WARNING)
+            return
+
+
+def _unreadable(error: InputError) -> Finding:
+    place = f"{error.file}:{error.line}: " if error.line else f"{error.file}: "
+    cause, stop, remedy = str(error).removeprefix(place).partition(". ")
+    return Finding(
+        error.slug, Severity.ERROR, error.file or "", error.line or 1, "", cause + stop.strip(), remedy
+    )
