@@ -1,0 +1,166 @@
+"""The raw replies: a file of texts for each round, and an index of their hashes that is only added to."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from rulerent.core.errors import InputError
+from rulerent.core.reply import Reply, Usage
+from rulerent.experiments.study.files import date_of, hash_of, read_text, write_text
+from rulerent.experiments.study.prompts import Slot, StudyCall
+from rulerent.experiments.study.version import Version
+
+REPLIES_FOLDER = "replies"
+INDEX_NAME = f"{REPLIES_FOLDER}/index.jsonl"
+
+
+class _Line(Struct, frozen=True):
+    cell: str
+    round: int
+    prompt: str
+
+    @property
+    def slot(self) -> Slot:
+        return self.cell, self.round, self.prompt
+
+
+class _Text(_Line, frozen=True):
+    probes: tuple[str, ...]
+    """For a person who reads the file. Scoring goes by the prompt."""
+    text: str
+
+
+class Listed(_Line, frozen=True, omit_defaults=True):
+    """A line of the index."""
+
+    hash: str
+    model: str
+    date: str
+    version: int
+    """The number of the version under which it was gathered."""
+    cut_off: bool
+    usage: Usage | None = None
+    used_tools: bool = False
+    imported: str | None = None
+    """The name of the file that it came from, if `study run` did not gather it."""
+    chain: str = ""
+    """The hash of this line and the one before it. The first follows the registration."""
+
+
+@dataclass(frozen=True)
+class RawReply:
+    listed: Listed
+    reply: Reply
+
+
+L = TypeVar("L", bound=_Line)
+
+
+def read_index(folder: Path, registration: str) -> list[Listed]:
+    index = list(_lines(folder, INDEX_NAME, Listed))
+    for number, (line, before) in enumerate(zip(index, [None, *index], strict=False), 1):
+        if line.chain != _chained(line, before.chain if before else registration).chain:
+            what = "this line was edited, follows one that is gone, or belongs to another registration"
+            raise _changed(INDEX_NAME, what, number)
+    return index
+
+
+def read_replies(folder: Path, registration: str, *, allow_lost: bool = False) -> dict[Slot, RawReply]:
+    """Of all versions. A call's reply is at its `slot`. Raises InputError if one was edited, added or lost."""
+    index = {line.slot: line for line in read_index(folder, registration)}
+    found: dict[Slot, RawReply] = {}
+    for path in sorted(folder.glob(f"{REPLIES_FOLDER}/round-*.jsonl")):
+        name = f"{REPLIES_FOLDER}/{path.name}"
+        for number, line in enumerate(_lines(folder, name, _Text), 1):
+            listed = index.get(line.slot)
+            if listed is None or listed.hash != _hash(line.text):
+                what = "this reply was edited" if listed else "the index does not list this reply"
+                raise _changed(name, what, number)
+            found[line.slot] = RawReply(listed, Reply(line.text, listed.cut_off, listed.usage, model=listed.model))
+    lost = [listed for slot, listed in index.items() if slot not in found]
+    if lost and not allow_lost:
+        message = (
+            f"{len(lost)} of the replies that the index lists are missing, first that of cell {lost[0].cell} in "
+            f"round {lost[0].round}. No other reply may take the place of one. Restore the file from version "
+            "control; `rulerent study run` also restores what its store still holds."
+        )
+        raise InputError(message, slug="replies-changed", file=_round_name(lost[0].round))
+    return found
+
+
+def add_replies(
+    folder: Path, version: Version, answers: Iterable[tuple[StudyCall, Reply]], *, imported: str | None = None
+) -> int:
+    """Returns how many were written. A slot keeps its first reply for good. Call it while `held(folder)`.
+
+    The index is written first: a text that a crash then loses is known by its hash, and can be given again.
+    """
+    index = read_index(folder, version.registration)
+    hashes = {line.slot: line.hash for line in index}
+    present = set(read_replies(folder, version.registration, allow_lost=True))
+    texts: dict[int, list[_Text]] = {}
+    for call, reply in answers:
+        if call.slot not in hashes:
+            listed = _listed(call, reply, version, imported)
+            index.append(_chained(listed, index[-1].chain if index else version.registration))
+            hashes[call.slot] = listed.hash
+        if call.slot not in present and hashes[call.slot] == _hash(reply.text):
+            present.add(call.slot)
+            texts.setdefault(call.round, []).append(_Text(*call.slot, call.probes, reply.text))
+    if texts:
+        _write(folder, INDEX_NAME, index)
+    for number, lines in texts.items():
+        _write(folder, _round_name(number), [*_lines(folder, _round_name(number), _Text), *lines])
+    return sum(map(len, texts.values()))
+
+
+def _listed(call: StudyCall, reply: Reply, version: Version, imported: str | None) -> Listed:
+    return Listed(
+        *call.slot,
+        hash=_hash(reply.text),
+        model=reply.model,
+        date=date_of(),
+        version=version.stamp.number,
+        cut_off=reply.cut_off,
+        usage=reply.usage,
+        used_tools=bool(reply.work and reply.work.calls),
+        imported=imported,
+    )
+
+
+def _chained(line: Listed, before: str) -> Listed:
+    bare = msgspec.to_builtins(msgspec.structs.replace(line, chain=""))
+    return msgspec.structs.replace(line, chain=hash_of([before, bare])[:20])
+
+
+def _hash(text: str) -> str:
+    return hash_of(text)[:20]
+
+
+def _round_name(number: int) -> str:
+    return f"{REPLIES_FOLDER}/round-{number:03}.jsonl"
+
+
+def _lines(folder: Path, name: str, struct: type[L]) -> Iterator[L]:
+    # Not `splitlines`, which would also split at a U+2028 inside a reply.
+    for number, line in enumerate((read_text(folder / name) or "").split("\n"), 1):
+        try:
+            if line.strip():
+                yield msgspec.convert(json.loads(line), struct)
+        except (ValueError, RecursionError, msgspec.ValidationError):
+            raise _changed(name, "this line cannot be read", number) from None
+
+
+def _write(folder: Path, name: str, lines: Sequence[_Line]) -> None:
+    rows = (json.dumps(msgspec.to_builtins(line), ensure_ascii=False) for line in lines)
+    write_text(folder, name, "".join(f"{row}\n" for row in rows))
+
+
+def _changed(name: str, what: str, line: int) -> InputError:
+    message = f"{what}, so the replies are not those that were gathered. Restore them from version control."
+    return InputError(message, slug="replies-changed", file=name, line=line)
