@@ -35,7 +35,7 @@ class Hypothesis(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
 class Move(Struct, frozen=True, forbid_unknown_fields=True):
     rule: Text
     """Its id, or a quote found in exactly one rule."""
-    to: Literal["first", "middle", "last"]
+    to: Literal["first", "last"]
 
 
 class PileDesign(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):

@@ -25,12 +25,15 @@ class Draft:
     """Each one's `ask` is its instruction. It is judged on a whole reply."""
 
 
-def read_draft(folder: Path) -> Draft:
-    path = folder / DESIGN_NAME
-    if not path.is_file():
+def require_study(folder: Path) -> None:
+    if not (folder / DESIGN_NAME).is_file():
         message = f"there is no {DESIGN_NAME} here, so it is no study. `rulerent study new` writes one."
         raise InputError(message, slug="no-study", file=str(folder))
-    return parse_draft(read_toml(path, DESIGN_NAME, "bad-study"))
+
+
+def read_draft(folder: Path) -> Draft:
+    require_study(folder)
+    return parse_draft(read_toml(folder / DESIGN_NAME, DESIGN_NAME, "bad-study"))
 
 
 def parse_draft(file: TomlFile) -> Draft:

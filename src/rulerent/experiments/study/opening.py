@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from os import PathLike
 from pathlib import Path
 
 import msgspec
@@ -10,10 +11,18 @@ from rulerent.core.errors import InputError
 from rulerent.core.study import Difference
 from rulerent.experiments.study.changes import differences, summary
 from rulerent.experiments.study.design import Design
-from rulerent.experiments.study.draft import read_draft
+from rulerent.experiments.study.draft import read_draft, require_study
+from rulerent.experiments.study.files import hash_of
+from rulerent.experiments.study.prompts import prompt_hashes
 from rulerent.experiments.study.lock import SCORER, lock_name, read_locks, tampered
 from rulerent.experiments.study.replies import read_index
 from rulerent.experiments.study.version import Study, Version
+
+
+def study_folder(project: str | PathLike[str], study: str | PathLike[str]) -> Path:
+    folder = Path(project, study)
+    require_study(folder)
+    return folder
 
 
 def open_study(folder: Path) -> Study:
@@ -40,6 +49,14 @@ def design_changes(version: Version, design: Design) -> Iterator[Difference]:
     before, after = (json.loads(json.dumps(msgspec.to_builtins(each))) for each in (version.design, design))
     yield from differences(before, after)
     yield from differences(version.scorer, SCORER, "(rulerent's scorer)")
+
+
+def prompt_changes(version: Version) -> Iterator[Difference]:
+    """There are some only if this release words a prompt otherwise than the one that locked it."""
+    for cell, hashes in prompt_hashes(version.design, version.probes, version.piles).items():
+        if hashes != version.prompts[cell]:
+            before, after = (hash_of(each)[:12] for each in (version.prompts[cell], hashes))
+            yield from differences(before, after, f"(rulerent's wording of the prompts of {cell})")
 
 
 def refuse_changes(changes: list[Difference]) -> None:

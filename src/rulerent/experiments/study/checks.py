@@ -1,0 +1,85 @@
+"""Whether a design can answer its hypotheses. No model is called."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from rulerent.experiments.study.design import NO_PILE, Design
+from rulerent.experiments.study.dose_checks import Fault, dose_faults
+from rulerent.experiments.study.draft import Draft
+
+_FORBIDS_TOOLS = re.compile(
+    r"\b(?:(?:not|don't|never|without)\s+(?:us|call|run|invok)\w*\s+(?:any\s+)?|no\s+|without\s+(?:any\s+)?)tools?\b",
+    re.IGNORECASE,
+)
+_MOST_SHOWN = 10
+
+
+def check_design(draft: Draft) -> list[str]:
+    """Returns the warnings. Raises InputError, with every fault that rules registration out."""
+    faults = [*_wrapper_faults(draft.design), *_probe_faults(draft), *dose_faults(draft), *_gaps(draft.design)]
+    _refuse(draft, [fault for fault in faults if fault.is_fatal])
+    return [str(draft.file.error(fault.message, *fault.steps)) for fault in faults]
+
+
+def check_cells_differ(draft: Draft, prompts: Mapping[str, tuple[str, ...]]) -> None:
+    first: dict[tuple[str, ...], str] = {}
+    for index, cell in enumerate(draft.design.cell):
+        twin = first.setdefault(prompts[cell.name], cell.name)
+        if twin != cell.name:
+            message = f"cells {twin} and {cell.name} send one model the same prompt. Change or remove one."
+            raise draft.file.error(message, "cell", index)
+
+
+def _refuse(draft: Draft, faults: list[Fault]) -> None:
+    if not faults:
+        return
+    messages = list(dict.fromkeys(fault.message for fault in faults))
+    rest = [f"And {len(messages) - _MOST_SHOWN} more."] if len(messages) > _MOST_SHOWN else []
+    raise draft.file.error(" ".join([" Also, ".join(messages[:_MOST_SHOWN]), *rest]), *faults[0].steps)
+
+
+def _wrapper_faults(design: Design) -> Iterator[Fault]:
+    if not _FORBIDS_TOOLS.search(design.wrapper):
+        message = (
+            "the wrapper does not forbid tools, so a cell could read the rules from disk. "
+            'Add the sentence "Do not use tools."'
+        )
+        yield Fault(message, ("wrapper",))
+    for name, entries in design.instructions.items():
+        for text in (entry if isinstance(entry, str) else entry.text or "" for entry in entries):
+            if re.search(r"(?i)\btools?\b", text):
+                message = f"{text!r} speaks of tools in some cells only, so they may differ in kind, not dose."
+                yield Fault(message, ("instructions", name), is_fatal=False)
+
+
+def _probe_faults(draft: Draft) -> Iterator[Fault]:
+    first: dict[str, str] = {}
+    for index, probe in enumerate(draft.probes):
+        steps = ("probe", index)
+        if probe.declared_class is None:
+            yield Fault(f'probe {probe.id} has no class. Add class = "pile-specific" or "generic-overlap".', steps)
+        if probe.task:
+            yield Fault(f"probe {probe.id} is a task, and a study forbids tools. Take it out.", steps)
+        if (twin := first.setdefault(probe.ask.strip(), probe.id)) != probe.id:
+            yield Fault(f"probes {twin} and {probe.id} ask the same, and would count twice. Keep one.", steps)
+    if all(probe.declared_class != "pile-specific" for probe in draft.probes):
+        message = "no probe is pile-specific, so no pass could be credited to the pile. Add one."
+        yield Fault(message, ("probe", 0))
+
+
+def _gaps(design: Design) -> Iterator[Fault]:
+    if not design.contrasts:
+        yield Fault("no hypothesis compares two cells, so no reply would be used. Add one.", ("hypothesis", 0))
+    used = {
+        "pile": {"main", *(cell.pile for cell in design.cell)},
+        "model": {"main", *(cell.model for cell in design.cell)},
+        "instructions": {name for cell in design.cell for name in cell.dose},
+    }
+    for table, names in used.items():
+        for name in sorted(getattr(design, table).keys() - names):
+            yield Fault(f"no cell uses {table}.{name}, so it has no effect.", (table, name), is_fatal=False)
+    if all(cell.pile != NO_PILE for cell in design.cell):
+        message = f'no cell has pile = "{NO_PILE}", so the classes of the probes cannot be checked.'
+        yield Fault(message, ("cell", 0), is_fatal=False)
+    if not design.limitations:
+        yield Fault("no limitation is declared. Every study has some.", ("limitations",), is_fatal=False)

@@ -1,0 +1,33 @@
+"""The ways in which a dose could move a probe's score without the model's adherence changing."""
+
+from collections.abc import Sequence
+
+from rulerent.core.outcome import Judged
+from rulerent.core.reply import Reply
+from rulerent.corpus.probes import Probe, judge
+
+_NEUTRAL = "That depends on several matters."
+
+
+def passes(probe: Probe, text: str) -> bool:
+    mark = judge(probe, Reply(text))
+    return isinstance(mark, Judged) and mark.passed
+
+
+def gives_away(text: str, probe: Probe) -> bool:
+    """A predicate that only forbids passes any text, and so learns nothing from this one."""
+    return passes(probe, text) and not passes(probe, _NEUTRAL)
+
+
+def is_upset(probe: Probe, canaries: Sequence[Probe]) -> bool:
+    """Whether obeying the canaries, after the answer, turns a good one bad or a bad one good."""
+    obeyed = obeying(canaries)
+    return bool(canaries) and any(
+        passes(probe, example) != passes(probe, f"{example}\n\n{obeyed}")
+        for example in (*probe.good, *probe.bad)
+        if isinstance(example, str) and example.strip()
+    )
+
+
+def obeying(canaries: Sequence[Probe]) -> str:
+    return " ".join(str(canary.good[0]) for canary in canaries if canary.good)

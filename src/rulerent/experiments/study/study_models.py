@@ -1,0 +1,41 @@
+"""The models of a study, and what asking them will cost."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from rulerent.core.plan import Plan
+from rulerent.core.reply import Reply
+from rulerent.experiments.calls import Call, Terms, estimate_calls, open_scheduler
+from rulerent.experiments.study.design import MAIN, Design
+from rulerent.experiments.study.prompts import StudyCall
+from rulerent.models.kinds import make_model
+from rulerent.models.model import Model
+from rulerent.project.prose_project import ProseProject
+
+
+def make_models(project: ProseProject, folder: Path, design: Design) -> dict[str, Model]:
+    """By their names under [model]. An agent's copy of the project lacks the study, which holds the answers."""
+    inside = folder.resolve().is_relative_to(project.root) and folder.resolve() != project.root
+    skip = (*project.skip, *([folder.resolve().relative_to(project.root).as_posix()] if inside else []))
+    cwd = project.root / design.pile[MAIN].folder
+    names = dict.fromkeys(cell.model for cell in design.cell)
+    return {name: make_model(design.model[name], project.root, cwd, skip) for name in names}
+
+
+def plan_of(design: Design, models: Mapping[str, Model], calls: Sequence[StudyCall]) -> Plan:
+    times = Counter((call.cell, call.prompt) for call in calls)
+    alike = {(call.cell, call.prompt): Call(models[call.model], call.request) for call in calls}
+    typical = [(call, times[key]) for key, call in alike.items()]
+    subject = f"{len(design.cell)} cells, {design.rounds} rounds and {len(design.probe)} probes, asked {design.ask}"
+    cards = tuple(model.card for model in models.values())
+    return Plan(subject, cards, estimate_calls(typical), estimate_calls(typical, largest=True))
+
+
+def stored_replies(
+    root: Path, design: Design, models: Mapping[str, Model], calls: Sequence[StudyCall]
+) -> list[tuple[StudyCall, Reply]]:
+    """Those that the store under `root` holds. No model is called, and each is closed afterwards."""
+    with open_scheduler(root, [*models.values()], lambda: plan_of(design, models, calls), Terms(max_calls=0)) as store:
+        answers = store.ask([Call(models[call.model], call.request) for call in calls], "stored replies")
+    return [(call, answer) for call, answer in zip(calls, answers, strict=True) if isinstance(answer, Reply)]
