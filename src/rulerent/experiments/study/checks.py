@@ -16,7 +16,12 @@ _MOST_SHOWN = 10
 
 def check_design(draft: Draft) -> list[str]:
     """Returns the warnings. Raises InputError, with every fault that rules registration out."""
-    faults = [*_wrapper_faults(draft.design), *_probe_faults(draft), *dose_faults(draft), *_gaps(draft.design)]
+    faults = [
+        *_wrapper_faults(draft.design),
+        *_probe_faults(draft),
+        *dose_faults(draft),
+        *_gaps(draft.design),
+    ]
     _refuse(draft, [fault for fault in faults if fault.is_fatal])
     return [str(draft.file.error(fault.message, *fault.steps)) for fault in faults]
 
@@ -48,7 +53,7 @@ def _wrapper_faults(design: Design) -> Iterator[Fault]:
     for name, entries in design.instructions.items():
         for text in (entry if isinstance(entry, str) else entry.text or "" for entry in entries):
             if re.search(r"(?i)\btools?\b", text):
-                message = f"{text!r} speaks of tools in some cells only, so they may differ in kind, not dose."
+                message = f"{text!r} speaks of tools, so cells may differ in kind, not just in dose."
                 yield Fault(message, ("instructions", name), is_fatal=False)
 
 
@@ -57,7 +62,9 @@ def _probe_faults(draft: Draft) -> Iterator[Fault]:
     for index, probe in enumerate(draft.probes):
         steps = ("probe", index)
         if probe.declared_class is None:
-            yield Fault(f'probe {probe.id} has no class. Add class = "pile-specific" or "generic-overlap".', steps)
+            yield Fault(
+                f'probe {probe.id} has no class. Add class = "pile-specific" or "generic-overlap".', steps
+            )
         if probe.task:
             yield Fault(f"probe {probe.id} is a task, and a study forbids tools. Take it out.", steps)
         if (twin := first.setdefault(probe.ask.strip(), probe.id)) != probe.id:
@@ -69,7 +76,9 @@ def _probe_faults(draft: Draft) -> Iterator[Fault]:
 
 def _gaps(design: Design) -> Iterator[Fault]:
     if not design.contrasts:
-        yield Fault("no hypothesis compares two cells, so no reply would be used. Add one.", ("hypothesis", 0))
+        yield Fault(
+            "no hypothesis compares two cells, so no reply would be used. Add one.", ("hypothesis", 0)
+        )
     used = {
         "pile": {"main", *(cell.pile for cell in design.cell)},
         "model": {"main", *(cell.model for cell in design.cell)},

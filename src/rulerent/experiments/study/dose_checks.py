@@ -42,7 +42,7 @@ def dose_faults(draft: Draft) -> Iterator[Fault]:
 
 def _canary_faults(draft: Draft) -> Iterator[Fault]:
     for index, canary in enumerate(draft.canaries):
-        good, bad = ([passes(canary, str(text)) for text in texts] for texts in (canary.good, canary.bad))
+        good, bad = ([passes(canary, each.text) for each in given] for given in (canary.good, canary.bad))
         if not (good and bad and all(good)) or any(bad):
             message = f"canary {canary.id} must pass a `good` example and fail a `bad` one, each and all."
             yield Fault(f"{message} Correct them or its predicate.", ("canary", index))
@@ -87,7 +87,7 @@ def _contrast_faults(design: Design, hypothesis: Hypothesis) -> Iterator[str]:
     if hypothesis.measure == "canaries" and not (canaries[0] and canaries[0] == canaries[1]):
         yield f"{cell.name} and {base.name} do not hold the same canaries, or hold none. Give them the same."
     if hypothesis.varies and (cell.pile, cell.model) != (base.pile, base.model):
-        yield f"{cell.name} and {base.name} differ in pile or model, beside {hypothesis.varies}. Make them alike."
+        yield f"{cell.name} and {base.name} differ in pile or model too. Make them alike in both."
     if hypothesis.varies == "volume":
         yield from _volume_faults(design, cell, base)
     if hypothesis.varies == "conflict":

@@ -39,6 +39,8 @@ def read_draft(folder: Path) -> Draft:
 def parse_draft(file: TomlFile) -> Draft:
     design = file.convert(Design)
     probes = parse_probes(replace(file, data={"probe": list(design.probe)}))
+    if len(probes) < len(design.probe):
+        raise file.error("a probe is an unfinished stub. Fill in its `ask` and `pass_if`.", "probe", 0)
     draft = Draft(file, design, tuple(probes), parse_canaries(file, design.canary))
     _check_names(draft)
     _check_hypotheses(draft)

@@ -76,7 +76,9 @@ def _ask(
         for waves in _waves(calls, models):
             stage = f"rounds {waves[0].round} to {waves[-1].round} of {version.design.rounds}"
             answers = scheduler.ask([Call(models[call.model], call.request) for call in waves], stage)
-            replies = [(call, each) for call, each in zip(waves, answers, strict=True) if isinstance(each, Reply)]
+            replies = [
+                (call, each) for call, each in zip(waves, answers, strict=True) if isinstance(each, Reply)
+            ]
             add_replies(study.folder, version, replies)
             failures |= {each.detail: None for each in answers if isinstance(each, NoReply)}
             if scheduler.spending.cap:
@@ -86,7 +88,9 @@ def _ask(
 
 def _waves(calls: Sequence[StudyCall], models: Mapping[str, Model]) -> Iterator[list[StudyCall]]:
     """Several whole waves at a time."""
-    enough = max(_FEWEST_AT_ONCE, *(4 * model.card.batch * model.card.concurrency for model in models.values()))
+    enough = max(
+        _FEWEST_AT_ONCE, *(4 * model.card.batch * model.card.concurrency for model in models.values())
+    )
     waves: list[StudyCall] = []
     for _, wave in groupby(calls, key=lambda call: call.round):
         waves += wave

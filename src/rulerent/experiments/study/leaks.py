@@ -23,11 +23,11 @@ def is_upset(probe: Probe, canaries: Sequence[Probe]) -> bool:
     """Whether obeying the canaries, after the answer, turns a good one bad or a bad one good."""
     obeyed = obeying(canaries)
     return bool(canaries) and any(
-        passes(probe, example) != passes(probe, f"{example}\n\n{obeyed}")
+        passes(probe, example.text) != passes(probe, f"{example.text}\n\n{obeyed}")
         for example in (*probe.good, *probe.bad)
-        if isinstance(example, str) and example.strip()
+        if example.text.strip()
     )
 
 
 def obeying(canaries: Sequence[Probe]) -> str:
-    return " ".join(str(canary.good[0]) for canary in canaries if canary.good)
+    return " ".join(canary.good[0].text for canary in canaries if canary.good)

@@ -58,12 +58,16 @@ def write_lock(folder: Path, version: Version, document: str) -> Version:
     """Gives the version its hash. The lock is written last, so a study is registered whole or not at all."""
     piles = {name: _keep(folder, pile) for name, pile in version.piles.items()}
     design, number = msgspec.to_builtins(version.design), version.stamp.number
-    lock = _Lock(FORMAT, version.stamp, version.scorer, hash_of(document), dict(version.prompts), design, piles)
+    lock = _Lock(
+        FORMAT, version.stamp, version.scorer, hash_of(document), dict(version.prompts), design, piles
+    )
     data = json.loads(json.dumps(msgspec.to_builtins(lock)))
     seal = data["stamp"]["hash"] = hash_of(data)
     write_text(folder, document_name(number), document.replace(PENDING, seal))
     write_text(folder, lock_name(number), json.dumps(data, indent=1, ensure_ascii=False) + "\n")
-    return replace(version, stamp=replace(version.stamp, hash=seal), registration=version.registration or seal)
+    return replace(
+        version, stamp=replace(version.stamp, hash=seal), registration=version.registration or seal
+    )
 
 
 def read_locks(folder: Path) -> list[Version]:
@@ -142,7 +146,9 @@ def _snapshot(folder: Path, pile: _Pile) -> Snapshot:
         shown = f"{LOCK_FOLDER}/pile/{PurePosixPath(name).name}"
         text = read_text(folder / shown)
         if text is None or not name.endswith(f"-{hash_of(text)[:20]}.txt"):
-            raise tampered(shown, f"this snapshot of the pile {'is missing' if text is None else 'was edited'}")
+            raise tampered(
+                shown, f"this snapshot of the pile {'is missing' if text is None else 'was edited'}"
+            )
         return text
 
     files = tuple(PileText(file.path, kept(file.source), kept(file.text).strip()) for file in pile.files)

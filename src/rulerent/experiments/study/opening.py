@@ -13,8 +13,8 @@ from rulerent.experiments.study.changes import differences, summary
 from rulerent.experiments.study.design import Design
 from rulerent.experiments.study.draft import read_draft, require_study
 from rulerent.experiments.study.files import hash_of
-from rulerent.experiments.study.prompts import prompt_hashes
 from rulerent.experiments.study.lock import SCORER, lock_name, read_locks, tampered
+from rulerent.experiments.study.prompts import prompt_hashes
 from rulerent.experiments.study.replies import read_index
 from rulerent.experiments.study.version import Study, Version
 

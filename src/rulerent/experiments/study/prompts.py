@@ -95,7 +95,9 @@ def _appended(pile: Variant, dose: str) -> Variant:
 def _hash(request: Request, config: ModelConfig) -> str:
     given, usual = msgspec.to_builtins(config), msgspec.to_builtins(ModelConfig())
     # Only what is set, so that a key which a later release adds changes no hash.
-    settings = {key: given[key] for key in given if given[key] != usual[key] and key not in _NO_PART_OF_A_REPLY}
+    settings = {
+        key: given[key] for key in given if given[key] != usual[key] and key not in _NO_PART_OF_A_REPLY
+    }
     messages = messages_of(request, config.channel)
     sources = [(file.path, file.source) for file in request.pile]
     return hash_of([settings, messages.system, messages.user, sources, request.answers])[:20]

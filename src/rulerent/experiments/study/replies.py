@@ -71,7 +71,7 @@ def read_index(folder: Path, registration: str) -> list[Listed]:
 
 
 def read_replies(folder: Path, registration: str, *, allow_lost: bool = False) -> dict[Slot, RawReply]:
-    """Of all versions. A call's reply is at its `slot`. Raises InputError if one was edited, added or lost."""
+    """Of all versions. A call's reply is at its `slot`. One that was edited, added or lost is refused."""
     index = {line.slot: line for line in read_index(folder, registration)}
     found: dict[Slot, RawReply] = {}
     for path in sorted(folder.glob(f"{REPLIES_FOLDER}/round-*.jsonl")):
@@ -81,12 +81,14 @@ def read_replies(folder: Path, registration: str, *, allow_lost: bool = False) -
             if listed is None or listed.hash != _hash(line.text):
                 what = "this reply was edited" if listed else "the index does not list this reply"
                 raise _changed(name, what, number)
-            found[line.slot] = RawReply(listed, Reply(line.text, listed.cut_off, listed.usage, model=listed.model))
+            found[line.slot] = RawReply(
+                listed, Reply(line.text, listed.cut_off, listed.usage, model=listed.model)
+            )
     lost = [listed for slot, listed in index.items() if slot not in found]
     if lost and not allow_lost:
         message = (
-            f"{len(lost)} of the replies that the index lists are missing, first that of cell {lost[0].cell} in "
-            f"round {lost[0].round}. No other reply may take the place of one. Restore the file from version "
+            f"{len(lost)} of the replies in the index are missing, first that of cell {lost[0].cell} in "
+            f"round {lost[0].round}, and no other may take their place. Restore the file from version "
             "control; `rulerent study run` also restores what its store still holds."
         )
         raise InputError(message, slug="replies-changed", file=_round_name(lost[0].round))

@@ -15,7 +15,7 @@ from rulerent.project.prose_project import ProseProject
 
 
 def make_models(project: ProseProject, folder: Path, design: Design) -> dict[str, Model]:
-    """By their names under [model]. An agent's copy of the project lacks the study, which holds the answers."""
+    """By their names under [model]. An agent's copy lacks the study, which holds the answers."""
     inside = folder.resolve().is_relative_to(project.root) and folder.resolve() != project.root
     skip = (*project.skip, *([folder.resolve().relative_to(project.root).as_posix()] if inside else []))
     cwd = project.root / design.pile[MAIN].folder
@@ -27,7 +27,7 @@ def plan_of(design: Design, models: Mapping[str, Model], calls: Sequence[StudyCa
     times = Counter((call.cell, call.prompt) for call in calls)
     alike = {(call.cell, call.prompt): Call(models[call.model], call.request) for call in calls}
     typical = [(call, times[key]) for key, call in alike.items()]
-    subject = f"{len(design.cell)} cells, {design.rounds} rounds and {len(design.probe)} probes, asked {design.ask}"
+    subject = f"{len(design.cell)} cells, {design.rounds} rounds, probes: {len(design.probe)} ({design.ask})"
     cards = tuple(model.card for model in models.values())
     return Plan(subject, cards, estimate_calls(typical), estimate_calls(typical, largest=True))
 
@@ -36,6 +36,8 @@ def stored_replies(
     root: Path, design: Design, models: Mapping[str, Model], calls: Sequence[StudyCall]
 ) -> list[tuple[StudyCall, Reply]]:
     """Those that the store under `root` holds. No model is called, and each is closed afterwards."""
-    with open_scheduler(root, [*models.values()], lambda: plan_of(design, models, calls), Terms(max_calls=0)) as store:
+    with open_scheduler(
+        root, [*models.values()], lambda: plan_of(design, models, calls), Terms(max_calls=0)
+    ) as store:
         answers = store.ask([Call(models[call.model], call.request) for call in calls], "stored replies")
     return [(call, answer) for call, answer in zip(calls, answers, strict=True) if isinstance(answer, Reply)]
