@@ -127,8 +127,8 @@ def _caveats(sweep: ProseSweep) -> Iterator[str]:
     reasons = {result.effect.reason for result in sweep.rules}
     if sweep.answers:
         yield (
-            "Delta is the change in pass rate without the rule, in points, with its "
-            f"{100 - 100 * procedure.alpha:g}% interval."
+            "Delta is the change in pass rate without the rule, in points. Each end of its interval holds "
+            f"at {100 - 100 * procedure.alpha:g}%."
         )
         other = [name for name in names if name not in sweep.model.name]
         answered = f" ({', '.join(other)})" if other else ""

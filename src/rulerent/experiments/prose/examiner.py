@@ -47,7 +47,7 @@ class ModelExaminer:
     def remembered(self, name: str, value: list[list[str]]) -> list[list[str]]:
         key = digest(self._run, name)
         earlier: list[list[str]] | None = self._scheduler.store.choice(key)
-        if earlier is None:
+        if earlier is None and value:
             self._scheduler.store.keep_choice(key, value)
         return value if earlier is None else earlier
 
@@ -68,7 +68,7 @@ class ModelExaminer:
             parts = split_numbered(answer, [probe.ask for probe in probes])
         marks = []
         for probe, part in zip(probes, parts, strict=True):
-            marks.append(judge(probe, part) if part else Unscored("indeterminate", "its answer is missing"))
+            marks.append(judge(probe, part))
             if self._observe:
                 self._observe(trial, probe.id, marks[-1], part.text if isinstance(part, Reply) else "")
         return tuple(marks)

@@ -47,7 +47,7 @@ def find_subjects(project: ProseProject, card: ModelCard, only: str | None) -> S
             settled[rule.id] = Effect(Verdict.INCONCLUSIVE, "no-parse", refusal)
         else:
             probes_of[rule.id] = probes
-    warnings = [*pile.warnings, *map(str, check.warnings)]
+    warnings = [*pile.warnings, *check.warnings]
     if unasked:
         warnings.append(
             f"Tasks need claude-code: or codex:, so {card.name} is not asked {', '.join(sorted(unasked))}."

@@ -31,4 +31,5 @@ class Examiner(Protocol):
         """The value that an earlier run of this pile and these probes gave under this name, else `value`.
 
         A choice that depends on scores is kept here, so that a changed predicate meets the stored replies.
+        An empty value only looks, and is not kept.
         """

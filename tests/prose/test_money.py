@@ -1,0 +1,139 @@
+import os
+import pty
+import signal
+import subprocess
+import threading
+
+import pytest
+from planted import Planted
+from servers import Server, failure
+
+PLANTED = Planted("vital", "twin", "default", "twin", "vital", "ignored")
+PRICE = "price = { input = 100, output = 500 }\nmax_tokens = 20\n"
+
+
+def sweep(project, *flags):
+    return project.ablate("--prose", "--yes", *flags)
+
+
+@pytest.fixture
+def server():
+    with Server(PLANTED.reply) as server:
+        yield server
+
+
+def test_without_a_terminal_or_a_yes_the_plan_is_shown_and_nothing_is_called(project, server):
+    run = PLANTED.write(project, server.config() + PRICE).ablate("--prose")
+    assert run.slug == (2, "not-approved")
+    assert all(part in run.stderr for part in ("6 of 6 rules", "expected", "largest", "$", "127.0.0.1"))
+    assert not server.requests
+
+
+@pytest.mark.parametrize(("typed", "status"), [("y\n", 0), ("\n", 2), ("no\n", 2)])
+def test_on_a_terminal_it_asks(project, server, typed, status):
+    command = PLANTED.write(project, server.config()).command("ablate", "--prose", "--max-calls", "2")
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, typed.encode())
+    done = subprocess.run(command, stdin=terminal, capture_output=True, text=True)
+    assert "Go ahead?" in done.stderr
+    assert (done.returncode, len(server.requests)) == (status, 0 if status else 2)
+
+
+def test_a_run_stays_within_its_plan(project, server):
+    PLANTED.write(project, server.config() + PRICE)
+    largest = project.ablate("--prose", "--plan").json["plan"]["largest"]
+    assert not server.requests
+    spending = sweep(project).json["spending"]
+    assert 0 < spending["calls"] <= largest["calls"]
+    assert 0 < spending["cost"] <= largest["cost"]
+
+
+@pytest.mark.parametrize("pack", ["1", "2"])
+def test_a_capped_run_decides_nothing_wrongly_and_goes_on(project, server, pack):
+    PLANTED.write(project, server.config())
+    for made in (70, 140):
+        run = sweep(project, "--pack", pack, "--max-calls", "70", "--gate", "--max-unmeasured", "none")
+        assert (run.status, run.json["complete"], len(server.requests)) == (1, False, made)
+        for rule, verdict in run.verdicts.items():
+            assert verdict in ("unmeasured/undecided", PLANTED.expected()[rule])
+    last = sweep(project, "--pack", pack)
+    assert (last.verdicts, last.json["spending"]["stored"]) == (PLANTED.expected(), 140)
+
+
+def test_the_cap_on_cost_holds(project, server):
+    run = sweep(PLANTED.write(project, server.config() + PRICE), "--max-cost", "0.50")
+    assert (run.status, run.json["complete"], run.json["spending"]["cap"]) == (0, False, "max-cost")
+    assert 0.25 < run.json["spending"]["cost"] <= 0.5
+
+
+@pytest.mark.parametrize(("stop", "status"), [(signal.SIGKILL, -9), (signal.SIGINT, 130)])
+def test_after_a_kill_no_finished_call_is_paid_for_twice(project, server, stop, status):
+    reached, stopped = threading.Event(), threading.Event()
+
+    def script(request):
+        if request.number == 50:
+            reached.set()
+            stopped.wait(60)
+        return PLANTED.reply(request)
+
+    server.script = script
+    PLANTED.write(project, server.config() + "concurrency = 1\n")
+    with subprocess.Popen(project.command("ablate", "--prose", "--yes"), stderr=subprocess.DEVNULL) as first:
+        assert reached.wait(60)
+        first.send_signal(stop)
+    stopped.set()
+    resumed = sweep(project)
+    assert (first.returncode, resumed.json["spending"]["stored"]) == (status, 50)
+    (project.root / ".rulerent/replies.sqlite").unlink()
+    unbroken = sweep(project)
+    assert resumed.json["rules"] == unbroken.json["rules"]
+    assert resumed.json["trials"] + 50 == unbroken.json["trials"]
+
+
+@pytest.mark.parametrize("pack", ["1", "2"])
+def test_a_changed_predicate_is_rescored_offline(project, pack):
+    planted = Planted(*["vital"] * 6)
+    with Server(planted.reply) as server:
+        sweep(planted.write(project, server.config()), "--pack", pack)
+    probes = project.root / "probes.toml"
+    probes.write_text(probes.read_text() + 'indeterminate_if = { regex = "^something else$" }\n')
+    probes.write_text(probes.read_text().replace('bad = ["something else"]', 'bad = ["other"]'))
+    run = project.ablate("--prose", "--pack", pack, "--max-calls", "0")
+    assert list(run.verdicts.values()) == ["load-bearing"] * 5 + ["inconclusive/indeterminate"]
+    assert run.json["trials"] == 0
+
+
+def test_a_finished_run_is_shown_again_without_the_model(project):
+    with Server(PLANTED.reply) as server:
+        first = sweep(PLANTED.write(project, server.config()))
+    again = project.ablate("--prose")
+    assert (again.json["rules"], again.json["trials"]) == (first.json["rules"], 0)
+
+
+def test_another_seed_or_pile_draws_fresh_replies(project, server):
+    sweep(PLANTED.write(project, server.config()), "--max-calls", "10")
+    assert sweep(project, "--max-calls", "0").json["spending"]["stored"] == 10
+    assert sweep(project, "--max-calls", "0", "--seed", "1").json["spending"]["stored"] == 0
+    with (project.root / "AGENTS.md").open("a") as file:
+        file.write("- Be brief.\n")
+    assert sweep(project, "--max-calls", "0").json["spending"]["stored"] == 0
+
+
+@pytest.mark.parametrize("kind", ["openai", "anthropic"])
+@pytest.mark.parametrize("good", [0, 120])
+def test_a_bad_key_gives_no_verdict_and_is_never_shown(project, server, monkeypatch, kind, good):
+    key = "sk-dummy-0123456789abcdefghij"
+    monkeypatch.setenv(f"{kind.upper()}_API_KEY", key)
+    server.script = lambda call: PLANTED.reply(call) if call.number < good else failure(401, f"bad key {key}")
+    run = sweep(PLANTED.write(project, server.config(kind)))
+    assert run.slug == (3, "model-error")
+    assert "rules" not in run.json
+    assert len(server.requests) <= good + 10
+    assert key not in run.stdout + run.stderr
+    assert not any(key.encode() in content for content in project.snapshot().values())
+
+
+def test_a_logged_out_command_gives_no_verdict(project):
+    project.write("model.sh", "echo 'Please log in.'; exit 1\n")
+    run = sweep(PLANTED.write(project, 'model = "command:sh model.sh"\n'))
+    assert run.slug == (3, "model-error")
