@@ -59,6 +59,7 @@ def build_parser() -> Parser:
     _bench(command("bench", "score each policy on its cases"))
     _ablate(command("ablate", "take each rule out, and give it a verdict"))
     cases = group("cases", "make cases")
+    _suggest(command("suggest", "write a case for each rule that has none, and confirm it", cases))
     _replay(command("replay", "run the calls in an agent's logs through today's rules", cases))
     probes = group("probes", "write and check probes")
     _draft(command("draft", "have a model write probes for the rules that have none", probes))
@@ -195,6 +196,13 @@ def _ablate(parser: Parser) -> None:
     parser.add_argument("--plan", action="store_true", help="print the plan, and call nothing")
     spending(parser)
     allow_files(parser)
+
+
+def _suggest(parser: Parser) -> None:
+    _one_policy(parser)
+    parser.add_argument("--rule", metavar="ID", help="this rule alone")
+    parser.add_argument("--output", "-o", metavar="FILE", type=Path, help="the file to write, for review")
+    _jobs(parser)
 
 
 def _replay(parser: Parser) -> None:
