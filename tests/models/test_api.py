@@ -6,7 +6,7 @@ import threading
 from dataclasses import replace
 
 import pytest
-from api_models import KINDS, PILE, REQUEST, exchange, model_of
+from api_models import KINDS, PILE, REQUEST, ask, exchange, model_of
 from scripted import plan_for
 from servers import Raw, Says, Server
 
@@ -222,3 +222,9 @@ for kind in ("openai", "anthropic"):
 assert not {"openai", "anthropic", "genai_prices"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_base_url_with_v1_serves_for_anthropic_too():
+    with Server() as server:
+        ask(model_of("anthropic", base_url=server.url("openai")))
+    assert server.requests[0].path == "/v1/messages"

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from rulerent.core.pile import Fate, Kind, Loads
+from rulerent.core.plan import Spending
 
 USUAL_LINE = 43.6
 """Characters in a line of a usual instruction file."""
@@ -24,7 +25,7 @@ class Tokens:
 
 @dataclass(frozen=True)
 class Method:
-    kind: Literal["estimate", "exact"]
+    kind: Literal["estimate", "exact", "calibrated"]
     family: str | None
     basis: str
     """Where the figures come from: a clause without a full stop."""
@@ -35,9 +36,12 @@ class Size:
     lines: int = 0
     chars: int = 0
     tokens: Tokens = Tokens()
+    guessed: bool = False
+    """Some of the tokens were estimated, not counted."""
 
     def __add__(self, other: "Size") -> "Size":
-        return Size(self.lines + other.lines, self.chars + other.chars, self.tokens + other.tokens)
+        lines, chars = self.lines + other.lines, self.chars + other.chars
+        return Size(lines, chars, self.tokens + other.tokens, self.guessed or other.guessed)
 
     @property
     def usual_files(self) -> float:
@@ -89,6 +93,15 @@ class FileWeight:
 
 
 @dataclass(frozen=True)
+class Calibration:
+    model: str
+    ratio: float | None
+    """The model's count over the estimate, for all that it counted. None if a cap let it count nothing."""
+    spending: Spending
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Weight:
     agent: str | None
     basis: str
@@ -100,6 +113,7 @@ class Weight:
     price: float | None = None
     """Dollars for a million input tokens."""
     notes: tuple[str, ...] = ()
+    calibration: Calibration | None = None
 
     @property
     def total(self) -> Size:

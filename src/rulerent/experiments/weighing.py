@@ -33,11 +33,15 @@ def weigh(
 
     `price` is in dollars for a million input tokens. Relative paths start from `project`.
     """
-    check_agent(agent)
-    launch = Launch.at(Path(project), find_root(Path(project)), user=user)
-    pile = _given(launch, files, agent) if files else _loaded(launch, agent)
+    pile = pile_to_weigh(project, agent, user, files)
     counter = None if tokenizer is None else Path(project, tokenizer)
     return weigh_pile(pile, parts=True, by=by, price=price, family=family, tokenizer=counter)
+
+
+def pile_to_weigh(project: Path | str, agent: str | None, user: bool, files: Sequence[Path | str]) -> Pile:
+    check_agent(agent)
+    launch = Launch.at(Path(project), find_root(Path(project)), user=user)
+    return _given(launch, files, agent) if files else _loaded(launch, agent)
 
 
 def weigh_pile(
@@ -51,13 +55,17 @@ def weigh_pile(
 ) -> Weight:
     """Without `parts`, no file is split into sections and rules."""
     scale = scale_for(pile.agent, family, tokenizer)
-    files = tuple(_file_weight(file, scale, (by or "rule") if parts else None) for file in pile.files)
+    return replace(weigh_on(scale, pile, (by or "rule") if parts else None), by=by, price=price)
+
+
+def weigh_on(scale: Scale, pile: Pile, grain: Grain | None) -> Weight:
+    files = tuple(_file_weight(file, scale, grain) for file in pile.files)
     notes = pile.notes + tuple(
         f"{file.shown} is not UTF-8 text. It is weighed as the garbled text that an agent would read."
         for file in pile.files
         if "\0" in file.text or "\ufffd" in file.text
     )
-    return Weight(pile.agent or None, pile.basis, pile.version, scale.method, files, by, price, notes)
+    return Weight(pile.agent or None, pile.basis, pile.version, scale.method, files, notes=notes)
 
 
 def _loaded(launch: Launch, agent: str | None) -> Pile:
@@ -104,6 +112,7 @@ def _file_weight(file: PileFile, scale: Scale, by: Grain | None) -> FileWeight:
     )
     if by is None or not file.text or file.kind.listed or file.kind is Kind.SETTING:
         return weight
+    scale = scale.within(file.text)
     sections = tuple(_parts(file, scale, "section"))
     return replace(
         weight, sections=sections, rules=sections if by == "section" else tuple(_parts(file, scale, by))
@@ -143,7 +152,7 @@ def _fate(file: PileFile, end: int, kept: str) -> Fate:
 
 
 def _size(text: str, scale: Scale) -> Size:
-    return Size(_lines(text), len(text), scale.count(text))
+    return Size(_lines(text), len(text), scale.count(text), scale.guesses(text))
 
 
 def _lines(text: str) -> int:

@@ -11,15 +11,16 @@ from rulerent.core.pile import Fate, Kind, Loads
 from rulerent.core.weight import (
     USUAL_LINE,
     USUAL_LINES,
+    Calibration,
     FileWeight,
     LeftOut,
     PartWeight,
     Size,
-    Tokens,
     Weight,
 )
 from rulerent.corpus.redaction import holds_secret, redact
 from rulerent.reports.layout import Cell, count, printable, shortened, table
+from rulerent.reports.plan import spending_line
 from rulerent.syntax.prose.slug import prose_slug
 
 _MOST_FILES = 10
@@ -101,7 +102,7 @@ def _conditional(weight: Weight) -> Iterator[Text]:
     files = [file for file in weight.files if file.loads is Loads.CONDITIONAL]
     if not weight.by:
         files.sort(key=lambda file: -file.size.tokens.mid)
-    rows = [[file.path, f"{_tokens(file.size.tokens, weight)} tokens", file.why] for file in files]
+    rows = [[file.path, f"{_tokens(file.size)} tokens", file.why] for file in files]
     return _aside(rows, weight, (1,))
 
 
@@ -123,7 +124,7 @@ def _heaviest(weight: Weight) -> Iterator[tuple[str, Iterator[Text]]]:
     for noun, parts in (("section", sections), ("rule", rules)):
         parts = [part for part in parts if part.size.chars]
         rows = [
-            [_tokens(part.size.tokens, weight), _share(part, weight), f"{part.file}:{part.line}", _gist(part)]
+            [_tokens(part.size), _share(part, weight), f"{part.file}:{part.line}", _gist(part)]
             for part in sorted(parts, key=lambda part: -part.size.tokens.mid)[:_HEAVIEST]
         ]
         if len(parts) > 1:
@@ -163,32 +164,45 @@ def _summary(weight: Weight) -> Iterator[Text]:
     total, method = weight.total, weight.method
     band = "" if method.kind == "exact" else f" ({total.tokens.low:,} to {total.tokens.high:,})"
     when = "in all" if weight.basis == "given" else "on every call"
-    yield Text(f"{_tokens(total.tokens, weight)} tokens{band} {when}.", "bold")
+    yield Text(f"{_tokens(total)} tokens{band} {when}.", "bold")
     if total.chars:
         yield Text(
             f"That is {_usual(total)} a usual {USUAL_LINES}-line file; "
             f"a line here has {total.chars / total.lines:,.1f} characters, a usual one {USUAL_LINE}."
         )
     yield Text(_cost(weight))
-    how = "exact," if method.kind == "exact" else f"estimates (--family {method.family}):"
-    yield Text(printable(f"Tokens are {how} {method.basis}."), "dim")
+    how = {"exact": "exact, ", "estimate": f"estimates (--family {method.family}): "}.get(method.kind, "")
+    yield Text(printable(f"Tokens are {how}{method.basis}."), "dim")
+    if weight.calibration:
+        yield from _calibration(weight, weight.calibration)
+
+
+def _calibration(weight: Weight, calibration: Calibration) -> Iterator[Text]:
+    files = [file for file in weight.files if file.size.chars]
+    counted = sum(not file.size.guessed for file in files)
+    if calibration.ratio is not None:
+        yield Text(
+            f"It counted {counted:,} of {count(len(files), 'file')}, and found {calibration.ratio:.2f} times "
+            f"the estimate for --family {weight.method.family}."
+        )
+    yield spending_line(calibration.spending)
 
 
 def _cost(weight: Weight) -> str:
     if weight.cost is None:
         return "--price USD (for a million input tokens) gives the cost of 1,000 calls."
     low, mid, high = (f"${dollars:,.{2 if dollars >= 0.1 else 4}f}" for dollars in weight.cost)
-    amount = mid if weight.method.kind == "exact" else f"~{mid} ({low} to {high})"
+    amount = f"~{mid} ({low} to {high})" if weight.total.guessed else mid
     return f"1,000 calls cost {amount} at ${weight.price:g} a million tokens, before prompt caching."
 
 
 def _size_cells(size: Size, weight: Weight) -> list[Cell]:
     band = "exact" if weight.method.kind == "exact" else f"{size.tokens.low:,}-{size.tokens.high:,}"
-    return [f"{size.lines:,}", f"{size.chars:,}", _tokens(size.tokens, weight), Text(band, "dim")]
+    return [f"{size.lines:,}", f"{size.chars:,}", _tokens(size), Text(band, "dim")]
 
 
-def _tokens(tokens: Tokens, weight: Weight) -> str:
-    return f"{'~' if weight.method.kind == 'estimate' and tokens.mid else ''}{tokens.mid:,}"
+def _tokens(size: Size) -> str:
+    return f"{'~' if size.guessed else ''}{size.tokens.mid:,}"
 
 
 def _usual(size: Size) -> str:

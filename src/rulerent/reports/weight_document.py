@@ -3,8 +3,9 @@
 from dataclasses import asdict
 
 from rulerent.core.pile import Loads
-from rulerent.core.weight import FileWeight, Method, PartWeight, Size, Weight
+from rulerent.core.weight import Calibration, FileWeight, Method, PartWeight, Size, Weight
 from rulerent.reports.documents import Document
+from rulerent.reports.plan import spending_document
 
 
 def weight_document(weight: Weight) -> Document:
@@ -23,16 +24,28 @@ def weight_document(weight: Weight) -> Document:
         "sections": [_part(part, method) for file in weight.files for part in file.sections],
         "rules": [_part(part, method) for file in weight.files for part in file.rules],
         "notes": list(weight.notes),
+        **(_calibration(weight.calibration) if weight.calibration else {}),
+    }
+
+
+def _calibration(calibration: Calibration) -> Document:
+    ratio, spending = calibration.ratio, calibration.spending
+    return {
+        "calibration": {"model": calibration.model, "ratio": ratio and round(ratio, 4)},
+        "complete": spending.cap is None,
+        "spending": spending_document(spending),
+        "warnings": list(calibration.warnings),
     }
 
 
 def _size(size: Size, method: Method) -> Document:
+    calibrated = "scaled" if size.guessed else "counted"
     return {
         "lines": size.lines,
         "chars": size.chars,
         "tokens": size.tokens.mid,
         "band": [size.tokens.low, size.tokens.high],
-        "method": method.kind,
+        "method": calibrated if method.kind == "calibrated" else method.kind,
     }
 
 

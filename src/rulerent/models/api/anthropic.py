@@ -58,6 +58,11 @@ class AnthropicModel(ApiModel):
     def marks_cache(self) -> bool:
         return True
 
+    @property
+    def path(self) -> str:
+        """A server that speaks both APIs is often given with the /v1 that the other one needs."""
+        return "/messages" if self.endpoint.url.endswith("/v1") else "/v1/messages"
+
     def limit(self, request: Request) -> int:
         budget = self.options.get("thinking", {}).get("budget_tokens")
         return super().limit(request) + (max(budget, 0) if isinstance(budget, int) else 0)
@@ -75,7 +80,7 @@ class AnthropicModel(ApiModel):
 
     def call(self, connection: Connection, request: Request) -> Answer:
         body = self.settings() | {"max_tokens": self.limit(request)} | self.prompt(request)
-        message = connection.post("/v1/messages", body, _Message)
+        message = connection.post(self.path, body, _Message)
         if isinstance(message, NoReply):
             return message
         cut_off = message.stop_reason not in _FINISHED
@@ -97,7 +102,7 @@ class AnthropicCounter(AnthropicModel):
 
     def call(self, connection: Connection, request: Request) -> Answer:
         body = {"model": self.name} | self.prompt(request)
-        counted = connection.post("/v1/messages/count_tokens", body, _Counted)
+        counted = connection.post(f"{self.path}/count_tokens", body, _Counted)
         return counted if isinstance(counted, NoReply) else Reply("", False, Usage(counted.input_tokens), 0.0)
 
 

@@ -11,6 +11,7 @@ from rulerent.core.errors import MeasurementError
 from rulerent.core.reply import NoReply
 from rulerent.models.api import faults
 from rulerent.models.api.endpoint import Endpoint
+from rulerent.models.api.log_mask import LogMask
 from rulerent.models.secrets import detail_of
 
 S = TypeVar("S", bound=Struct)
@@ -40,6 +41,7 @@ class Connection:
             why = detail_of(str(error), endpoint.secrets)
             message = f"No client for {endpoint.place} could be set up ({why}). Check the URL and any proxy."
             raise MeasurementError(message, slug="model-error") from None
+        self._mask = LogMask(endpoint.secrets)
 
     def post(self, path: str, body: Mapping[str, Any], shape: type[S]) -> S | NoReply:
         """Asks for bytes, since the SDKs' own types accept anything and fill the gaps with None."""
@@ -60,3 +62,4 @@ class Connection:
 
     def close(self) -> None:
         self._client.close()
+        self._mask.remove()
