@@ -18,10 +18,22 @@ def add_study_commands(command: Callable[[str, str, Any], Parser], among: Any) -
     new = action("new", "write a study from the project's pile and probes")
     new.add_argument("--template", choices=_TEMPLATES, default=_TEMPLATES[0], help="the design")
     which_model(new)
+    new.add_argument("--move", metavar="RULE", help="for position: the rule, by id or quote")
+    new.add_argument("--against-model", metavar="KIND:NAME", help="for compare: the second model")
+    new.add_argument(
+        "--against-pile", metavar="FILE", action="append", default=[], help="for compare: a file of the second pile"
+    )
     allow_files(new)
-    allow_files(action("register", "check the design, and lock it"))
+    _locking(action("register", "check the design, and lock it"))
     spending(action("run", "gather the replies of a registered study"))
     score = action("score", "score the replies by the registered rule; calls no model")
     score.add_argument("--import", dest="gathered", metavar="PATH", type=Path, help="replies from elsewhere")
     amend = action("amend", "record a change to a registered study")
     amend.add_argument("--reason", metavar="TEXT", required=True, help="why it is changed")
+    amend.add_argument("--new-snapshot", action="store_true", help="take the pile from the project again")
+    _locking(amend)
+
+
+def _locking(parser: Parser) -> None:
+    parser.add_argument("--dry-run", action="store_true", help="check it, show power and cost, and lock nothing")
+    allow_files(parser)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from rulerent.core.plan import Spending
+from rulerent.core.plan import Plan, Spending
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,14 @@ class Stamp:
     def after_data(self) -> bool:
         return self.replies_before > 0
 
+    @property
+    def timing(self) -> str:
+        """Of an amendment, in whole sentences."""
+        if not self.after_data:
+            return "Made before any data."
+        rounds = " It adds rounds, so the stated error rate no longer holds." if self.adds_rounds else ""
+        return f"Made AFTER DATA, with replies already gathered: {self.replies_before:,}.{rounds}"
+
 
 @dataclass(frozen=True)
 class Gathering:
@@ -60,3 +68,41 @@ class Gathering:
     @property
     def complete(self) -> bool:
         return self.replies == self.calls
+
+
+@dataclass(frozen=True)
+class NewStudy:
+    folder: str
+    template: str
+    cells: tuple[str, ...]
+    probes: tuple[str, ...]
+    obstacle: str | None
+    """Why it would not register as it stands."""
+    warnings: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Chance:
+    """Shares of simulated studies, from 0 to 1, in which one cell is `drop` below the others' `rate`."""
+
+    rate: float
+    drop: float
+    decidable: float
+    called: float
+    """The fall is called. Without a drop: a false call, in either direction."""
+    runs: int
+
+
+@dataclass(frozen=True)
+class Locking:
+    """What `study register` or `study amend` did."""
+
+    folder: str
+    stamp: Stamp
+    document: str | None
+    """The readable file that was written. None after a dry run, which locks nothing."""
+    power: tuple[Chance, ...]
+    plan: Plan
+    warnings: tuple[str, ...]
+    replies_kept: int = 0
+    """Of the stamp's `replies_before`, those that this version still prescribes."""

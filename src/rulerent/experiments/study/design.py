@@ -74,10 +74,6 @@ class DecisionRule(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True
     rule: Literal["spread", "interval"]
     alpha: Annotated[float, Meta(gt=0, le=0.25)] = 0.05
     """For `interval`: the chance of any false call among all the contrasts."""
-    expected_rate: Annotated[float, Meta(gt=0, le=1)] = 0.8
-    """The pass rate that the simulation of power assumes in the better cell."""
-    smallest_effect: Annotated[float, Meta(gt=0, le=1)] = 0.2
-    """The difference in pass rate that the study is meant to find."""
 
 
 class Design(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from os import PathLike
-from pathlib import Path
 
 from rulerent.core.errors import MeasurementError
 from rulerent.core.plan import Spending
@@ -69,7 +68,7 @@ def _ask(
     version, failures = study.current, dict[str, None]()
     if not calls:
         return Spending(), ()
-    models = make_models(project, Path(study.folder), version.design)
+    models = make_models(project, study.folder, version.design)
     with open_scheduler(
         project.root, [*models.values()], lambda: plan_of(version.design, models, calls), terms, progress
     ) as scheduler:

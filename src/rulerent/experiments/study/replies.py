@@ -70,12 +70,17 @@ def read_index(folder: Path, registration: str) -> list[Listed]:
     return index
 
 
+def gathered_slots(folder: Path, registration: str) -> set[Slot]:
+    """Those of which the folder holds any trace, in the index or in a file of texts."""
+    texts = (line for name in _round_names(folder) for line in _lines(folder, name, _Text))
+    return {line.slot for line in (*read_index(folder, registration), *texts)}
+
+
 def read_replies(folder: Path, registration: str, *, allow_lost: bool = False) -> dict[Slot, RawReply]:
     """Of all versions. A call's reply is at its `slot`. One that was edited, added or lost is refused."""
     index = {line.slot: line for line in read_index(folder, registration)}
     found: dict[Slot, RawReply] = {}
-    for path in sorted(folder.glob(f"{REPLIES_FOLDER}/round-*.jsonl")):
-        name = f"{REPLIES_FOLDER}/{path.name}"
+    for name in _round_names(folder):
         for number, line in enumerate(_lines(folder, name, _Text), 1):
             listed = index.get(line.slot)
             if listed is None or listed.hash != _hash(line.text):
@@ -142,6 +147,10 @@ def _chained(line: Listed, before: str) -> Listed:
 
 def _hash(text: str) -> str:
     return hash_of(text)[:20]
+
+
+def _round_names(folder: Path) -> list[str]:
+    return sorted(f"{REPLIES_FOLDER}/{path.name}" for path in folder.glob(f"{REPLIES_FOLDER}/round-*.jsonl"))
 
 
 def _round_name(number: int) -> str:

@@ -1,0 +1,20 @@
+"""`rulerent study amend`."""
+
+from argparse import Namespace
+
+from rulerent.cli import output
+from rulerent.experiments.study.amendment import amend_study
+from rulerent.reports.study.steps import locking_document, locking_lines
+
+
+def run(arguments: Namespace) -> int:
+    locking = amend_study(
+        arguments.folder,
+        arguments.study,
+        arguments.reason,
+        new_snapshot=arguments.new_snapshot,
+        outside=arguments.outside,
+        dry_run=arguments.dry_run,
+    )
+    output.show(arguments.json, locking_document(locking), locking_lines(locking))
+    return 0
