@@ -21,7 +21,11 @@ def add_study_commands(command: Callable[[str, str, Any], Parser], among: Any) -
     new.add_argument("--move", metavar="RULE", help="for position: the rule, by id or quote")
     new.add_argument("--against-model", metavar="KIND:NAME", help="for compare: the second model")
     new.add_argument(
-        "--against-pile", metavar="FILE", action="append", default=[], help="for compare: a file of the second pile"
+        "--against-pile",
+        metavar="FILE",
+        action="append",
+        default=[],
+        help="for compare: a file of the second pile",
     )
     allow_files(new)
     _locking(action("register", "check the design, and lock it"))
@@ -35,5 +39,7 @@ def add_study_commands(command: Callable[[str, str, Any], Parser], among: Any) -
 
 
 def _locking(parser: Parser) -> None:
-    parser.add_argument("--dry-run", action="store_true", help="check it, show power and cost, and lock nothing")
+    parser.add_argument(
+        "--dry-run", action="store_true", help="check it, show power and cost, and lock nothing"
+    )
     allow_files(parser)

@@ -8,6 +8,8 @@ from rulerent.reports.study.steps import locking_document, locking_lines
 
 
 def run(arguments: Namespace) -> int:
-    locking = register_study(arguments.folder, arguments.study, outside=arguments.outside, dry_run=arguments.dry_run)
+    locking = register_study(
+        arguments.folder, arguments.study, outside=arguments.outside, dry_run=arguments.dry_run
+    )
     output.show(arguments.json, locking_document(locking), locking_lines(locking))
     return 0

@@ -1,9 +1,12 @@
 """`study amend`: the one way to change a registered study."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import closing
 from dataclasses import replace
 from datetime import datetime
+from itertools import product
 from os import PathLike
+from pathlib import Path
 
 from rulerent.core.errors import InputError
 from rulerent.core.study import Difference, Locking
@@ -14,10 +17,11 @@ from rulerent.experiments.study.opening import design_changes, locked_study, pro
 from rulerent.experiments.study.prompts import Slot, prescribed
 from rulerent.experiments.study.registration import Paths, locked, new_stamp, reviewed
 from rulerent.experiments.study.replies import gathered_slots
-from rulerent.experiments.study.study_models import make_models, stored_replies
+from rulerent.experiments.study.study_models import stored_replies, tally_key
 from rulerent.experiments.study.version import Snapshot, Study
 from rulerent.project.prose_project import ProseProject
 from rulerent.project.root import find_root
+from rulerent.store.replies import ReplyStore
 
 
 def amend_study(
@@ -38,7 +42,9 @@ def amend_study(
         draft, earlier = read_draft(folder), locked_study(folder)
         last = earlier.current
         # All or none: piles that were taken on different days would differ in more than the design says.
-        is_kept = not new_snapshot and all(last.design.pile.get(name) == pile for name, pile in draft.design.pile.items())
+        is_kept = not new_snapshot and all(
+            last.design.pile.get(name) == pile for name, pile in draft.design.pile.items()
+        )
         version, warnings = reviewed(
             home, draft, new_stamp(now), outside=outside, kept=last.piles if is_kept else None
         )
@@ -49,8 +55,8 @@ def amend_study(
         )
         if not changes:
             raise InputError(
-                "The study is as it was locked, so there is nothing to record. Edit study.toml first, or give "
-                "--new-snapshot to take a changed pile from the project.",
+                "The study is as it was locked, so there is nothing to record. Edit study.toml first, or "
+                "give --new-snapshot to take a changed pile from the project.",
                 slug="nothing-to-amend",
             )
         known = _known_replies(home, earlier)
@@ -60,18 +66,23 @@ def amend_study(
             previous=last.stamp.hash,
             reason=reason.strip(),
             changes=changes,
-            replies_before=max(len(known), last.stamp.replies_before),
+            replies_before=max(len(known), last.stamp.replies_before, *_tallies(home, earlier)),
             adds_rounds=draft.design.rounds > last.design.rounds,
         )
         version = replace(version, stamp=stamp, registration=last.registration)
         kept = len(known.intersection(call.slot for call in prescribed(version)))
-        return replace(locked(home, folder, str(study), version, warnings, dry_run=dry_run), replies_kept=kept)
+        return replace(
+            locked(home, folder, str(study), version, warnings, dry_run=dry_run), replies_kept=kept
+        )
 
 
 def _pile_changes(before: Mapping[str, Snapshot], after: Mapping[str, Snapshot]) -> Iterator[Difference]:
     for name in (name for name in after if name in before):
         old, new = (
-            [{"name": file.path, "hash": hash_of([file.source, file.text])[:12]} for file in piles[name].files]
+            [
+                {"name": file.path, "hash": hash_of([file.source, file.text])[:12]}
+                for file in piles[name].files
+            ]
             for piles in (before, after)
         )
         yield from differences(old, new, f"snapshot.{name}")
@@ -80,9 +91,18 @@ def _pile_changes(before: Mapping[str, Snapshot], after: Mapping[str, Snapshot])
 def _known_replies(project: ProseProject, study: Study) -> set[Slot]:
     """The store remembers what was deleted from the folder, or never written to it."""
     known = gathered_slots(study.folder, study.current.registration)
-    for version in study.versions:
-        for root in {project.root, find_root(study.folder)}:
-            if calls := [call for call in prescribed(version) if call.slot not in known]:
-                models = make_models(project, study.folder, version.design)
-                known |= {call.slot for call, _ in stored_replies(root, version.design, models, calls)}
+    for version, root in product(study.versions, _roots(project, study)):
+        calls = [call for call in prescribed(version) if call.slot not in known]
+        known |= {call.slot for call, _ in stored_replies(project, root, study.folder, version, calls)}
     return known
+
+
+def _tallies(project: ProseProject, study: Study) -> Iterator[int]:
+    """These still count the replies of a model that has changed since, which no request would find."""
+    for root in _roots(project, study):
+        with closing(ReplyStore(root)) as store:
+            yield store.choice(tally_key(study.current)) or 0
+
+
+def _roots(project: ProseProject, study: Study) -> set[Path]:
+    return {project.root, find_root(study.folder)}

@@ -47,7 +47,9 @@ def choose_probes(probes: Sequence[Probe], canaries: Sequence[Probe], config: Pr
 def moved_rule(pile: ProsePile, probes: Sequence[Probe], named: str | None) -> tuple[str, tuple[Probe, ...]]:
     """Its id and its probes. Unless one is named, it is the rule with the most pile-specific probes."""
     of_rule = check_against(pile, probes).of_rule
-    counts = {rule: sum(probe.declared_class == "pile-specific" for probe in own) for rule, own in of_rule.items()}
+    counts = {
+        rule: sum(probe.declared_class == "pile-specific" for probe in own) for rule, own in of_rule.items()
+    }
     rules = pile.rules
     if named:
         found = RuleIndex(pile).find(named)

@@ -22,12 +22,13 @@ def date_of(moment: datetime | None = None) -> str:
 
 
 def plain(text: str) -> str:
-    """Without what git and editors change unasked."""
+    """Without what git and editors change unasked, or what UTF-8 cannot hold."""
+    text = text.encode(errors="backslashreplace").decode()
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_text(path: Path) -> str | None:
-    """None for anything but a file. Bytes that are not UTF-8 stay, so that the hash shows them."""
+    """None for anything but a file. Bytes that are not UTF-8 are spelled out, so that the hash shows them."""
     return plain(path.read_bytes().decode(errors="surrogateescape")) if path.is_file() else None
 
 

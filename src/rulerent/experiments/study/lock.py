@@ -23,7 +23,7 @@ FORMAT = 1
 SCORER = 1
 """Raise it when the same reply could be split, judged or decided otherwise. Studies must then be amended."""
 LOCK_FOLDER = "lock"
-PENDING = "0" * 64
+PENDING = "<the hash of this version>"
 """Stands for a version's hash until that is known."""
 
 

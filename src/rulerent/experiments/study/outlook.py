@@ -18,7 +18,9 @@ def chances(version: Version) -> tuple[Chance, ...]:
     compared = {name for each in design.contrasts for name in (each.cell, each.against)}
     headline = sum(probe.declared_class == "pile-specific" for probe in version.probes)
     return tuple(
-        Chance(row.rate, row.drop, row.decidable, row.found if row.drop else row.found + row.reversed, row.runs)
+        Chance(
+            row.rate, row.drop, row.decidable, row.found if row.drop else row.found + row.reversed, row.runs
+        )
         for row in power_table(criterion, Shape(design.rounds, headline, len(compared)))
     )
 
@@ -28,7 +30,9 @@ def power_warnings(version: Version, table: tuple[Chance, ...]) -> list[str]:
     if called >= _FAIR_CHANCE:
         return []
     is_spread = version.design.decision.rule == "spread"
-    remedy = 'Choose rule = "interval" with more rounds' if is_spread else "Add rounds or pile-specific probes"
+    remedy = (
+        'Choose rule = "interval" with more rounds' if is_spread else "Add rounds or pile-specific probes"
+    )
     return [
         f"This design could hardly find anything: a fall from 80% to 40% is called in {called:.0%} of "
         f"simulated studies. {remedy}; an amendment before the first run is not marked as after data."

@@ -28,7 +28,9 @@ def preregistration(version: Version, power: Sequence[Chance], plan: Plan) -> st
     blocks = [
         *(_amended(version.stamp, design) if version.stamp.number else _registered(version.stamp, design)),
         "## Hypotheses",
-        _table(("Name", "Claim", "Test"), ((each.name, each.claim, _test(each)) for each in design.hypothesis)),
+        _table(
+            ("Name", "Claim", "Test"), ((each.name, each.claim, _test(each)) for each in design.hypothesis)
+        ),
         *_procedure(design),
         *_probes(version),
         *_decision(design),
@@ -85,8 +87,8 @@ def _procedure(design: Design) -> Iterator[str]:
         yield f"Model `{name}`: {_code(json.dumps(given, ensure_ascii=False))}"
     asked = "all probes, numbered" if design.ask == "together" else "one probe"
     yield (
-        f"There are {design.rounds} rounds. Each is a wave that holds every cell once, in an order drawn from "
-        f"the seed {design.seed}. Each call has a fresh context and asks {asked}. A dose goes "
+        f"There are {design.rounds} rounds. Each is a wave that holds every cell once, in an order drawn "
+        f"from the seed {design.seed}. Each call has a fresh context and asks {asked}. A dose goes "
         f"{_CHANNELS[design.channel]}. In every cell the request opens with:"
     )
     yield "\n".join(f"> {line}" for line in design.wrapper.strip().split("\n"))
@@ -124,15 +126,15 @@ def _decision(design: Design) -> Iterator[str]:
     yield "## Decision rule"
     if design.decision.rule == "spread":
         yield (
-            "`spread`. A cell whose rounds spread over more than 20 points is reported as wobble, and never as "
-            "a mean. A difference is called only if it exceeds the largest spread. Otherwise it is not "
+            "`spread`. A cell whose rounds spread over more than 20 points is reported as wobble, and never "
+            "as a mean. A difference is called only if it exceeds the largest spread. Otherwise it is not "
             f"resolvable at n={design.rounds}."
         )
     else:
         yield (
-            "`interval`. Two cells are paired by round and probe, with clustered errors. A difference is called "
-            f"only if its interval excludes zero. Alpha is {design.decision.alpha:g}, shared among all the "
-            f"comparisons ({len(design.contrasts)}). Otherwise it is not resolvable."
+            "`interval`. Two cells are paired by round and probe, with clustered errors. A difference is "
+            f"called only if its interval excludes zero. Alpha is {design.decision.alpha:g}, shared among "
+            f"all the comparisons ({len(design.contrasts)}). Otherwise it is not resolvable."
         )
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
+from rulerent.core.errors import InputError
 from rulerent.core.pile import Loads, Pile, PileFile
 from rulerent.core.probing import ProbeCheck
 from rulerent.core.prose import PileRule
@@ -20,17 +21,29 @@ from rulerent.experiments.study.version import Snapshot
 from rulerent.experiments.weighing import weigh_pile
 from rulerent.project.prose_config import ProseConfig
 from rulerent.project.prose_pile import ProsePile
+from rulerent.project.root import CONFIG_NAME
 
 
-def take_snapshot(root: Path, draft: Draft, name: str, outside: Collection[Path]) -> tuple[Snapshot, list[str]]:
+def take_snapshot(
+    root: Path, draft: Draft, name: str, outside: Collection[Path]
+) -> tuple[Snapshot, list[str]]:
     """With the pile's warnings. Its rules are left to `with_rules`."""
     design, wanted = draft.design, draft.design.pile[name]
     cwd = (root / wanted.folder).resolve()
     if not (cwd.is_dir() and cwd.is_relative_to(root)):
-        raise draft.file.error(f"{wanted.folder!r} is no folder of the project. Correct it.", "pile", name, "folder")
+        raise draft.file.error(
+            f"{wanted.folder!r} is no folder of the project. Correct it.", "pile", name, "folder"
+        )
     model = next((cell.model for cell in design.cell if cell.pile == name), MAIN)
-    config = ProseConfig(model=design.model[model].model, files=wanted.files, agent=wanted.agent, split=wanted.split)
-    pile = ProsePile(root, cwd, config, outside)
+    config = ProseConfig(
+        model=design.model[model].model, files=wanted.files, agent=wanted.agent, split=wanted.split
+    )
+    try:
+        pile = ProsePile(root, cwd, config, outside)
+    except InputError as error:
+        message = str(error).removeprefix(f"{CONFIG_NAME}: ").replace("[prose]", f"[pile.{name}]")
+        line = draft.file.line_of("pile", name)
+        raise InputError(message, slug=error.slug, file=draft.file.name, line=line) from None
     altered = _altered(pile, draft, name)
     if not any(file.text for file in altered):
         raise draft.file.error('nothing is left of this pile. Give the cell pile = "none".', "pile", name)
@@ -43,7 +56,9 @@ def take_snapshot(root: Path, draft: Draft, name: str, outside: Collection[Path]
     return Snapshot(files, (), {}, weight), list(pile.warnings)
 
 
-def with_rules(snapshot: Snapshot, wanted: PileDesign, probes: Sequence[Probe]) -> tuple[Snapshot, ProbeCheck]:
+def with_rules(
+    snapshot: Snapshot, wanted: PileDesign, probes: Sequence[Probe]
+) -> tuple[Snapshot, ProbeCheck]:
     """From the snapshot alone, so that an amendment meets the pile that was locked, and not today's."""
     with TemporaryDirectory() as scratch:
         root = Path(scratch).resolve()
@@ -53,7 +68,9 @@ def with_rules(snapshot: Snapshot, wanted: PileDesign, probes: Sequence[Probe]) 
             (root / path).write_bytes(file.source.encode(errors="replace"))
         pile = ProsePile(root, root, ProseConfig(files=paths, agent=wanted.agent, split=wanted.split))
     check = check_against(pile, probes)
-    probed = {probe.id: tuple(rule for rule, own in check.of_rule.items() if probe in own) for probe in probes}
+    probed = {
+        probe.id: tuple(rule for rule, own in check.of_rule.items() if probe in own) for probe in probes
+    }
     rules = tuple(sorted(pile.rules, key=lambda rule: paths.index(rule.file) if rule.file in paths else 0))
     return replace(snapshot, rules=rules, probed=probed), check
 

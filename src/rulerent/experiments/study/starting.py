@@ -59,7 +59,9 @@ def new_study(
         sketch, choice = templates.position(rule), replace(choice, probes=own)
     else:
         sketch = _compared(home, choice, against_model, against_pile)
-    text = study_toml(sketch, _model_table(home.config), _pile_table(home), choice.probes, canaries, choice.ask)
+    text = study_toml(
+        sketch, _model_table(home.config), _pile_table(home), choice.probes, canaries, choice.ask
+    )
     folder.mkdir(parents=True, exist_ok=True)
     write_text(folder, DESIGN_NAME, text)
     cells, asked = tuple(cell["name"] for cell in sketch.cells), tuple(probe.id for probe in choice.probes)
@@ -69,7 +71,11 @@ def new_study(
 def _check_options(template: str, move: str | None, model: str | None, pile: Collection[object]) -> None:
     if template not in _TEMPLATES:
         raise InputError(f"{template!r} is no template. Choose from {', '.join(_TEMPLATES)}.", slug="usage")
-    flags = (("--move", move, "position"), ("--against-model", model, "compare"), ("--against-pile", pile, "compare"))
+    flags = (
+        ("--move", move, "position"),
+        ("--against-model", model, "compare"),
+        ("--against-pile", pile, "compare"),
+    )
     for flag, value, owner in flags:
         if value and template != owner:
             raise InputError(f"{flag} has no effect without --template {owner}.", slug="usage")
@@ -114,7 +120,12 @@ def _pile_table(project: ProseProject) -> Table:
     files = [file.shown for file in pile.files if not file.imported_by]
     if any(file.outside and not file.imported_by for file in pile.files):
         files = list(config.files)
-    table = {"files": files, "agent": pile.agent, "split": config.split, "folder": _from_root(project, project.cwd)}
+    table = {
+        "files": files,
+        "agent": pile.agent,
+        "split": config.split,
+        "folder": _from_root(project, project.cwd),
+    }
     is_agent = (config.model or "").startswith(f"{pile.agent}:")
     usual = {"split": "rule", "folder": ".", "agent": pile.agent if is_agent else None}
     return {key: value for key, value in table.items() if value != usual.get(key)}

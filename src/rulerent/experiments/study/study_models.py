@@ -2,13 +2,16 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
+from rulerent.core.errors import InputError
 from rulerent.core.plan import Plan
-from rulerent.core.reply import Reply
+from rulerent.core.reply import Answer, Reply
 from rulerent.experiments.calls import Call, Terms, estimate_calls, open_scheduler
 from rulerent.experiments.study.design import MAIN, Design
 from rulerent.experiments.study.prompts import StudyCall
+from rulerent.experiments.study.version import Version
 from rulerent.models.kinds import make_model
 from rulerent.models.model import Model
 from rulerent.project.prose_project import ProseProject
@@ -33,11 +36,25 @@ def plan_of(design: Design, models: Mapping[str, Model], calls: Sequence[StudyCa
 
 
 def stored_replies(
-    root: Path, design: Design, models: Mapping[str, Model], calls: Sequence[StudyCall]
+    project: ProseProject, root: Path, folder: Path, version: Version, calls: Sequence[StudyCall]
 ) -> list[tuple[StudyCall, Reply]]:
-    """Those that the store under `root` holds. No model is called, and each is closed afterwards."""
-    with open_scheduler(
-        root, [*models.values()], lambda: plan_of(design, models, calls), Terms(max_calls=0)
-    ) as store:
-        answers = store.ask([Call(models[call.model], call.request) for call in calls], "stored replies")
+    """Those that the store under `root` holds. No model is called."""
+    try:
+        models = make_models(project, folder, version.design) if calls else {}
+    except InputError:
+        # The model of an earlier version may be gone, which is no reason to stop a later one.
+        return []
+    plan = partial(plan_of, version.design, models, calls)
+    with open_scheduler(root, [*models.values()], plan, Terms(max_calls=0)) as scheduler:
+        answers = scheduler.ask([Call(models[call.model], call.request) for call in calls], "stored replies")
+    return answered(calls, answers)
+
+
+def answered(calls: Sequence[StudyCall], answers: Sequence[Answer | None]) -> list[tuple[StudyCall, Reply]]:
+    """A failed call is never a reply."""
     return [(call, answer) for call, answer in zip(calls, answers, strict=True) if isinstance(answer, Reply)]
+
+
+def tally_key(version: Version) -> str:
+    """Under which the store keeps the number of the study's replies."""
+    return f"study {version.registration} replies"

@@ -74,7 +74,9 @@ def dose_response(fillers: Sequence[str], canaries: Sequence[str]) -> Sketch:
     lists = {f"from-{start + 1}-to-{end}": every[start:end] for start, end in pairwise(_DOSES)}
     names = [f"dose-{count}" for count in _DOSES]
     hypotheses = [
-        _lower(f"H1-{count}", f"{count} more instructions lower adherence to the pile.", name, names[0], "volume")
+        _lower(
+            f"H1-{count}", f"{count} more instructions lower adherence to the pile.", name, names[0], "volume"
+        )
         for count, name in zip(_DOSES[1:], names[1:], strict=True)
     ]
     lost = "An instruction is followed less among many than among few."

@@ -38,9 +38,9 @@ _NOTES = {
         '# Each predicts that its measure is "lower", "higher" or "different" in `cell`, against another.\n'
         '# The measures are "pile-specific", "all", "canaries" and "volume-record", which needs no cells.'
     ),
-    "cell": "# A cell has the main pile and model unless it names others. Its dose is lists under [instructions].",
+    "cell": "# A cell has the main pile and model unless it names others. `dose` names lists, below.",
     "probe": (
-        '# In the order in which they are asked. A probe is "pile-specific" if a model would answer otherwise\n'
+        '# In the order in which they are asked. A probe is "pile-specific" if a model would fail it\n'
         '# without the pile, and "generic-overlap" if not. The no-pile cell checks that.'
     ),
     "canary": "# Instructions of the dose whose own adherence is measured, on the whole reply.",

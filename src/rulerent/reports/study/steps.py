@@ -41,7 +41,9 @@ def locking_lines(locking: Locking) -> Iterator[Text]:
         return
     done = f"Amendment {stamp.number} recorded" if stamp.number else "Registered"
     yield Text.assemble((done, "bold"), f" on {stamp.date}, under the hash {stamp.hash}.")
-    yield _line(f"Read {PurePath(locking.folder, locking.document)}, and commit the folder as proof of the date.")
+    yield _line(
+        f"Read {PurePath(locking.folder, locking.document)}, and commit the folder as proof of the date."
+    )
     is_whole = locking.replies_kept == locking.plan.expected.calls
     yield _line(f"Then: {_command('score' if is_whole else 'run', locking.folder)}")
 
@@ -101,12 +103,16 @@ def _amendment_lines(locking: Locking) -> Iterator[Text]:
     yield Text(stamp.timing, "yellow" if stamp.after_data else "")
     if stamp.after_data:
         aside = stamp.replies_before - locking.replies_kept
-        yield Text(f"{locking.replies_kept:,} of them count for this version, and {aside:,} only for earlier ones.")
+        yield Text(
+            f"{locking.replies_kept:,} of them count for this version, and {aside:,} only for earlier ones."
+        )
     yield Text()
 
 
 def _power_lines(power: Sequence[Chance]) -> Iterator[Text]:
-    yield Text.assemble(("Power", "bold"), f": how often a difference is called, in {power[0].runs} simulated studies")
+    yield Text.assemble(
+        ("Power", "bold"), f": how often a difference is called, in {power[0].runs} simulated studies"
+    )
     drops, rates = sorted({row.drop for row in power}), sorted({row.rate for row in power})
     called = {(row.rate, row.drop): f"{row.called:.0%}" for row in power}
     heads = ("PASS RATE", *(f"FALL OF {100 * drop:.0f}" if drop else "NO FALL" for drop in drops))
