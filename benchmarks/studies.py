@@ -62,7 +62,7 @@ def _chance(logits):
 
 
 def trial(world: World, design: tuple[int, int, bool], drop: float, runs: int) -> tuple[float, float, float]:
-    """The shares of studies that call the second cell lower, that call it higher, and that cover the truth."""
+    """The shares of studies that call the second cell lower, that call it higher and that cover the truth."""
     rounds, probes, packed = design
     criterion = Criterion("interval", 0.05, COMPARISONS, packed)
     centres = np.array([world.logit_for(RATE), world.logit_for(RATE - drop)])[:, None, None]

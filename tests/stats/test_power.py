@@ -9,7 +9,7 @@ from rulerent.stats.grid import grid_of
 from rulerent.stats.power import Shape, power_table, simulate
 
 SPREAD = Criterion("spread")
-# Three cells of three rounds and five probes. Per cent: decidable, finds a drop of 20 points, finds one of 40.
+# Three cells of three rounds and five probes. Per cent: decidable, finds a drop of 20 points, of 40.
 ORIGINAL = {0.5: (6, 3, 11), 0.8: (19, 6, 12), 0.95: (82, 17, 31)}
 
 

@@ -1,0 +1,134 @@
+"""Brings in replies that were gathered elsewhere: all of them, or none."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from rulerent.core.errors import InputError
+from rulerent.core.reply import Reply
+from rulerent.corpus.json_rows import read_json
+from rulerent.corpus.source import Source
+from rulerent.corpus.text import decode
+from rulerent.experiments.study.files import held
+from rulerent.experiments.study.opening import open_study
+from rulerent.experiments.study.prompts import Slot, StudyCall
+from rulerent.experiments.study.replies import add_replies, read_replies
+from rulerent.experiments.study.scoring.addresses import Address, Addresses, NoSuchCall
+
+_LARGEST_FILE = 100_000_000
+_CLUTTER = ("Thumbs.db", "desktop.ini", "__MACOSX")
+
+
+@dataclass(frozen=True)
+class Imported:
+    new: int
+    known: int
+    """Replies that the study held already, word for word."""
+    warnings: tuple[str, ...]
+
+
+class _Row(Struct, frozen=True, forbid_unknown_fields=True):
+    """A misspelt `cut_off` or `prompt` must not be passed over, so no other key is let through."""
+
+    cell: str
+    round: int
+    text: str
+    probe: str | None = None
+    prompt: str | None = None
+    model: str | None = None
+    cut_off: bool | None = None
+    probes: Any = None
+    system_file: Any = None
+    user_file: Any = None
+    reply_file: Any = None
+    settings: Any = None
+    """These five stand in the files that rulerent itself writes, and say nothing new."""
+
+
+@dataclass(frozen=True)
+class _Found:
+    call: StudyCall
+    reply: Reply
+    source: Source
+    line: int | None = None
+
+
+def import_replies(folder: Path, path: Path) -> Imported:
+    """`path` is a JSONL file, or a folder with a text file for each reply."""
+    open_study(folder)
+    with held(folder):
+        study = open_study(folder)
+        kept = {slot: raw.reply for slot, raw in read_replies(folder, study.current.registration).items()}
+        found = list((_files if path.is_dir() else _rows)(path, Addresses(study)))
+        if not found:
+            raise _refusal(Source(str(path)), "it holds no reply. Name a JSONL file, or a folder of replies.")
+        _refuse_clashes(found, kept)
+        answers = [(each.call, each.reply) for each in found]
+        new = add_replies(folder, study.current, answers, imported=path.resolve().name)
+    warnings = dict.fromkeys(warning for each in found for warning in each.source.warnings)
+    return Imported(new, len(found) - new, tuple(warnings))
+
+
+def _refuse_clashes(found: list[_Found], kept: dict[Slot, Reply]) -> None:
+    seen: set[Slot] = set()
+    for each in found:
+        call = each.call
+        where = f"cell {call.cell} in round {call.round}"
+        if call.slot in seen:
+            raise _refusal(each.source, f"this is a second reply for {where}. Give each call one.", each.line)
+        if call.slot in kept and kept[call.slot].text != each.reply.text:
+            message = f"the study has another reply for {where}, and a reply is never replaced. Leave this out."
+            raise _refusal(each.source, message, each.line)
+        seen.add(call.slot)
+
+
+def _files(folder: Path, addresses: Addresses) -> Iterator[_Found]:
+    for path in sorted(folder.rglob("*")):
+        name = path.relative_to(folder)
+        is_clutter = any(part.startswith(".") or part in _CLUTTER for part in name.parts)
+        if is_clutter or (path.is_dir() and not path.is_symlink()):
+            continue
+        source = Source(str(path))
+        if path.suffix.lower() not in (".txt", ".md"):
+            raise _refusal(source, "a reply is a .txt or .md file. Move this away, or name it alone if JSONL.")
+        try:
+            call = addresses.call_named(name.with_suffix("").as_posix())
+        except NoSuchCall as error:
+            raise _refusal(source, str(error)) from None
+        yield _Found(call, Reply(_text(path, source)), source)
+
+
+def _rows(path: Path, addresses: Addresses) -> Iterator[_Found]:
+    source = Source(str(path))
+    for given in read_json(_text(path, source), source):
+        try:
+            row = msgspec.convert(given.values, _Row, strict=False)
+            call = addresses.call_at(Address(row.cell, row.round, row.probe, row.prompt or None))
+        except msgspec.ValidationError as error:
+            keys = "A line has `cell`, `round` and `text`, and may have `probe`, `prompt`, `model`, `cut_off`."
+            raise _refusal(source, f"{error}. {keys}", given.line) from None
+        except NoSuchCall as error:
+            raise _refusal(source, str(error), given.line) from None
+        yield _Found(call, Reply(row.text, bool(row.cut_off), model=row.model or ""), source, given.line)
+
+
+def _text(path: Path, source: Source) -> str:
+    if not path.is_file():
+        raise _refusal(source, "there is no such file. Name a JSONL file, or a folder of replies.")
+    if path.stat().st_size > _LARGEST_FILE:
+        raise _refusal(source, "it is larger than 100 MB. Import it in parts.")
+    try:
+        text = decode(path.read_bytes(), source)
+    except OSError as error:
+        raise _refusal(source, f"it cannot be read ({error.strerror}). Make it readable.") from None
+    if "\0" in text:
+        raise _refusal(source, "it is not text. Save it as UTF-8.")
+    return text
+
+
+def _refusal(source: Source, message: str, line: int | None = None) -> InputError:
+    return source.error(f"{message} Nothing was imported.", "bad-import", line)

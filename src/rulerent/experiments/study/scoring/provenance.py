@@ -1,0 +1,52 @@
+"""Where the replies came from, and what about that should give a reader pause."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from rulerent.core.study_result import Provenance
+from rulerent.experiments.study.replies import INDEX_NAME, REPLIES_FOLDER
+from rulerent.experiments.study.scoring.cells import model_name
+from rulerent.experiments.study.scoring.sheet import Sheet
+
+
+def provenance_of(sheet: Sheet) -> Provenance:
+    listed = [raw.listed for _, raw in sheet.replies]
+    dates = sorted(line.date for line in listed)
+    models: dict[str, set[str]] = {model_name(sheet, cell.model): set() for cell in sheet.design.cell}
+    for call, raw in sheet.replies:
+        models[model_name(sheet, call.model)].update(filter(None, [raw.listed.model]))
+    return Provenance(
+        calls=len(sheet.calls),
+        replies=len(listed),
+        dates=(dates[0], dates[-1]) if dates else None,
+        models={model: tuple(sorted(names)) for model, names in models.items()},
+        imported=dict(Counter(line.imported for line in listed if line.imported)),
+    )
+
+
+def provenance_warnings(sheet: Sheet, provenance: Provenance) -> Iterator[str]:
+    for model, names in provenance.models.items():
+        if len(names) > 1:
+            yield (
+                f"The replies of {model} came under {len(names)} model names ({', '.join(names)}), so a "
+                "difference between cells may be one between models."
+            )
+    if with_tools := Counter(call.cell for call, raw in sheet.replies if raw.listed.used_tools):
+        cells = ", ".join(f"{count} in {cell}" for cell, count in with_tools.items())
+        yield f"The agent called tools for some replies ({cells}), so it may have read more than its cell gave."
+    versions = {call.cell: set[int]() for call in sheet.calls}
+    for call, raw in sheet.replies:
+        versions[call.cell].add(raw.listed.version)
+    if sheet.complete and len({frozenset(numbers) for numbers in versions.values()}) > 1:
+        yield (
+            "Some cells were gathered anew after an amendment and others were not, so a round is no longer "
+            "one wave, and a drift of the model would pass for an effect."
+        )
+
+
+def stray_warnings(folder: Path) -> Iterator[str]:
+    for path in sorted(folder.glob(f"{REPLIES_FOLDER}/*")):
+        name = f"{REPLIES_FOLDER}/{path.name}"
+        if not (name == INDEX_NAME or path.match("round-*.jsonl") or path.name.startswith(".")):
+            yield f"{name} is no file of this study, and is not scored. Bring replies in with --import."
