@@ -46,8 +46,8 @@ def _marks_of(canary: Probe) -> Iterator[str]:
     """The fewest words of its instruction, and of each good example, that satisfy it."""
     if _passes(canary, Reply(""), "x"):
         return
-    for text in (canary.ask, *canary.good):
-        words = text.split() if isinstance(text, str) else []
+    for text in (canary.ask, *(example.text for example in canary.good)):
+        words = text.split()
         for size in range(1, _LONGEST_MARK + 1):
             runs = (" ".join(words[start : start + size]) for start in range(len(words) - size + 1))
             bare = (run.strip(_PUNCTUATION) or run for run in runs)

@@ -4,11 +4,12 @@ from dataclasses import replace
 from fractions import Fraction
 
 from rulerent.core.study_result import Comparison, Finding, HypothesisResult, Reason
+from rulerent.corpus.probes import Probe
 from rulerent.experiments.study.design import Hypothesis
 from rulerent.experiments.study.scoring.cells import fault_of
 from rulerent.experiments.study.scoring.sheet import Sheet
 from rulerent.stats.contrast import contrast
-from rulerent.stats.decision import Criterion, decide
+from rulerent.stats.decision import Call, Criterion, decide
 from rulerent.stats.grid import Grid, rate
 
 _EDGE = Fraction(1, 20)
@@ -16,46 +17,65 @@ _EDGE = Fraction(1, 20)
 
 
 def compare(sheet: Sheet, hypothesis: Hypothesis) -> HypothesisResult:
-    def result(verdict: Finding, reason: Reason | None, comparison: Comparison) -> HypothesisResult:
-        return HypothesisResult(hypothesis.name, hypothesis.claim, measure, verdict, reason, comparison)
-
-    measure, cell, against = hypothesis.measure, str(hypothesis.cell), str(hypothesis.against)
-    items = [item for item in sheet.items(cell, measure) if item in sheet.items(against, measure)]
-    comparison = Comparison(cell, against, str(hypothesis.predicts), len(items))
-    grids = {name: sheet.grid(name, sheet.items(name, measure)) for name in _bystanders(sheet, hypothesis)}
-    rest = list(grids.values())
-    grids |= {name: sheet.grid(name, items) for name in (against, cell)}
-    faults = {each.name: fault_of(sheet, grids[each.name]) for each in sheet.design.cell if each.name in grids}
-    for fault in ("incomplete", "indeterminate", "wobble"):
-        if at_fault := tuple(name for name in faults if faults[name] == fault):
-            return result("not-resolvable", fault, replace(comparison, at_fault=at_fault))
-
-    criterion = _criterion(sheet, measure)
-    base, other = grids[against], grids[cell]
-    # Each call is a row for the interval, and a round that asks one by one judges a canary on many calls.
-    by_call = base.reshape(-1, len(items)), other.reshape(-1, len(items))
-    call = decide(criterion, base, other, rest) if criterion.rule == "spread" else decide(criterion, *by_call)
-    if call is None:
-        return result("not-resolvable", "indeterminate", replace(comparison, at_fault=(against, cell)))
-    limit = None if call.sign else _limit(base, other)
-    bound = contrast(*by_call, criterion.alpha_each, criterion.packed) if limit else call.contrast
-    comparison = replace(
-        comparison,
-        difference=100 * call.difference,
-        noise=None if call.noise is None else 100 * call.noise,
-        interval=(100 * bound.low, 100 * bound.high) if bound else None,
-        general=bool(bound and bound.general),
-    )
-    if not call.sign:
-        return result("not-resolvable", limit or "within-noise", comparison)
-    as_predicted = hypothesis.predicts in ("different", "lower" if call.sign < 0 else "higher")
-    return result("supported" if as_predicted else "contradicted", None, comparison)
+    verdict, reason, comparison = _Pair(sheet, hypothesis).verdict()
+    return HypothesisResult(hypothesis.name, hypothesis.claim, hypothesis.measure, verdict, reason, comparison)
 
 
-def _criterion(sheet: Sheet, measure: str) -> Criterion:
-    design = sheet.design
-    packed = design.ask == "together" or measure == "canaries"
-    return Criterion(design.decision.rule, design.decision.alpha, len(design.contrasts), packed)
+class _Pair:
+    def __init__(self, sheet: Sheet, hypothesis: Hypothesis) -> None:
+        design, measure = sheet.design, hypothesis.measure
+        cell, against = str(hypothesis.cell), str(hypothesis.against)
+        shared = [item for item in sheet.items(cell, measure) if item in sheet.items(against, measure)]
+        packed = design.ask == "together" or measure == "canaries"
+        self._sheet = sheet
+        self._criterion = Criterion(design.decision.rule, design.decision.alpha, len(design.contrasts), packed)
+        self._plain = Comparison(cell, against, str(hypothesis.predicts), len(shared))
+        self._items: dict[str, list[Probe]] = {against: shared, cell: shared}
+        self._items |= {name: sheet.items(name, measure) for name in sorted(_bystanders(sheet, hypothesis))}
+
+    def verdict(self) -> tuple[Finding, Reason | None, Comparison]:
+        grids = self._grids()
+        faults = {name: fault_of(self._sheet, grid) for name, grid in zip(self._items, grids, strict=True)}
+        for fault in ("incomplete", "indeterminate", "wobble"):
+            if at_fault := tuple(name for name in faults if faults[name] == fault):
+                return "not-resolvable", fault, replace(self._plain, at_fault=at_fault)
+        call = self._call(grids)
+        if call is None:
+            return "not-resolvable", "indeterminate", replace(self._plain, at_fault=tuple(faults))
+        if not call.sign:
+            limit = _limit(grids[0], grids[1])
+            if limit:
+                bound = contrast(*self._by_call(grids), self._criterion.alpha_each, self._criterion.packed)
+                call = replace(call, contrast=bound)
+            return "not-resolvable", limit or "within-noise", self._with_figures(call)
+        lenient = self._call(self._grids(lenient=True))
+        if lenient is None or lenient.sign != call.sign:
+            return "not-resolvable", "canary-words", self._with_figures(call)
+        as_predicted = self._plain.predicts in ("different", "lower" if call.sign < 0 else "higher")
+        return "supported" if as_predicted else "contradicted", None, self._with_figures(call)
+
+    def _grids(self, *, lenient: bool = False) -> list[Grid]:
+        """Of `against`, then of `cell`, then of the bystanders."""
+        return [self._sheet.grid(name, items, lenient=lenient) for name, items in self._items.items()]
+
+    def _call(self, grids: list[Grid]) -> Call | None:
+        if self._criterion.rule == "spread":
+            return decide(self._criterion, grids[0], grids[1], grids[2:])
+        return decide(self._criterion, *self._by_call(grids))
+
+    def _by_call(self, grids: list[Grid]) -> tuple[Grid, Grid]:
+        """A round that asks one by one judges its canaries on several calls. Each gets a row."""
+        return grids[0].reshape(-1, self._plain.items), grids[1].reshape(-1, self._plain.items)
+
+    def _with_figures(self, call: Call) -> Comparison:
+        found = call.contrast
+        return replace(
+            self._plain,
+            difference=100 * call.difference,
+            noise=None if call.noise is None else 100 * call.noise,
+            interval=(100 * found.low, 100 * found.high) if found else None,
+            general=bool(found and found.general),
+        )
 
 
 def _bystanders(sheet: Sheet, hypothesis: Hypothesis) -> set[str]:

@@ -24,6 +24,7 @@ class _Entry:
     """None where the call has no reply yet."""
     text: str = ""
     why: str = ""
+    """Set where it may have failed because of a canary."""
 
 
 class Sheet:
@@ -44,11 +45,15 @@ class Sheet:
             return [canary for canary in self.version.canaries if canary.id in given]
         return [probe for probe in self.version.probes if measure in ("all", probe.declared_class)]
 
-    def grid(self, cell: str, items: Sequence[Probe]) -> Grid:
-        """A row for each round. A canary has a column for each call of the round."""
+    def grid(self, cell: str, items: Sequence[Probe], *, lenient: bool = False) -> Grid:
+        """A row for each round. A canary has a column for each call of the round.
+
+        `lenient` passes the answers that may have failed because of a canary.
+        """
         rows: list[list[bool | None]] = [[] for _ in range(self.design.rounds)]
         for entry in self._of(cell, items):
-            rows[entry.round - 1].append(entry.mark.passed if isinstance(entry.mark, Judged) else None)
+            passed = entry.mark.passed if isinstance(entry.mark, Judged) else None
+            rows[entry.round - 1].append(True if lenient and entry.why else passed)
         return grid_of(rows)
 
     def tally(self, cell: str, items: Sequence[Probe]) -> Arm:
