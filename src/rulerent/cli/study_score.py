@@ -19,7 +19,7 @@ from rulerent.reports.study.result_markdown import REPORT_NAME, result_markdown
 
 def run(arguments: Namespace) -> int:
     folder = arguments.folder / arguments.study
-    if arguments.prompts:
+    if vars(arguments).get("prompts"):
         return _hand_out(arguments, folder)
     if arguments.gathered:
         imported = import_replies(folder, arguments.folder / arguments.gathered)

@@ -54,7 +54,7 @@ def conditions(scoring: Scoring) -> Iterator[str]:
         yield f"Imported: {sources}. rulerent did not see which model gave them, or to what prompt."
     yield _rule(scoring)
     if not scoring.complete:
-        yield "INCOMPLETE: no mean and no verdict is given until each call has its reply to these very prompts."
+        yield "INCOMPLETE: there is no mean and no verdict until each call has a reply to its very prompt."
 
 
 def adherence_section(scoring: Scoring, measure: str) -> Section | None:
@@ -109,7 +109,7 @@ def all_warnings(result: StudyResult) -> list[str]:
 
 def _rule(scoring: Scoring) -> str:
     if scoring.rule == "spread":
-        return "Decision rule: spread. No cell may spread over 20 points; a difference must exceed every spread."
+        return "Decision rule: spread. None may be over 20 points, and a difference must exceed the largest."
     comparisons = count(sum(each.comparison is not None for each in scoring.hypotheses), "comparison")
     return f"Decision rule: interval, with {100 * (1 - scoring.alpha):g}% confidence over {comparisons}."
 

@@ -12,7 +12,7 @@ _MISSED = {"lower": "a drop", "higher": "a rise"}
 _LIMITS = {"ceiling": "ceiling (95% or more): choose harder", "floor": "floor (5% or less): choose easier"}
 LESS_WOBBLE = (
     "More probes in a round would reduce the wobble, as would a lower temperature or probes that the model "
-    "answers more steadily. More rounds would not: they only widen a spread. The interval rule gains from them."
+    "answers more steadily. More rounds would not: they only widen a spread. They do help the interval rule."
 )
 
 
@@ -59,7 +59,7 @@ def _fault(result: HypothesisResult, comparison: Comparison, scoring: Scoring) -
     found = {name: each for name in comparison.at_fault if (each := cells[name])}
     if result.reason == "wobble":
         spreads = [f"{name} ({figure(each.spread)} points)" if each.spread else name for name, each in found.items()]
-        return f"Wobble: the rounds spread over more than 20 points in {', '.join(spreads)}. Nothing is decidable."
+        return f"Wobble: the rounds spread over more than 20 points in {', '.join(spreads)}."
     shares = ", ".join(f"{name} ({each.indeterminate} of {each.answers})" for name, each in found.items())
     return f"Too many answers are INDETERMINATE, in all or in one round, in {shares}."
 
@@ -90,7 +90,7 @@ def _compared(result: HypothesisResult, comparison: Comparison, scoring: Scoring
 def _volume(result: HypothesisResult) -> Iterator[str]:
     yield from map(_weighs, result.files)
     if result.verdict == "supported":
-        yield "Each large file weighs within a factor of two of what its lines suggest. This holds for this pile."
+        yield "In this pile, each large file weighs within a factor of two of what its lines suggest."
     elif result.reason == "small-files":
         yield "No file has 100 lines, so none is near enough to the limit to test it."
     elif result.reason == "uneven-files":

@@ -54,7 +54,7 @@ class Addresses:
             return calls[0]
         if calls:
             raise NoSuchCall(
-                f"an amendment changed the prompt of cell {cell}, so it is not known which this reply answers. "
+                f"an amendment changed the prompt of cell {cell}, so this reply could answer either. "
                 f"Give its hash as `prompt`, or after an @ in the file's name: "
                 f"{', then '.join(call.prompt for call in calls)}."
             )
@@ -66,7 +66,7 @@ class Addresses:
         raise NoSuchCall(f"this study asks one probe a call. Name one of {', '.join(dict.fromkeys(alone))}.")
 
     def call_named(self, stem: str) -> StudyCall:
-        """By a file's name. The cells `dose` and `dose-10` give a name two readings, of which one must hold."""
+        """By a file's name. The cells `dose` and `dose-10` give a name two readings: one must hold."""
         calls = []
         error = NoSuchCall(
             "its name gives no cell and round. Name it CELL-ROUND.txt, or CELL-ROUND-PROBE.txt where probes "

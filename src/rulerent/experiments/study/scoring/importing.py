@@ -79,9 +79,9 @@ def _refuse_clashes(found: list[_Found], kept: dict[Slot, Reply]) -> None:
         call = each.call
         where = f"cell {call.cell} in round {call.round}"
         if call.slot in seen:
-            raise _refusal(each.source, f"this is a second reply for {where}. Give each call one.", each.line)
+            raise _refusal(each.source, f"this is a second reply for {where}. Keep one.", each.line)
         if call.slot in kept and kept[call.slot].text != each.reply.text:
-            message = f"the study has another reply for {where}, and a reply is never replaced. Leave this out."
+            message = f"the study has another reply for {where}, and none is replaced. Leave this out."
             raise _refusal(each.source, message, each.line)
         seen.add(call.slot)
 
@@ -94,7 +94,7 @@ def _files(folder: Path, addresses: Addresses) -> Iterator[_Found]:
             continue
         source = Source(str(path))
         if path.suffix.lower() not in (".txt", ".md"):
-            raise _refusal(source, "a reply is a .txt or .md file. Move this away, or name it alone if JSONL.")
+            raise _refusal(source, "a reply is a .txt or .md file. Move this away, or import it alone.")
         try:
             call = addresses.call_named(name.with_suffix("").as_posix())
         except NoSuchCall as error:
@@ -109,7 +109,7 @@ def _rows(path: Path, addresses: Addresses) -> Iterator[_Found]:
             row = msgspec.convert(given.values, _Row, strict=False)
             call = addresses.call_at(Address(row.cell, row.round, row.probe, row.prompt or None))
         except msgspec.ValidationError as error:
-            keys = "A line has `cell`, `round` and `text`, and may have `probe`, `prompt`, `model`, `cut_off`."
+            keys = "Give `cell`, `round` and `text`, and perhaps `probe`, `prompt`, `model`, `cut_off`."
             raise _refusal(source, f"{error}. {keys}", given.line) from None
         except NoSuchCall as error:
             raise _refusal(source, str(error), given.line) from None

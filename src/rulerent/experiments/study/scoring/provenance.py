@@ -34,7 +34,7 @@ def provenance_warnings(sheet: Sheet, provenance: Provenance) -> Iterator[str]:
             )
     if with_tools := Counter(call.cell for call, raw in sheet.replies if raw.listed.used_tools):
         cells = ", ".join(f"{count} in {cell}" for cell, count in with_tools.items())
-        yield f"The agent called tools for some replies ({cells}), so it may have read more than its cell gave."
+        yield f"The agent called tools for some replies ({cells}), and may have read more than it was given."
     versions = {call.cell: set[int]() for call in sheet.calls}
     for call, raw in sheet.replies:
         versions[call.cell].add(raw.listed.version)

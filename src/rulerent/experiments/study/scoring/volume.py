@@ -18,7 +18,7 @@ def weighed_files(weight: Weight) -> tuple[FileWeight, ...]:
 
 
 def weigh_up(hypothesis: Hypothesis, files: Sequence[FileWeight]) -> HypothesisResult:
-    """One file can contradict it. Support needs a file large enough to have done so, and none that misleads."""
+    """One file can contradict it. Support needs a file large enough to test it, and none that misleads."""
 
     def result(verdict: Finding, reason: Reason | None, basis: Sequence[FileWeight]) -> HypothesisResult:
         named = hypothesis.name, hypothesis.claim, hypothesis.measure
