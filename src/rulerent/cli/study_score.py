@@ -29,7 +29,9 @@ def run(arguments: Namespace) -> int:
     result = score_study(folder)
     report = str(arguments.study / REPORT_NAME) if _keep(folder, result) else None
     footer = [Text(), Text(printable(f"The full report is in {report}."))] if report else []
-    output.show(arguments.json, {**result_document(result), "report": report}, [*result_lines(result), *footer])
+    output.show(
+        arguments.json, {**result_document(result), "report": report}, [*result_lines(result), *footer]
+    )
     return 0
 
 

@@ -11,7 +11,15 @@ from rulerent.core.weight import FileWeight
 
 Finding = Literal["supported", "contradicted", "not-resolvable"]
 Reason = Literal[
-    "incomplete", "indeterminate", "wobble", "ceiling", "floor", "within-noise", "canary-words", "small-files", "uneven-files"
+    "incomplete",
+    "indeterminate",
+    "wobble",
+    "ceiling",
+    "floor",
+    "within-noise",
+    "canary-words",
+    "small-files",
+    "uneven-files",
 ]
 
 

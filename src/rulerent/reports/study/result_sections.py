@@ -65,7 +65,9 @@ def adherence_section(scoring: Scoring, measure: str) -> Section | None:
     wobbles = any(each and each.withheld == "wobble" for each in found.values())
     is_first = not any(_wobbles(scoring, earlier) for earlier in [*_MEASURES][: [*_MEASURES].index(measure)])
     heads = "Cell", "Adherence", "Passed", "Indeterminate", "Spread", "Each round, in %"
-    return Section(_MEASURES[measure], heads, rows, (1, 2, 3, 4), [LESS_WOBBLE] if wobbles and is_first else [])
+    return Section(
+        _MEASURES[measure], heads, rows, (1, 2, 3, 4), [LESS_WOBBLE] if wobbles and is_first else []
+    )
 
 
 def measure_sections(scoring: Scoring) -> Iterator[Section]:
@@ -84,15 +86,25 @@ def detail_sections(scoring: Scoring) -> Iterator[Section]:
     notes = [_belied(probe, name) for probe in scoring.probes for name in probe.contradicted_by]
     yield Section("Passes of each probe", ("Probe", "Class", *cells, "Its rule"), rows, numbers, notes)
     heads = "Cell", "Instructions added", "Replies", "Shortest", "Median", "Longest", "Cut off"
-    yield Section("Replies, with their lengths in characters", heads, [*map(_lengths, scoring.cells)], range(1, 7))
+    yield Section(
+        "Replies, with their lengths in characters", heads, [*map(_lengths, scoring.cells)], range(1, 7)
+    )
 
 
 def volume_section(scoring: Scoring) -> Section:
     rows = [
-        [f.path, f"{f.file_lines:,}", f"{f.size.chars:,}", f"~{f.size.tokens.mid:,}", f"{f.size.usual_files:.2f}"]
+        [
+            f.path,
+            f"{f.file_lines:,}",
+            f"{f.size.chars:,}",
+            f"~{f.size.tokens.mid:,}",
+            f"{f.size.usual_files:.2f}",
+        ]
         for f in scoring.volume
     ]
-    return Section("Volume record", ("File", "Lines", "Characters", "Tokens", "Usual files"), rows, range(1, 5))
+    return Section(
+        "Volume record", ("File", "Lines", "Characters", "Tokens", "Usual files"), rows, range(1, 5)
+    )
 
 
 def closing_sections(result: StudyResult) -> Iterator[Section]:
@@ -152,7 +164,9 @@ def _places(places: Sequence[Place], several: bool) -> str:
 
 def _belied(probe: ProbeResult, cell: str) -> str:
     arm = probe.cells[cell]
-    found = f"{probe.id} is declared {probe.declared_class}, but passed {arm.passed} of {arm.scored} in {cell}"
+    found = (
+        f"{probe.id} is declared {probe.declared_class}, but passed {arm.passed} of {arm.scored} in {cell}"
+    )
     if probe.declared_class == "pile-specific":
         return f"{found}, so its passes are not the pile's doing. It stays in the headline, as registered."
     return f"{found}, so it may need the pile after all. It stays out of the headline, as registered."

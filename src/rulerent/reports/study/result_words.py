@@ -58,7 +58,9 @@ def _fault(result: HypothesisResult, comparison: Comparison, scoring: Scoring) -
     cells = {cell.name: cell.adherence[result.measure] for cell in scoring.cells}
     found = {name: each for name in comparison.at_fault if (each := cells[name])}
     if result.reason == "wobble":
-        spreads = [f"{name} ({figure(each.spread)} points)" if each.spread else name for name, each in found.items()]
+        spreads = [
+            f"{name} ({figure(each.spread)} points)" if each.spread else name for name, each in found.items()
+        ]
         return f"Wobble: the rounds spread over more than 20 points in {', '.join(spreads)}."
     shares = ", ".join(f"{name} ({each.indeterminate} of {each.answers})" for name, each in found.items())
     return f"Too many answers are INDETERMINATE, in all or in one round, in {shares}."

@@ -17,7 +17,9 @@ _PUNCTUATION = ".,:;!?\"'"
 
 class CanaryMarks:
     def __init__(self, canaries: Sequence[Probe]) -> None:
-        marks = sorted({mark for canary in canaries for mark in _marks_of(canary)}, key=lambda m: (-len(m), m))
+        marks = sorted(
+            {mark for canary in canaries for mark in _marks_of(canary)}, key=lambda m: (-len(m), m)
+        )
         any_mark = "|".join(r"\s+".join(map(re.escape, mark.split())) for mark in marks) or "(?!)"
         self._mark = re.compile(rf"(?i)(?<!\w)(?:{any_mark})(?!\w)[*_]*[.,:;!]*[ \t]*")
 

@@ -18,7 +18,9 @@ _EDGE = Fraction(1, 20)
 
 def compare(sheet: Sheet, hypothesis: Hypothesis) -> HypothesisResult:
     verdict, reason, comparison = _Pair(sheet, hypothesis).verdict()
-    return HypothesisResult(hypothesis.name, hypothesis.claim, hypothesis.measure, verdict, reason, comparison)
+    return HypothesisResult(
+        hypothesis.name, hypothesis.claim, hypothesis.measure, verdict, reason, comparison
+    )
 
 
 class _Pair:
@@ -28,7 +30,9 @@ class _Pair:
         shared = [item for item in sheet.items(cell, measure) if item in sheet.items(against, measure)]
         packed = design.ask == "together" or measure == "canaries"
         self._sheet = sheet
-        self._criterion = Criterion(design.decision.rule, design.decision.alpha, len(design.contrasts), packed)
+        self._criterion = Criterion(
+            design.decision.rule, design.decision.alpha, len(design.contrasts), packed
+        )
         self._plain = Comparison(cell, against, str(hypothesis.predicts), len(shared))
         self._items: dict[str, list[Probe]] = {against: shared, cell: shared}
         self._items |= {name: sheet.items(name, measure) for name in sorted(_bystanders(sheet, hypothesis))}

@@ -26,7 +26,9 @@ def write_prompts(folder: Path, out: Path) -> int:
         )
         raise InputError(message, slug="study-changed", file=str(folder))
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise InputError("it exists, and is not written over. Name a new folder.", slug="exists", file=str(out))
+        raise InputError(
+            "it exists, and is not written over. Name a new folder.", slug="exists", file=str(out)
+        )
     out.mkdir(parents=True, exist_ok=True)
     lines = []
     for call in prescribed(version):
