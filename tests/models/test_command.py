@@ -63,6 +63,14 @@ def test_an_edited_script_has_another_fingerprint(project):
     assert model_of(project, "print(2)").fingerprint(REQUEST) != first
 
 
+def test_a_log_that_the_command_writes_leaves_its_fingerprint(project):
+    line = f"python3 -S tools/model.py '{project.root}/calls.log'"
+    model = model_of(project, "open(sys.argv[1], 'a').write('called')", line)
+    first = model.fingerprint(REQUEST)
+    ask(model)
+    assert model_of(project, line=line).fingerprint(REQUEST) == first
+
+
 def test_a_command_that_names_the_pile_is_refused(project):
     project.write("AGENTS.md", "- Use pnpm.")
     with pytest.raises(InputError, match="every rule"):

@@ -100,14 +100,20 @@ class _Counting:
         for text, answer in zip(self._names, scheduler.ask(self._samples, "counting"), strict=True):
             if answer is None:
                 continue
-            found = (
-                answer.detail if isinstance(answer, NoReply) else _less(self._sent(answer), overheads, text)
-            )
+            found = self._count(answer, overheads, text)
             if isinstance(found, Tokens):
                 counts[text] = found
             else:
                 self.warnings.append(f"{self._names[text]} was not counted: {found.rstrip('.')}.")
         return counts
+
+    def _count(self, answer: Answer, overheads: list[int], text: str) -> Tokens | str:
+        """The text's own tokens, or why they are not known."""
+        if isinstance(answer, NoReply):
+            return answer.detail
+        if answer.work and answer.work.calls:
+            return "the agent called a tool, so its usage covers more than one turn"
+        return _less(self._sent(answer), overheads, text)
 
     def _call(self, text: str, draw: str = "") -> Call:
         return Call(self._counter, counting_request(self._counter, text, draw))
@@ -125,7 +131,6 @@ class _Counting:
 
 
 def _less(sent: int, overheads: list[int], text: str) -> Tokens | str:
-    """The text's own tokens, or why the count is not to be believed."""
     number, drift = sent - round(sum(overheads) / len(overheads)), max(overheads) - min(overheads)
     slack = _SEAM + drift
     least, most = estimate(text, "unknown").low / _BELIEVABLE, len(text.encode(errors="replace")) + slack

@@ -9,6 +9,8 @@ from rulerent.core.errors import InputError
 from rulerent.core.request import Variant
 
 _OPERATORS = frozenset(("|", "||", "&", "&&", ";", "<", ">", ">>", "2>", "2>&1", "2>/dev/null"))
+_WRITTEN = (".log", ".jsonl", ".out", ".db", ".sqlite")
+"""A file that the command adds to would make each run look like another model."""
 _LARGEST_READ = 16 << 20
 
 
@@ -23,7 +25,7 @@ class CommandLine:
 
     def digests(self) -> list[str]:
         """Of the files that it names, so that an edited script does not meet the old one's replies."""
-        return [_digest(path) for path in self._files]
+        return [_digest(path) for path in self._files if path.suffix not in _WRITTEN]
 
     def refuse_pile(self, pile: Variant) -> None:
         for file in pile:
