@@ -114,6 +114,7 @@ def test_newer_openai_models_get_a_breakpoint_after_the_pile(name):
         ("openai", "\n<think>npm?\n</think>\n\npnpm", "pnpm", False),
         ("openai", "npm?\n</think>\n\npnpm", "pnpm", False),
         ("openai", "<think>npm, or", "", False),
+        ("anthropic", "<thinking>a</thinking> b", "<thinking>a</thinking> b", False),
         ("openai", "Strip `<think>` and `</think>`.", "Strip `<think>` and `</think>`.", False),
         ("openai", "As in:\n<think>\nx\n</think>\ny", "As in:\n<think>\nx\n</think>\ny", False),
         ("openai", Says("pnpm", usage={"prompt_tokens": 9, "completion_tokens": 2048}), "pnpm", True),

@@ -33,10 +33,9 @@ _CONCURRENCY = 4
 _TIMEOUT = 300
 _CACHE_PREMIUM = 1.25
 _WINDOWS = tuple(2**power for power in range(11, 19))
-_THOUGHTS = re.compile(
-    r"\s*<(think|thinking)>.*?(?:</\1>|\Z)|(?:(?!<think>).)*?^</think>$", re.DOTALL | re.MULTILINE
-)
-"""The second form comes from a chat template that writes the opening tag itself."""
+_THOUGHTS = re.compile(r"\s*<think>.*?(?:</think>|\Z)|(?:(?!<think>).)*?^</think>$", re.DOTALL | re.MULTILINE)
+"""The second form comes from a chat template that writes the opening tag itself. `<thinking>` is left in,
+since a rule may ask for it."""
 
 
 class ApiModel(ABC):
