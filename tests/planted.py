@@ -3,11 +3,12 @@
 import json
 import re
 
-TOPICS = (
+_TREES = (
     "alder birch cedar dogwood elm fir ginkgo hazel ilex juniper kapok larch maple nutmeg oak pine quince"
     " rowan spruce teak ulmo vine willow xylosma yew zelkova acacia balsa cypress durian ebony fig guava"
     " holly iroko jarrah karri linden mango neem"
-).split()
+)
+TOPICS = _TREES.split()
 
 
 def word(topic):

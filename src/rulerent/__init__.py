@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from rulerent.core.verdict import Verdict
     from rulerent.experiments.ablation import ablate
     from rulerent.experiments.bench import bench
+    from rulerent.experiments.calibration import calibrate
     from rulerent.experiments.calls import Terms
     from rulerent.experiments.explanation import explain
     from rulerent.experiments.gate import gate_failures
@@ -15,6 +16,11 @@ if TYPE_CHECKING:
     from rulerent.experiments.prose.ablation import ablate_prose, plan_prose
     from rulerent.experiments.replay.run import replay
     from rulerent.experiments.scanning import scan
+    from rulerent.experiments.study.amendment import amend_study
+    from rulerent.experiments.study.gathering import run_study
+    from rulerent.experiments.study.registration import register_study
+    from rulerent.experiments.study.scoring import score_study
+    from rulerent.experiments.study.starting import new_study
     from rulerent.experiments.weighing import weigh
 
 __all__ = [
@@ -25,13 +31,19 @@ __all__ = [
     "Verdict",
     "ablate",
     "ablate_prose",
+    "amend_study",
     "bench",
+    "calibrate",
     "explain",
     "gate_failures",
     "list_rules",
+    "new_study",
     "plan_prose",
+    "register_study",
     "replay",
+    "run_study",
     "scan",
+    "score_study",
     "weigh",
 ]
 
@@ -43,13 +55,19 @@ _MODULES = {
     "Verdict": "core.verdict",
     "ablate": "experiments.ablation",
     "ablate_prose": "experiments.prose.ablation",
+    "amend_study": "experiments.study.amendment",
     "bench": "experiments.bench",
+    "calibrate": "experiments.calibration",
     "explain": "experiments.explanation",
     "gate_failures": "experiments.gate",
     "list_rules": "experiments.listing",
+    "new_study": "experiments.study.starting",
     "plan_prose": "experiments.prose.ablation",
+    "register_study": "experiments.study.registration",
     "replay": "experiments.replay.run",
+    "run_study": "experiments.study.gathering",
     "scan": "experiments.scanning",
+    "score_study": "experiments.study.scoring",
     "weigh": "experiments.weighing",
 }
 

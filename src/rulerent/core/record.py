@@ -73,6 +73,10 @@ class Move:
     def gained(self) -> bool:
         return self.case.accepts(self.after) and not self.case.accepts(self.before)
 
+    @property
+    def kind(self) -> str:
+        return "lost" if self.lost else "gained" if self.gained else "changed"
+
 
 @dataclass(frozen=True)
 class ListedRule:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from os import PathLike
 
+from rulerent.core.receipt import Receipt
 from rulerent.core.record import Baseline, RuleResult, Sweep
 from rulerent.core.rule import Rule
 from rulerent.corpus.placeholders import Placeholders
@@ -13,6 +14,8 @@ from rulerent.experiments.control import Control, measure_control, require_answe
 from rulerent.experiments.dead import refused_rules
 from rulerent.experiments.instrument import check_reads_copy
 from rulerent.experiments.progress import Progress
+from rulerent.experiments.receipts.basis import policy_bases
+from rulerent.experiments.receipts.issuing import keep_receipts, policy_receipt
 from rulerent.experiments.redundancy import Overlap, Redundancy
 from rulerent.experiments.screening import Screening
 from rulerent.experiments.suspects import Suspects
@@ -44,6 +47,7 @@ def ablate(
 
     baselines: list[Baseline] = []
     results: list[RuleResult] = []
+    receipts: list[Receipt] = []
     warnings = [warning for each in policies for file in each.files for warning in file.warnings]
     with open_trials(opened, policies, jobs, progress) as all_trials:
         for trials, corpus in zip(all_trials, corpora, strict=True):
@@ -61,8 +65,11 @@ def ablate(
                 if rule is None
                 else [replace(one, diff=_diff(trials.rules.file_of(one.rule), one.rule)) for one in found]
             )
+            bases = policy_bases(trials.rules, corpus.cases)
+            receipts += [policy_receipt(one, bases[one.rule.id]) for one in found]
             baselines.append(control.record(trials.name))
             warnings += [*corpus.warnings, *control.warnings]
+    warnings += keep_receipts(opened.root, receipts)
     method = "exhaustive" if exhaustive else "screened"
     return Sweep(
         method,

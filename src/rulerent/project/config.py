@@ -14,7 +14,7 @@ from rulerent.syntax.toml_tables import TomlFile, read_toml
 
 Text = Annotated[str, Meta(min_length=1)]
 Percent = Annotated[float, Meta(ge=0, le=100)]
-_LISTS = ("files", "corpus", "only", "exclude")
+_LISTS = ("files", "corpus", "only", "exclude", "keep")
 _PROGRAM_KEYS = ("run", "split", "timeout", "env", "pass_exits")
 _KEYS_BY_KIND = {
     "hook": (*_PROGRAM_KEYS, "settings", "agent", "event", "matcher"),
@@ -32,6 +32,7 @@ class PolicyConfig(Struct, frozen=True, forbid_unknown_fields=True):
     corpus: list[Text] = []
     only: list[Text] = []
     exclude: list[Text] = []
+    keep: list[Text] = []
     split: Split = "syntax"
     flags_by: Literal["output", "exit"] = "output"
     agent: Agent = "claude-code"
@@ -50,6 +51,7 @@ class CopyConfig(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Config(Struct, frozen=True, forbid_unknown_fields=True):
+    keep: list[Text] = []
     policy: list[PolicyConfig] = []
     placeholders: dict[str, str | list[str]] = {}
     copy: CopyConfig = CopyConfig()

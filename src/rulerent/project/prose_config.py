@@ -16,6 +16,7 @@ class ProseConfig(ModelConfig, frozen=True, forbid_unknown_fields=True, kw_only=
     files: tuple[Text, ...] = ()
     probes: tuple[Text, ...] = ()
     """Files or globs. Empty for `DEFAULT_PROBES`."""
+    keep: tuple[Text, ...] = ()
     agent: Literal["claude-code", "codex", "gemini", "cursor", "copilot"] | None = None
     split: Literal["section", "rule", "sentence"] = "rule"
     alpha: Annotated[float, Meta(gt=0, le=0.25)] = 0.05
@@ -28,7 +29,7 @@ def read_prose_config(root: Path, model: str | None = None) -> ProseConfig:
     """The defaults, where there is no such table. `model` takes the place of the configured one."""
     file = config_file(root)
     table = dict(file.convert(Config, table={"prose": file.data.get("prose", {})}).prose) if file else {}
-    table |= {key: [table[key]] for key in ("files", "probes") if isinstance(table.get(key), str)}
+    table |= {key: [table[key]] for key in ("files", "probes", "keep") if isinstance(table.get(key), str)}
     config = file.convert(ProseConfig, "prose", table=table) if file else ProseConfig()
     return config if model is None else with_model(config, model)
 

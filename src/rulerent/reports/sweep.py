@@ -70,7 +70,7 @@ def _detail(result: RuleResult) -> Iterator[Text]:
     if result.moves:
         rows = [
             [
-                "lost" if move.lost else "gained" if move.gained else "changed",
+                move.kind,
                 f"{move.before} -> {move.after}",
                 *case_cells(move.case),
             ]

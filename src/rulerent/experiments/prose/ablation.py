@@ -1,6 +1,7 @@
 """A sweep of the prose rules, from the check of the probes to the verdicts."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from os import PathLike
 
 from rulerent.core.effect import Procedure
@@ -14,6 +15,7 @@ from rulerent.experiments.prose.plan import plan_of
 from rulerent.experiments.prose.procedure import measure
 from rulerent.experiments.prose.samples import Samples
 from rulerent.experiments.prose.subjects import find_subjects
+from rulerent.experiments.receipts.issuing import keep_receipts, prose_receipt
 from rulerent.models.kinds import make_model
 from rulerent.project.prose_config import MOST_PACKED
 from rulerent.project.prose_project import ProseProject
@@ -100,7 +102,7 @@ class _Sweep:
             )
             for rule in subjects.rules
         )
-        return ProseSweep(
+        sweep = ProseSweep(
             self._model.card,
             procedure,
             tuple(file.shown for file in pile.files),
@@ -111,6 +113,10 @@ class _Sweep:
             tuple(samples.borderline),
             (*subjects.warnings, *_mixed_models(scheduler.spending)),
         )
+        probes = subjects.probes
+        receipts = [prose_receipt(sweep, one, subjects.bases[one.rule.id], probes) for one in results]
+        unkept = keep_receipts(self._root, receipts, complete=sweep.complete)
+        return replace(sweep, warnings=(*sweep.warnings, *unkept))
 
 
 def _mixed_models(spending: Spending) -> list[str]:

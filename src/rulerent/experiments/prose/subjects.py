@@ -6,9 +6,11 @@ from rulerent.core.effect import Effect
 from rulerent.core.errors import MeasurementError
 from rulerent.core.plan import ModelCard
 from rulerent.core.prose import PileRule
+from rulerent.core.receipt import Basis
 from rulerent.core.verdict import Verdict
 from rulerent.corpus.probes import Probe, load_probes
 from rulerent.experiments.probes.check import check_against
+from rulerent.experiments.receipts.basis import prose_bases
 from rulerent.project.project import unknown_name
 from rulerent.project.prose_project import ProseProject
 
@@ -21,6 +23,7 @@ class Subjects:
     settled: dict[str, Effect]
     """The others, whose verdict costs no call."""
     warnings: tuple[str, ...]
+    bases: dict[str, Basis]
 
     @property
     def probes(self) -> dict[str, Probe]:
@@ -52,7 +55,9 @@ def find_subjects(project: ProseProject, card: ModelCard, only: str | None) -> S
         warnings.append(
             f"Tasks need claude-code: or codex:, so {card.name} is not asked {', '.join(sorted(unasked))}."
         )
-    return Subjects(rules, probes_of, settled, tuple(warnings))
+    return Subjects(
+        rules, probes_of, settled, tuple(warnings), prose_bases(pile, check.of_rule, project.config)
+    )
 
 
 def _inseparable(project: ProseProject, rule: PileRule) -> str | None:

@@ -1,0 +1,1 @@
+"""What was last measured of each rule, and whether it still holds."""

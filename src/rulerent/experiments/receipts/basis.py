@@ -1,0 +1,58 @@
+"""The hashes in a receipt. Line ends and paths of this machine are no part of them."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Sequence
+
+import msgspec
+
+from rulerent.core.case import Case
+from rulerent.core.probe import Probe
+from rulerent.core.prose import PileRule
+from rulerent.core.receipt import Basis
+from rulerent.project.model_config import ModelConfig
+from rulerent.project.prose_pile import ProsePile
+from rulerent.project.rules import PolicyRules
+
+_SHAPES_REPLIES = ("model", "channel", "max_tokens", "temperature", "permissions", "options")
+_SHAPES_MARKS = ("ask", "pass_if", "indeterminate_if", "borderline_if", "task", "check")
+
+
+def policy_bases(policy: PolicyRules, cases: Iterable[Case]) -> dict[str, Basis]:
+    """By rule id."""
+    context = _hash(
+        msgspec.to_builtins(msgspec.structs.replace(policy.config, keep=[])),
+        [(file.path, _lines(file.decode(file.content))) for file in (*policy.files, *policy.programs)],
+        sorted(_hash(case.input, case.label, case.branch) for case in cases),
+    )
+    return {rule.id: Basis(_hash(_lines(rule.text)), context) for rule in policy.rules}
+
+
+def prose_bases(
+    pile: ProsePile, probes_of: dict[str, tuple[Probe, ...]], model: ModelConfig
+) -> dict[str, Basis]:
+    """By rule id."""
+    context = _hash([file.text for file in pile.variant(frozenset())])
+    settings = _hash([getattr(model, key) for key in _SHAPES_REPLIES]) if model.model else None
+    return {
+        rule.id: Basis(_rule_hash(rule), context, _probes_hash(probes_of.get(rule.id, ())), settings)
+        for rule in pile.rules
+    }
+
+
+def _rule_hash(rule: PileRule) -> str:
+    """Wrapping a paragraph anew does not change what it says."""
+    return _hash(rule.text.split(), (rule.lead_in or "").split())
+
+
+def _probes_hash(probes: Sequence[Probe]) -> str | None:
+    each = (_hash({key: probe.written.get(key) for key in _SHAPES_MARKS}) for probe in probes)
+    return _hash(sorted(each)) if probes else None
+
+
+def _lines(text: str) -> list[str]:
+    return [line.strip() for line in text.splitlines()]
+
+
+def _hash(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:12]

@@ -1,0 +1,36 @@
+"""The rules that the user wants whatever is measured of them."""
+
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from rulerent.project.config import config_file, read_config
+from rulerent.project.prose_config import read_prose_config
+
+
+class Keep:
+    """`keep` may stand at the top of rulerent.toml, in a [[policy]] or under [prose]."""
+
+    def __init__(self, root: Path) -> None:
+        self._everywhere: list[str] = []
+        self._within: dict[str | None, list[str]] = {}
+        if config_file(root):
+            config = read_config(root)
+            self._everywhere = config.keep
+            self._within = {policy.name: policy.keep for policy in config.policy}
+            self._within[None] = list(read_prose_config(root).keep) if "keep" in config.prose else []
+
+    def holds(self, policy: str | None, *names: str) -> bool:
+        """`names` are a rule's id, and whatever else the user may call it by, such as an entry's text."""
+        entries = (*self._everywhere, *self._within.get(policy, ()))
+        return any(name == entry or fnmatchcase(name, entry) for entry in entries for name in names)
+
+    def strays(self, known: dict[str | None, list[str]]) -> list[str]:
+        """The entries that name none of these rules, which are by policy."""
+        scopes = [(self._everywhere, [name for names in known.values() for name in names])]
+        scopes += [(self._within.get(policy, []), names) for policy, names in known.items()]
+        return [
+            entry
+            for entries, names in scopes
+            for entry in entries
+            if not any(name == entry or fnmatchcase(name, entry) for name in names)
+        ]

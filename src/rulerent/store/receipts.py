@@ -1,0 +1,48 @@
+"""The latest verdict of each rule, for `report`, `prune` and `gate`."""
+
+import json
+import os
+from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import Path
+
+import msgspec
+
+from rulerent.core.errors import InputError
+from rulerent.core.receipt import Receipt
+from rulerent.store.folder import FOLDER_NAME, make_state_folder, state_path
+
+VERSION = 1
+_NAME = "receipts.json"
+_SHOWN = f"{FOLDER_NAME}/{_NAME}"
+Receipts = dict[tuple[str | None, str], Receipt]
+"""By policy and id."""
+
+
+def read_receipts(root: Path) -> Receipts:
+    path = state_path(root, _NAME)
+    try:
+        if not path.is_file():
+            return {}
+        document = json.loads(path.read_bytes())
+        if document["format"] > VERSION:
+            message = (
+                f"its format is {document['format']}, and this release reads {VERSION}. Upgrade rulerent."
+            )
+            raise InputError(message, slug="newer-store", file=_SHOWN)
+        receipts = msgspec.convert(document["receipts"], list[Receipt])
+    except (OSError, ValueError, TypeError, LookupError, RecursionError) as error:
+        message = f"it cannot be read ({error}). Delete it, and run `rulerent ablate` again."
+        raise InputError(message, slug="bad-store", file=_SHOWN) from None
+    return {(receipt.policy, receipt.id): receipt for receipt in receipts}
+
+
+def write_receipts(root: Path, receipts: Iterable[Receipt]) -> None:
+    """Whole or not at all."""
+    make_state_folder(root)
+    partial = state_path(root, f"{_NAME}.{os.getpid()}")
+    try:
+        partial.write_text(json.dumps({"format": VERSION, "receipts": list(map(asdict, receipts))}))
+        partial.replace(state_path(root, _NAME))
+    finally:
+        partial.unlink(missing_ok=True)
