@@ -13,6 +13,7 @@ from rulerent.core.prose import PileRule
 from rulerent.corpus.probes.files import read_probe_files
 from rulerent.experiments.probes.fault import Fault
 from rulerent.experiments.probes.naming import RuleIndex
+from rulerent.experiments.probes.restating import restating_faults
 from rulerent.experiments.probes.soundness import predicate_faults
 from rulerent.project.prose_pile import ProsePile
 from rulerent.project.prose_project import ProseProject
@@ -51,7 +52,10 @@ def check_against(pile: ProsePile, probes: Sequence[Probe]) -> ProbeCheck:
 
 
 def probe_faults(probe: Probe, rules: Sequence[PileRule]) -> Iterator[Fault]:
-    yield from predicate_faults(probe)
+    restating = [fault for rule in rules for fault in restating_faults(probe, rule)]
+    yield from restating
+    # That an echo would pass adds nothing to those.
+    yield from (fault for fault in predicate_faults(probe) if not (restating and fault.code == "echo-passes"))
 
 
 def _repeats(probe: Probe, earlier: Sequence[Probe]) -> Iterator[Fault]:
