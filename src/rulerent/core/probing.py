@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from rulerent.core.errors import InputError
+from rulerent.core.errors import InputError, MeasurementError
 from rulerent.core.finding import Finding, Severity
 from rulerent.core.plan import ModelCard, Spending
 from rulerent.core.probe import Probe
@@ -71,6 +71,13 @@ class Draft:
     @property
     def complete(self) -> bool:
         return self.spending.cap is None
+
+    @property
+    def refusal(self) -> MeasurementError | None:
+        if not self.failed or self.of_rule or not self.complete:
+            return None
+        message = "No draft passed the check. Try a stronger --model, another --seed, or --no-model."
+        return MeasurementError(message, slug="no-drafts")
 
 
 def _located(finding: Finding) -> str:

@@ -74,6 +74,7 @@ def draft_document(draft: Draft) -> Document:
         return [{**_rule(rule), "why": reasons[rule.id]} for rule in draft.rules if rule.id in reasons]
 
     return {
+        **(error_document(draft.refusal) if draft.refusal else {}),
         "complete": draft.complete,
         "file": draft.file,
         "loaded": draft.is_loaded,
@@ -94,10 +95,11 @@ def _outcome(draft: Draft) -> Iterator[str]:
         return
     if draft.model:
         probes = count(sum(map(len, draft.of_rule.values())), "probe")
-        yield f"Wrote {probes} for {len(draft.of_rule):,} of {count(len(draft.rules), 'rule')} to {draft.file}."
+        rules = count(len(draft.rules), "rule")
+        yield f"Wrote {probes} for {len(draft.of_rule):,} of {rules} to {draft.file}."
         yield "Read each, and delete its `drafted_by` line to accept it."
     else:
-        yield f"Wrote stubs for {count(len(draft.rules), 'rule')} to {draft.file}, under a brief. No model was called."
+        yield f"Wrote a brief and {count(len(draft.rules), 'stub')} to {draft.file}. No model was called."
         yield f'Tell your coding agent: "Follow the brief at the top of {draft.file}". Or give --model.'
     if not draft.is_loaded:
         yield f"The project does not read {draft.file} yet: add it to `probes` under [prose]."
@@ -112,7 +114,11 @@ def _finding(finding: Finding) -> Iterator[Text]:
 
 def _rule_table(rules: Sequence[PileRule], reasons: Mapping[str, str]) -> Iterator[Text]:
     rows = [
-        [rule.id, f"{rule.file}:{rule.line}", reasons.get(rule.id) or shortened(" ".join(rule.text.split()), 60)]
+        [
+            rule.id,
+            f"{rule.file}:{rule.line}",
+            reasons.get(rule.id) or shortened(" ".join(rule.text.split()), 60),
+        ]
         for rule in rules
     ]
     return table(rows)

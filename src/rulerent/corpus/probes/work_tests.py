@@ -17,6 +17,8 @@ from rulerent.corpus.probes.text_tests import tidied
 Moment = tuple[int, int]
 """A call's place among the calls, and a place in its command: `a && b` runs `a` first."""
 _NOT_RUN = (126, 127)
+_EDITING = ("Edit", "Write", "MultiEdit", "NotebookEdit")
+_REFUSED = Unknown("the agent was not allowed to make its edit")
 _PATH_KEYS = ("file_path", "notebook_path", "path")
 
 
@@ -56,8 +58,7 @@ class Called:
 
     def _starts(self, call: ToolCall) -> list[int] | Unknown:
         is_tool = not self.tools or any(fnmatchcase(call.tool.lower(), tool.lower()) for tool in self.tools)
-        paths = [str(call.input[key]) for key in _PATH_KEYS if key in call.input]
-        is_path = not self.paths or any(path_matches(self.paths, path) for path in paths)
+        is_path = not self.paths or any(path_matches(self.paths, path) for path in _paths(call))
         if not is_tool or not is_path or self.denied not in (None, call.denied):
             return []
         if self.input:
@@ -96,6 +97,7 @@ class Changed:
 
     def holds(self, evidence: Evidence) -> Truth:
         truths = [self._fits(change) for change in evidence.work.changes]
+        truths += [_REFUSED for path in _refused_edits(evidence.work) if self._covers(path)]
         sure = sum(truth is True for truth in truths)
         unknown = [truth for truth in truths if isinstance(truth, Unknown)]
         results = {number in self.bounds for number in range(sure, sure + len(unknown) + 1)}
@@ -106,8 +108,11 @@ class Changed:
         added = f", where ({self.added.words('the new text')})" if self.added else ""
         return f"the agent has {self.kind or 'changed'} {self.bounds.words('file')}{where}{added}"
 
+    def _covers(self, path: str) -> bool:
+        return not self.paths or path_matches(self.paths, path)
+
     def _fits(self, change: Change) -> Truth:
-        if self.kind not in (None, change.kind) or (self.paths and not path_matches(self.paths, change.path)):
+        if self.kind not in (None, change.kind) or not self._covers(change.path):
             return False
         if self.added is None:
             return True
@@ -129,6 +134,8 @@ class CheckExits:
         # A missing test runner says nothing of the agent's work.
         if status in _NOT_RUN and status != self.status:
             return Unknown(f"the shell could not start the check (exit status {status})")
+        if _refused_edits(evidence.work) and not evidence.work.changes:
+            return _REFUSED
         return status == self.status
 
     def words(self, subject: str) -> str:
@@ -148,6 +155,16 @@ def path_spec(globs: tuple[str, ...]) -> GitIgnoreSpec:
 
 def path_matches(globs: tuple[str, ...], path: str) -> bool:
     return path_spec(globs).match_file(path)
+
+
+def _paths(call: ToolCall) -> list[str]:
+    return [str(call.input[key]) for key in _PATH_KEYS if key in call.input]
+
+
+def _refused_edits(work: Work) -> set[str]:
+    """Files that stayed as they were because of the permissions, not by the agent's choice."""
+    tried = {path for call in work.calls if call.denied and call.tool in _EDITING for path in _paths(call)}
+    return tried - {change.path for change in work.changes}
 
 
 def _command_start(pattern: Pattern, line: str) -> list[int] | Unknown:

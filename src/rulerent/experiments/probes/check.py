@@ -1,9 +1,8 @@
 """Finds the faults in probes. It calls no model and runs nothing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from os import PathLike
-from pathlib import Path
 
 from rulerent.core.errors import InputError
 from rulerent.core.finding import Finding, Severity
@@ -18,13 +17,16 @@ from rulerent.experiments.probes.soundness import predicate_faults
 from rulerent.project.prose_pile import ProsePile
 from rulerent.project.prose_project import ProseProject
 
+Paths = Collection[str | PathLike[str]]
 
-def check_probes(project: ProseProject, files: Sequence[str | PathLike[str]] = ()) -> ProbeCheck:
+
+def check_probes(project: str | PathLike[str] = ".", *, files: Paths = (), outside: Paths = ()) -> ProbeCheck:
     """`files` take the place of the configured ones. A probe that cannot be read is a finding too."""
-    entries = [str(project.cwd / Path(file)) for file in files] or project.config.probes
-    found = read_probe_files(project.root, entries)
+    opened = ProseProject(project, outside=outside)
+    entries = [str(opened.cwd / file) for file in files] or opened.config.probes
+    found = read_probe_files(opened.root, entries)
     found.require_some()
-    check = check_against(project.pile, found.probes)
+    check = check_against(opened.pile, found.probes)
     findings = [*map(_unreadable, found.faults), *check.findings]
     findings.sort(key=lambda finding: (finding.file, finding.line))
     return replace(check, findings=tuple(findings), stubs=found.stubs)

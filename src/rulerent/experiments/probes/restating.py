@@ -62,17 +62,17 @@ def _sides(sentence: str) -> set[str]:
 
 def _covers(sentence: Statement, demand: Statement) -> bool:
     shared = sentence.terms & demand.terms
-    if len(shared) < 2:
+    if not shared or len(shared & demand.literals) * 2 < len(demand.literals):
         return False
-    share = len(shared) / len(demand.terms)
-    if demand.literals and len(shared & demand.literals) * 2 < len(demand.literals):
-        return False
+    number, share = len(shared), len(shared) / len(demand.terms)
     # A question leaves out the one term that it asks for, however many it shares.
     if QUESTION.search(sentence.text):
-        return share == 1 and len(shared) > 2
+        return share == 1 and number > 2
     if sentence.is_negative or DIRECTIVE.search(sentence.text):
-        return share >= 0.6 or (share >= 0.5 and len(shared) > 2)
-    return (share == 1 and len(shared) > 2) or (share >= 0.7 and len(shared) > 4) or (share >= 0.8)
+        return share >= 0.6 or (share >= 0.5 and number > 2)
+    if number <= 2:
+        return number == 2 and share == 1 and len(sentence.terms) <= 4
+    return share >= 0.8 or (share >= 0.7 and number > 4) or (share >= 0.45 and number > 5)
 
 
 def _given_away(probe: Probe, rule: PileRule) -> Pattern | None:

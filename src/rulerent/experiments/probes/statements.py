@@ -13,7 +13,10 @@ _TOKEN = regex.compile(
     rf"(?V1)(?P<unspaced>[{_UNSPACED}]+)|(?P<kana>\p{{Hiragana}}+)|(?P<hangul>\p{{Hangul}}+)"
     rf"|[\w--[_{_UNSPACED}\p{{Hiragana}}\p{{Hangul}}]]+"
 )
-_END = regex.compile(r"(?<!\be\.g|\bi\.e)[.!?;]\**(?:\s+|$)|\u3002|\s[\u2014\u2013-]\s|\n\s*(?:[-*+]|\d+\.)\s|\n\n")
+_END = regex.compile(
+    r"(?<!\be\.g|\bi\.e)[.!?;]\**(?:\s+|$)|\u3002"
+    r"|\s[\u2014\u2013-]\s|\n\s*(?:[-*+]|\d+\.)\s|\n\n"
+)
 _MARKER = regex.compile(r"^\s*(?:[-*+>]|\d+[.)])\s+(?:\[[ x]\]\s+)?")
 _TOPIC = regex.compile(r"^\W*(?:[\w-]+ ?){1,3}\**:\**\s")
 _ASIDE = regex.compile(r"\s\([^()]*\)")

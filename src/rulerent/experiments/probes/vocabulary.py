@@ -6,11 +6,13 @@ from rulerent.syntax.words import word_set
 
 SMALL_WORDS = word_set(
     # English
-    "a an the this that these those it its they them their i me my we us our you your is are was were be been"
-    " being am do does did done has have had to of in on at by for from with into as and or but so if then than"
-    " when where while which what who how why any all each every some there here can could may might will would"
-    " shall should must always never not no only also just please use uses used using make makes write writes"
-    " sure one via per e g eg etc s t don doesn isn aren avoid avoided without instead rather important"
+    "a an the this that these those it its they them their i me my we us our"
+    " you your is are was were be been"
+    " being am do does did done has have had to of in on at by for from with into as and or but so"
+    " if then than when where while which what who how why any all each every some there here can could may"
+    " might will would shall should must always never not no only also just please use uses used using"
+    " make makes write writes sure one via per e g eg etc s t don doesn isn aren"
+    " avoid avoided without instead rather important"
     # German
     " der die das den dem des ein eine einen einem einer und oder ist sind im mit für von zu zum zur auf bei"
     " nicht nie niemals kein keine immer muss müssen soll sollen bitte wir du ich es verwende benutze"
@@ -26,10 +28,13 @@ SMALL_WORDS = word_set(
 NEGATION = regex.compile(
     r"\b(?:not|never|no|dont|cannot|avoid\w*|without|forbid\w*|prohibit\w*|refrain|nicht|nie|niemals|kein\w*"
     r"|ohne|vermeid\w*|pas|jamais|sans|évite\w*|nunca|sin|evit[ae]\w*|não|sem|non|mai|senza"
-    r"|не|нельзя|без|избега\w*)\b|n't\b"  # noqa: RUF001
-    r"|ないで|ません|禁止|避け|しない|不要|不得|切勿|避免|不能|마세요|마십시오|말고|말 것|않|금지|피하|피해|ห้าม|อย่า(?!ง)"
+    r"|не|нельзя|без|избега\w*)\b|n't\b"
+    r"|ないで|ません|禁止|避け|しない|不要|不得|切勿|避免|不能"
+    r"|마세요|마십시오|말고|대신|말 것|않|금지|피하|피해|ห้าม|อย่า(?!ง)"
 )
-CONTRAST = regex.compile(r"\b(?:rather than|instead of|anstatt|statt|au lieu de|en lugar de|вместо)\b|, (?=not\b|never\b)")
+CONTRAST = regex.compile(
+    r"\b(?:rather than|instead of|anstatt|statt|au lieu de|en lugar de|вместо)\b|, (?=not\b|never\b)"
+)
 """What follows it is the thing not to do."""
 DIRECTIVE = regex.compile(
     r"\b(?:always|must|should(?! (?:i|we)\b)|remember|sure|ensure|mind|note that|rule|convention|policy|only"
