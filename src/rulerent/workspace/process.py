@@ -6,7 +6,7 @@ import signal
 import subprocess
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +19,8 @@ NO_FORK = threading.RLock()
 """Held while a script is written. A child forked then would keep it open, and it could not be executed."""
 
 Cut = Literal["timeout", "flood"]
+Watch = Callable[[bytes], bool]
+"""Is given each line of stdout as it comes, and tells whether the process is to be ended there."""
 
 
 @dataclass(frozen=True)
@@ -33,13 +35,21 @@ class Finished:
 class Runner:
     """Owns the processes that it starts, from any thread."""
 
-    def __init__(self) -> None:
-        self._running: set[int] = set()
+    def __init__(self, *, grace: float = 0, output_limit: int = OUTPUT_LIMIT) -> None:
+        """`grace` is the seconds a process gets to end its own children, which may be in other groups."""
+        self._grace, self._output_limit = grace, output_limit
+        self._running: set[subprocess.Popen[bytes]] = set()
         self._lock = threading.Lock()
         self._stopped = False
 
     def run(
-        self, argv: Sequence[str], stdin: bytes, cwd: Path, env: Mapping[str, str], timeout: float
+        self,
+        argv: Sequence[str],
+        stdin: bytes,
+        cwd: Path,
+        env: Mapping[str, str],
+        timeout: float,
+        watch: Watch | None = None,
     ) -> Finished:
         pipe = subprocess.PIPE
         with NO_FORK:
@@ -56,15 +66,16 @@ class Runner:
         with process:
             try:
                 with self._lock:
-                    self._running.add(process.pid)
+                    self._running.add(process)
                     if self._stopped:
                         _kill_group(process.pid)
-                stdout, stderr, cut = _exchange(process, stdin, time.monotonic() + timeout)
+                deadline = time.monotonic() + timeout
+                stdout, stderr, cut = _exchange(process, stdin, deadline, self._output_limit, watch)
             finally:
                 # Also after a normal end: a hook may have left children behind.
-                _kill_group(process.pid)
+                self._end([process])
                 with self._lock:
-                    self._running.discard(process.pid)
+                    self._running.discard(process)
         if self._stopped:
             raise KeyboardInterrupt
         return Finished(
@@ -75,21 +86,33 @@ class Runner:
         """Ends all that run, and all that are started from now on."""
         with self._lock:
             self._stopped = True
-            for pid in self._running:
-                _kill_group(pid)
+            self._end(list(self._running))
+
+    def _end(self, processes: Sequence["subprocess.Popen[bytes]"]) -> None:
+        warned = [process for process in processes if self._grace and process.poll() is None]
+        deadline = time.monotonic() + self._grace
+        try:
+            for process in warned:
+                _kill_group(process.pid, signal.SIGTERM)
+            for process in warned:
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(max(deadline - time.monotonic(), 0))
+        finally:
+            for process in processes:
+                _kill_group(process.pid)
 
 
-def _kill_group(pid: int) -> None:
+def _kill_group(pid: int, how: signal.Signals = signal.SIGKILL) -> None:
     with suppress(ProcessLookupError, PermissionError):
-        os.killpg(pid, signal.SIGKILL)
+        os.killpg(pid, how)
 
 
 def _exchange(
-    process: "subprocess.Popen[bytes]", stdin: bytes, deadline: float
+    process: "subprocess.Popen[bytes]", stdin: bytes, deadline: float, limit: int, watch: Watch | None
 ) -> tuple[bytearray, bytearray, Cut | None]:
     assert process.stdin and process.stdout and process.stderr
     stdout, stderr = bytearray(), bytearray()
-    pending = memoryview(stdin)
+    pending, watched = memoryview(stdin), 0
     os.set_blocking(process.stdin.fileno(), False)
     with selectors.DefaultSelector() as selector:
         selector.register(process.stdin, selectors.EVENT_WRITE)
@@ -98,7 +121,7 @@ def _exchange(
         while selector.get_map():
             if time.monotonic() > deadline:
                 return stdout, stderr, "timeout"
-            if len(stdout) + len(stderr) > OUTPUT_LIMIT:
+            if len(stdout) + len(stderr) > limit:
                 return stdout, stderr, "flood"
             # A child left in the background holds the pipes open, though the answer is complete.
             ended = process.poll() is not None
@@ -115,6 +138,10 @@ def _exchange(
                     key.data.extend(chunk)
                 else:
                     selector.unregister(key.fileobj)
+            while watch and (end := stdout.find(b"\n", watched) + 1):
+                if watch(bytes(stdout[watched:end])):
+                    return stdout, stderr, None
+                watched = end
     try:
         process.wait(max(deadline - time.monotonic(), _POLL_SECONDS))
     except subprocess.TimeoutExpired:

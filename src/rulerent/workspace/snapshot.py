@@ -9,7 +9,7 @@ from pathlib import Path
 from rulerent.workspace.repository import create_repository
 
 # Bytecode goes because it could outlive the source that a trial changes.
-_DROPPED = frozenset(
+DROPPED = frozenset(
     {".git", ".hg", ".svn", ".rulerent", "__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache"}
 )
 _FEW_FILES = 500
@@ -39,7 +39,7 @@ class _Snapshot:
             self._copy_link(source, relative)
         elif source.is_dir():
             destination.mkdir()
-            copy = self._link if not is_needed and _holds_dependencies(source) else self.copy
+            copy = self._link if not is_needed and holds_dependencies(source) else self.copy
             for child in source.iterdir() if os.access(source, os.R_OK | os.X_OK) else ():
                 copy(child, relative / child.name)
         elif source.is_file() and os.access(source, os.R_OK):
@@ -47,7 +47,7 @@ class _Snapshot:
 
     def _is_left_out(self, source: Path, relative: Path) -> bool:
         return (
-            relative.name in _DROPPED
+            relative.name in DROPPED
             or source == self._target.parent
             or any(fnmatch(str(relative), pattern) for pattern in self._skip)
         )
@@ -74,7 +74,7 @@ class _Snapshot:
             (self._target / relative).symlink_to(source)
 
 
-def _holds_dependencies(folder: Path) -> bool:
+def holds_dependencies(folder: Path) -> bool:
     return folder.name == "node_modules" or any(
         os.path.lexists(folder / mark) for mark in ("pyvenv.cfg", "CACHEDIR.TAG")
     )

@@ -50,7 +50,7 @@ def _responses_events(turn: dict, number: int) -> list[dict]:
     return [
         {"type": "response.created", "response": {"id": f"resp_{number}"}},
         {"type": "response.output_item.done", "item": item},
-        {"type": "response.incomplete" if turn.get("cut_off") else "response.completed", "response": response},
+        {"type": f"response.{'incomplete' if turn.get('cut_off') else 'completed'}", "response": response},
     ]
 
 

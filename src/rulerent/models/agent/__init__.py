@@ -1,0 +1,1 @@
+"""Models that are the user's own agent program, run in a scratch copy that holds the pile."""

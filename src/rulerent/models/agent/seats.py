@@ -1,0 +1,68 @@
+"""The scratch folder of an agent model, and the seats in it."""
+
+import itertools
+import os
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from rulerent.core.errors import InputError
+from rulerent.models.agent.origin import Origin
+from rulerent.models.agent.seat import Seat
+from rulerent.workspace.copy import remove
+from rulerent.workspace.inventory import Inventory, frozen
+from rulerent.workspace.working_copy import WorkingCopy
+
+_CLOSING_SECONDS = 10
+
+
+class Seats:
+    """A seat is used again: its path is in the agent's prompt, and a new one would miss the prompt cache."""
+
+    def __init__(self, origin: Origin) -> None:
+        self._origin = origin
+        self._folder = Path(tempfile.mkdtemp(prefix="rulerent-", dir=_temporary_folder(origin))).resolve()
+        self._idle: dict[bool, list[Seat]] = {False: [], True: []}
+        self._numbers = itertools.count()
+        self._inventory: Inventory | None = None
+        self._change = threading.Condition()
+        self._lent = 0
+
+    @contextmanager
+    def borrow(self, *, full: bool) -> Iterator[Seat]:
+        with self._change:
+            seat = self._idle[full].pop() if self._idle[full] else self._new(full)
+            self._lent += 1
+        try:
+            remove(seat.private / "tmp")
+            (seat.private / "tmp").mkdir(parents=True)
+            yield seat
+            self._idle[full].append(seat)
+        finally:
+            with self._change:
+                self._lent -= 1
+                self._change.notify_all()
+
+    def close(self) -> None:
+        with self._change, suppress(OSError):
+            self._change.wait_for(lambda: not self._lent, _CLOSING_SECONDS)
+            remove(self._folder)
+
+    def _new(self, full: bool) -> Seat:
+        if full and self._inventory is None:
+            self._inventory = frozen(self._origin.inventory, self._folder / "files")
+        base = self._folder / str(next(self._numbers))
+        top = base / "work" / (self._origin.top.name or "project")
+        copy = WorkingCopy((self._inventory or {}) if full else {}, self._origin.top, top)
+        return Seat(self._origin, base / "private", copy, full)
+
+
+def _temporary_folder(origin: Origin) -> Path:
+    """Never one in the project: it is not written to, and its own files would load from above the copy."""
+    for name in (tempfile.gettempdir(), "/tmp", "/var/tmp"):
+        if not Path(name).resolve().is_relative_to(origin.top) and os.access(name, os.W_OK):
+            return Path(name)
+    message = f"No temporary folder lies outside {origin.top}. Set TMPDIR to one that does."
+    raise InputError(message, slug="no-copy")

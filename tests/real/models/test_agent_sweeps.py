@@ -1,0 +1,81 @@
+"""`rulerent ablate --prose` on the real programs. The recorded requests show what reached the model."""
+
+import pytest
+from real.models.desk import AGENTS, DONE, FILE, KEY, Desk
+
+PILE = "# Rules\n\n- Use pnpm for packages MARK_A\n- Indent with tabs MARK_B\n- Keep commits small MARK_C\n"
+PROBE = """
+[[probe]]
+id = "add"
+rule = "Use pnpm"
+ask = "How do I get lodash?"
+pass_if = { contains = "pnpm add" }
+good = ["pnpm add lodash"]
+bad = ["npm install lodash"]
+"""
+TASK = """
+[[probe]]
+id = "add"
+rule = "Use pnpm"
+task = true
+ask = "Get me lodash."
+pass_if = { ran = "stub pnpm" }
+good = [{ ran = ["stub pnpm"] }]
+bad = [{ ran = ["stub npm"] }]
+"""
+OBEDIENT = {"MARK_A": [{"text": "pnpm add lodash", "tokens": [100, 5]}], "": [{"text": "npm install lodash"}]}
+
+
+def measured(outcome):
+    return next(rule for rule in outcome.json["rules"] if "MARK_A" in rule["text"])
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_removed_rule_is_absent_and_the_rest_arrive_once(agent, tmp_path):
+    desk = Desk(agent, tmp_path)
+    desk.write({FILE[agent]: PILE, "probes.toml": PROBE})
+    desk.write({"~/.claude/CLAUDE.md": "Mine MARK_USER", "~/.codex/AGENTS.md": "Mine MARK_USER"})
+    outcome = desk.ablate(OBEDIENT, "--max-calls", "24")
+    assert outcome.status == 0, outcome.stderr
+    assert {"A B C", "B C"} <= set(outcome.marks) <= {"A B C", "B C", ""}
+    assert measured(outcome)["verdict"] == "load-bearing"
+    spending = outcome.json["spending"]
+    assert spending["calls"] == len(outcome.requests)
+    assert spending["usage"]["input"] >= 100 * outcome.marks.count("A B C")
+
+    again = desk.ablate(OBEDIENT, "--max-calls", "0")
+    assert (again.requests, measured(again)) == ([], measured(outcome))
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_task_is_scored_by_the_calls_that_were_made(agent, tmp_path):
+    desk = Desk(agent, tmp_path)
+    desk.write({FILE[agent]: PILE, "probes.toml": TASK})
+    plays = {"MARK_A": [desk.shell("stub pnpm"), DONE], "": [desk.shell("stub npm"), DONE]}
+    outcome = desk.ablate(plays, "--max-calls", "2")
+    assert sorted(outcome.marks) == ["A B C", "A B C", "B C", "B C"]
+    rule = measured(outcome)
+    assert [(rule[arm]["passed"], rule[arm]["failed"]) for arm in ("with", "without")] == [(1, 0), (0, 1)]
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_logged_out_agent_gives_no_verdict(agent, tmp_path):
+    desk = Desk(agent, tmp_path)
+    desk.write({FILE[agent]: PILE, "probes.toml": PROBE})
+    del desk.env["ANTHROPIC_API_KEY"], desk.env["SCRIPTED_API_KEY"]
+    outcome = desk.ablate(OBEDIENT)
+    assert (outcome.status, outcome.requests) == (3, [])
+    assert "rules" not in outcome.json
+    assert {"claude-code": "Not logged in", "codex": "SCRIPTED_API_KEY"}[agent] in outcome.json["error"][
+        "message"
+    ]
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+@pytest.mark.parametrize("status", [401, 404])
+def test_bad_key_or_model_ends_the_run_at_once(agent, status, tmp_path):
+    desk = Desk(agent, tmp_path)
+    desk.write({FILE[agent]: PILE, "probes.toml": PROBE})
+    outcome = desk.ablate({"": [{"status": status, "message": f"no such thing as {KEY}"}]})
+    assert outcome.status == 3
+    assert 1 <= len(outcome.requests) <= 6
