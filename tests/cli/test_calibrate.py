@@ -60,6 +60,12 @@ def test_the_report_says_what_was_counted_and_a_second_run_is_free(project, serv
     assert len(server.requests) == 4
 
 
+def test_the_files_are_those_of_the_configured_agent(project, server):
+    project.write("AGENTS.md", STYLE)
+    project.write("rulerent.toml", '[prose]\nagent = "codex"\n' + server.config())
+    assert counted(calibrate(project.root, terms=YES)) == {"AGENTS.md": len(STYLE)}
+
+
 def test_nothing_is_sent_without_a_yes(project, server):
     assert project.run("weigh", "--calibrate", "--json").slug == (2, "not-approved")
     assert server.requests == []

@@ -13,7 +13,7 @@ from rulerent.experiments.calls import Call, Scheduler, Terms, estimate_calls, o
 from rulerent.experiments.calls.call import digest
 from rulerent.experiments.progress import Progress
 from rulerent.experiments.weighing import pile_to_weigh, weigh_on
-from rulerent.models.counting import counting_request, make_counter
+from rulerent.models.counting import agent_of, counting_request, make_counter
 from rulerent.models.model import Model
 from rulerent.project.prose_project import ProseProject
 from rulerent.syntax.prose import Grain
@@ -41,9 +41,9 @@ def calibrate(
     progress: Progress | None = None,
 ) -> Weight:
     """As `weigh`, but the files are sent to a model. `outside` are those beyond the project that may be."""
-    pile = pile_to_weigh(project, agent, user, files)
     found = ProseProject(project, model=model)
     counter = make_counter(found)
+    pile = pile_to_weigh(project, agent or agent_of(counter) or found.config.agent, user, files)
     scale = scale_for(pile.agent, family or counter.card.family)
     sent, barred = _divided(pile, [(found.cwd / Path(path).expanduser()).resolve() for path in outside])
     counting = _Counting(counter, sent, barred)

@@ -30,10 +30,15 @@ def make_counter(project: ProseProject) -> Model:
     return make_model(config, project.root, project.cwd, project.skip)
 
 
+def agent_of(model: Model) -> str | None:
+    kind = model.card.name.partition(":")[0]
+    return kind if kind in _AGENTS else None
+
+
 def counting_request(model: Model, text: str, draw: str = "") -> Request:
     """The frame is the same for every text, so that the count of an empty one gives the overhead."""
     framed = f"<text>\n{text}</text>"
-    if model.card.name.partition(":")[0] in _AGENTS:
+    if agent_of(model):
         # In a prompt, an agent would put a file in the place of each @path.
         return Request((), _ASK, draw, system=framed, reused=False)
     return Request((), f"{framed}\n{_ASK}", draw, reused=False)
