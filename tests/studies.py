@@ -3,11 +3,12 @@
 import json
 import re
 from datetime import UTC, datetime
+from functools import cache
 
 from scripted import ScriptedModel, seen
 
 from rulerent.experiments.calls import Terms
-from rulerent.experiments.study import study_models
+from rulerent.experiments.study import outlook, study_models
 from rulerent.experiments.study.amendment import amend_study
 from rulerent.experiments.study.gathering import run_study
 from rulerent.experiments.study.opening import open_study
@@ -39,6 +40,8 @@ PROBES = {
 }
 GENERIC = "semver"
 CANARIES = "Thanks, Captain. Good luck from Juniper. #teamwork"
+_power_table = cache(outlook.power_table)
+"""Most tests register the same design, and simulating it takes most of their time."""
 
 
 def write_project(project, model="command:cat"):
@@ -92,6 +95,7 @@ class Lab:
         self.folder = project.root / "study"
         self.model = ScriptedModel(adherent())
         monkeypatch.setattr(study_models, "make_model", lambda *_: self.model)
+        monkeypatch.setattr(outlook, "power_table", _power_table)
 
     @property
     def text(self):

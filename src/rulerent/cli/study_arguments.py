@@ -32,6 +32,12 @@ def add_study_commands(command: Callable[[str, str, Any], Parser], among: Any) -
     spending(action("run", "gather the replies of a registered study"))
     score = action("score", "score the replies by the registered rule; calls no model")
     score.add_argument("--import", dest="gathered", metavar="PATH", type=Path, help="replies from elsewhere")
+    score.add_argument(
+        "--prompts",
+        metavar="OUT",
+        type=Path,
+        help="write the exact prompts to this folder, to ask them elsewhere",
+    )
     amend = action("amend", "record a change to a registered study")
     amend.add_argument("--reason", metavar="TEXT", required=True, help="why it is changed")
     amend.add_argument("--new-snapshot", action="store_true", help="take the pile from the project again")

@@ -28,7 +28,7 @@ def plain(text: str) -> str:
 
 
 def read_text(path: Path) -> str | None:
-    """None for anything but a file. Bytes that are not UTF-8 are spelled out, so that the hash shows them."""
+    """None for anything but a file. Bytes that are not UTF-8 are spelled out, so a hash shows them."""
     return plain(path.read_bytes().decode(errors="surrogateescape")) if path.is_file() else None
 
 

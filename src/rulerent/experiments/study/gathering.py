@@ -11,7 +11,8 @@ from rulerent.core.reply import NoReply
 from rulerent.core.study import Gathering
 from rulerent.experiments.calls import Call, Terms, open_scheduler
 from rulerent.experiments.progress import Progress
-from rulerent.experiments.study.files import held
+from rulerent.experiments.study.design import MAIN
+from rulerent.experiments.study.files import held, read_text
 from rulerent.experiments.study.opening import open_study, prompt_changes, refuse_changes, study_folder
 from rulerent.experiments.study.prompts import StudyCall, prescribed
 from rulerent.experiments.study.replies import add_replies, read_index, read_replies
@@ -46,7 +47,7 @@ def run_study(
             _restore(home, opened)
             raise
         left = len(_open_calls(opened, calls))
-        warnings = tuple(_mixed_models(opened, calls))
+        warnings = (*_edited_files(home, opened), *_mixed_models(opened, calls))
     counts = len(calls), len(calls) - left, missing - left
     return Gathering(str(study), version.stamp, *counts, failures, spending, warnings)
 
@@ -98,6 +99,13 @@ def _waves(calls: Sequence[StudyCall], models: Mapping[str, Model]) -> Iterator[
             waves = []
     if waves:
         yield waves
+
+
+def _edited_files(project: ProseProject, study: Study) -> Iterator[str]:
+    wanted = study.current.design.pile[MAIN]
+    for file in () if wanted.without or wanted.move else study.current.piles[MAIN].files:
+        if read_text(project.root / file.path) not in (None, file.source):
+            yield f"{file.path} has changed since the study was locked. The study uses its own snapshot."
 
 
 def _mixed_models(study: Study, calls: Sequence[StudyCall]) -> Iterator[str]:
