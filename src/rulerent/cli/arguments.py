@@ -5,7 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
+from rulerent.cli.gate_arguments import add_gate
 from rulerent.cli.model_flags import allow_files, count_from, spending, which_model
+from rulerent.cli.prune_arguments import add_prune
+from rulerent.cli.report_arguments import add_report
 from rulerent.cli.study_arguments import add_study_commands
 from rulerent.core.errors import InputError
 
@@ -65,6 +68,9 @@ def build_parser() -> Parser:
     _draft(command("draft", "have a model write probes for the rules that have none", probes))
     _check(command("check", "find the faults in the probes; calls no model", probes))
     add_study_commands(command, group("study", "run a pre-registered study of adherence"))
+    add_prune(command("prune", "print a diff of the rules that can go, with the evidence; changes no file"))
+    add_gate(command("gate", "fail if the config has grown or got worse since it was recorded"))
+    add_report(command("report", "render the latest results as HTML, Markdown or SARIF; runs nothing"))
     return parser
 
 
@@ -187,6 +193,7 @@ def _ablate(parser: Parser) -> None:
         default=argparse.SUPPRESS,
         help="how many the gate allows, or `none` (default: 0)",
     )
+    parser.add_argument("--parts", action="store_true", help="also take out each alternative of a regex")
     parser.add_argument("--exhaustive", action="store_true", help="run every case without every rule")
     parser.add_argument("--no-cache", action="store_true", help="run every trial afresh")
     _jobs(parser)

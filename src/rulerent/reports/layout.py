@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from rich.text import Text
 
 from rulerent.core.case import Case, plain_text
+from rulerent.core.counting import count as count
 from rulerent.stats.scores import rounded
 
 Cell = str | Text
@@ -23,10 +24,6 @@ def printable(text: str) -> str:
 def shortened(text: str, width: int) -> str:
     text = printable(text)
     return text if len(text) <= width else f"{text[: width - 3]}..."
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def percent(value: float | None) -> str:

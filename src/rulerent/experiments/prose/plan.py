@@ -1,5 +1,6 @@
 """The plan of a sweep of prose."""
 
+from rulerent.core.counting import count
 from rulerent.core.effect import Procedure
 from rulerent.core.plan import Estimate, Plan
 from rulerent.experiments.calls import Call, estimate_calls
@@ -26,6 +27,6 @@ def plan_of(pile: ProsePile, subjects: Subjects, model: Model, procedure: Proced
         notes.append(f"After a task, its check is run in the copy: {'; '.join(checks)}")
     if any(probe.task for probe in probes):
         notes.append("The tokens of a task are a guess, since the agent chooses how long it works.")
-    subject = f"{probed:,} of {len(subjects.rules):,} rules, with {len(probes):,} probes"
+    subject = f"{probed:,} of {count(len(subjects.rules), 'rule')}, with {count(len(probes), 'probe')}"
     estimates = estimate(expected, largest=False), estimate(largest, largest=True)
     return Plan(subject, (model.card,), *estimates, tuple(notes), warnings=subjects.warnings)
