@@ -39,6 +39,8 @@ def commit_all(top: Path, ignored: Iterable[str], runner: Runner) -> None:
 def _git(words: str, top: Path, runner: Runner) -> None:
     # Without HOME, none of the user's hooks, filters or templates runs.
     environment = {"PATH": os.environ.get("PATH", os.defpath), "GIT_CONFIG_NOSYSTEM": "1"}
+    # An agent's prompt names the commit, so one of today's date would miss the prompt cache.
+    environment |= dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), "1600000000 +0000")
     try:
         done = runner.run(["git", *words.split()], b"", top, environment, _SECONDS)
     except FileNotFoundError:

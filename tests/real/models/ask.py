@@ -4,7 +4,7 @@ import json
 import sys
 from dataclasses import asdict
 
-from rulerent.core.request import Request, Task
+from rulerent.core.request import PileText, Request, Task
 from rulerent.models.kinds import make_model
 from rulerent.project.prose_project import ProseProject
 
@@ -21,6 +21,8 @@ def main() -> None:
                 rule.id for rule in project.pile.rules for word in words or () if word in rule.text
             )
             pile = () if words is None else project.pile.variant(gone)
+            if files := given.pop("files", None):
+                pile = tuple(PileText(path, text, text) for path, text in files.items())
             task = Task(given.pop("check")) if "check" in given else None
             model.answer(
                 [Request(pile, task=task, **given)], lambda _, answer: answers.append(asdict(answer))

@@ -87,9 +87,10 @@ class Desk:
     def ablate(self, plays: Mapping[str, list[dict]], *flags: str) -> Outcome:
         return self._run(["-m", "rulerent", "ablate", "--prose", "--yes", "--json", *flags], plays)
 
-    def ask(self, turns: list[dict], *requests: dict, cwd: str = "") -> Outcome:
+    def ask(self, turns: list[dict] | dict[str, list[dict]], *requests: dict, cwd: str = "") -> Outcome:
         stdin = json.dumps([{"ask": "Go."} | request for request in requests])
-        return self._run([str(Path(__file__).with_name("ask.py"))], {"": turns}, stdin, cwd)
+        plays = turns if isinstance(turns, dict) else {"": turns}
+        return self._run([str(Path(__file__).with_name("ask.py"))], plays, stdin, cwd)
 
     def _run(self, arguments: list[str], plays: Mapping[str, list[dict]], stdin: str = "", cwd: str = ""):
         before = self._project_files()

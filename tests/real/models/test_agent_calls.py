@@ -178,13 +178,15 @@ def test_hook_reads_the_ablated_file_or_ends_the_run(tmp_path):
 @pytest.mark.parametrize("agent", AGENTS)
 def test_command_does_not_outlive_a_task_that_timed_out(agent, tmp_path):
     desk = Desk(agent, tmp_path)
-    desk.write({"rulerent.toml": f'[prose]\nmodel = "{agent}:"\ntimeout = 8\n', FILE[agent]: RULES})
+    desk.write({"rulerent.toml": f'[prose]\nmodel = "{agent}:"\ntimeout = 10\n', FILE[agent]: RULES})
     desk.write({".claude/settings.json": {"permissions": {"allow": ["Bash(linger)"]}}})
     desk.write({".codex/rules/a.rules": 'prefix_rule(pattern=["linger"])'})
     desk.stage.install("linger", f"echo $$ >> {desk.stage.log('pids')}\nexec sleep 60")
     (answer,) = desk.ask([desk.shell("linger")], {"check": None}).json
     assert "timeout" in answer["detail"]
-    assert not [pid for pid in desk.stage.logged("pids") if is_running(pid)]
+    if not (pids := desk.stage.logged("pids")):
+        pytest.skip("the machine is so busy that the command had not begun")
+    assert not any(map(is_running, pids))
 
 
 def is_running(pid):
@@ -201,3 +203,38 @@ def test_codex_with_its_own_provider_is_not_left_to_retry(tmp_path):
     outcome = desk.ask([{"status": 401, "message": "bad key"}], {})
     assert outcome.json[0]["fault"] == "fatal"
     assert len(outcome.requests) <= 2
+
+
+def test_allowed_import_from_outside_arrives(tmp_path):
+    desk = Desk("claude-code", tmp_path)
+    files = {"CLAUDE.md": "@~/team/main.md", str(desk.home / "team/main.md"): "MARK_A @more.md"}
+    files[str(desk.home / "team/more.md")] = "MARK_B"
+    desk.write({"CLAUDE.md": RULES, "~/team/main.md": "MARK_ORIGINAL", "~/team/more.md": "MARK_ORIGINAL"})
+    assert desk.ask([DONE], {"files": files}).marks == ["A B"]
+
+
+def test_accepted_edits_pass_no_hook_no_ask_rule_and_never_reach_the_original(tmp_path):
+    desk = Desk("claude-code", tmp_path, 'permissions = "accept-edits"\noptions = { allow = ["Bash(stub *)"] }')
+    hooks = {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "exit 2"}]}]}
+    desk.write({"CLAUDE.md": RULES, "~/.claude/settings.json": {"permissions": {"allow": ["Edit(//**)"]}}})
+    desk.write({".claude/settings.json": {"hooks": hooks, "permissions": {"ask": ["Edit(/b.py)"]}}})
+    paths = ("a.py", "b.py", str(desk.project / "c.py"))
+    turns = [{"name": "Write", "input": {"file_path": path, "content": "new\n"}} for path in paths]
+    turns += [{"name": "Read", "input": {"file_path": str(desk.project / "CLAUDE.md")}}, desk.shell("stub a")]
+    desk.write({"~/secret.txt": "MARK_SECRET"})
+    outcome = desk.ask([*turns, DONE], {"ask": "See @~/secret.txt", "check": None, "without": ["MARK_A"]})
+    assert [denied for _, _, denied in calls_in(outcome.json[0])] == [False, True, True, True, True]
+    assert set(outcome.marks) == {"B"}
+
+
+def test_calls_of_a_subagent_count(tmp_path):
+    desk = Desk("claude-code", tmp_path)
+    desk.write({"CLAUDE.md": RULES, "~/.claude/CLAUDE.md": "MARK_USER"})
+    desk.write({"~/.claude/rules/py.md": "---\npaths: ['*.py']\n---\nMARK_USER", "a.py": ""})
+    given = {"description": "Help", "prompt": "Be the helper.", "run_in_background": False}
+    main, helper = [{"name": "Agent", "input": given}, DONE], [desk.shell("stub a"), DONE]
+    main.insert(1, {"name": "Read", "input": {"file_path": "a.py"}})
+    outcome = desk.ask({"Do the work.": main, "": helper}, {"ask": "Do the work.", "check": None})
+    calls = outcome.json[0]["work"]["calls"]
+    assert [(call["tool"], call["denied"]) for call in calls] == [("Agent", False), ("Bash", True), ("Read", False)]
+    assert set(outcome.marks) == {"A B"}

@@ -31,8 +31,6 @@ from rulerent.workspace.process import Finished
 _ALWAYS = "--print --output-format stream-json --verbose --no-session-persistence --strict-mcp-config"
 _VARIABLES = {
     "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
-    # An `@path` in a probe would attach that file, from anywhere on the machine.
-    "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",
     "DISABLE_AUTOUPDATER": "1",
     # Any of these, left over from the user's shell, would drop the pile or add to it.
     "CLAUDE_CODE_SIMPLE": "",
@@ -45,8 +43,9 @@ _SHAPING_VARIABLES = (
     *("ANTHROPIC_MODEL", "MAX_THINKING_TOKENS", "CLAUDE_CODE_EFFORT_LEVEL"),
     *(f"ANTHROPIC_DEFAULT_{name}_MODEL" for name in ("OPUS", "SONNET", "HAIKU")),
 )
+_MENTION_OF_OUTSIDE = re.compile(r"""@"?[~/]|@\S*\.\.|@"[^"]*\.\.""")
 _EVERYTHING = re.compile(r"(?:Bash|PowerShell|[^(]*\*[^(]*)(?:\([\s*:]*\))?")
-_OWN_PROMPT, _OWN_PROMPT_WITH_TOOLS = 1_700, 12_000
+_OWN_PROMPT, _OWN_PROMPT_WITH_TOOLS = 3_200, 19_000
 _MOST_OWN_PROMPT, _MOST_OUTPUT, _MOST_PIECES = 50_000, 128_000, 4
 _DEAREST = 2
 """Times the price: so much may be asked for a long prompt, or for an hour in the cache."""
@@ -127,6 +126,9 @@ class ClaudeCode:
     def invocation(self, request: Request, seat: Seat) -> Invocation:
         # One retry lets it renew an expired login. A task has more to lose.
         variables = _VARIABLES | {"CLAUDE_CODE_MAX_RETRIES": "2" if request.task else "1"}
+        # It attaches any file that a probe names as `@path`. To stop that costs a task its list of skills.
+        if not request.task or _MENTION_OF_OUTSIDE.search(request.ask):
+            variables["CLAUDE_CODE_DISABLE_ATTACHMENTS"] = "1"
         if limit := self._max_tokens(request):
             variables["CLAUDE_CODE_MAX_OUTPUT_TOKENS"] = str(limit)
         document = self._settings.document(seat, variables, self._options.allow)

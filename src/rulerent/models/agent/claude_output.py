@@ -1,8 +1,10 @@
 """Reads the stream of events that Claude Code prints."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from rulerent.agents.logs.claude import read_line
 from rulerent.agents.logs.records import BadLine, Record, optional, text_of
@@ -39,7 +41,9 @@ def read_answer(done: Finished, seat: Seat) -> Answer:
         return failure
     result = next((event for event in reversed(events) if event.get("type") == "result"), None)
     if result is None:
-        return no_result(done, began=any(event.get("subtype") == "init" for event in events))
+        # It says this at each start, though it has been given those rules in another way.
+        stderr = re.sub(r"Ignoring \d+ permissions\.allow .*", "", done.stderr)
+        return no_result(replace(done, stderr=stderr), began=any(event.get("subtype") == "init" for event in events))
     messages = [event for event in events if event.get("type") == "assistant"]
     said = [table(event, "message") for event in messages if not event.get("parent_tool_use_id")]
     said = [message for message in said if message.get("model") != _ITS_OWN]
@@ -47,7 +51,9 @@ def read_answer(done: Finished, seat: Seat) -> Answer:
     error = optional(messages[-1].get("error")) if messages else None
     is_limited = result.get("subtype") in _LIMITS or error == "max_output_tokens"
     is_refused = result.get("stop_reason") == "refusal"
-    if not said or not (is_limited or is_refused or result.get("is_error") is False):
+    # A task's calls are in its messages. A text probe's result is enough, unless Claude Code wrote it.
+    has_spoken = bool(said) or not (messages or seat.is_full)
+    if not has_spoken or not (is_limited or is_refused or result.get("is_error") is False):
         return _failure(result, error, cost)
     calls = tuple(_calls(events, result, seat))
     if calls and not seat.is_full:
@@ -56,8 +62,8 @@ def read_answer(done: Finished, seat: Seat) -> Answer:
     # At its limit of output, it asks the model to go on, and the result has only the last piece.
     is_pieced = not seat.is_full and any(event.get("isSynthetic") for event in events)
     is_cut = is_limited or is_refused or is_pieced or result.get("stop_reason") == "max_tokens"
-    last = optional(result.get("result")) if seat.is_full and not is_cut else None
-    model = optional(said[-1].get("model")) or ""
+    last = optional(result.get("result")) if (seat.is_full or not said) and not is_cut else None
+    model = str(said[-1].get("model") or "") if said else ""
     return Reply(last or "\n\n".join(texts), is_cut, _usage(result), cost, model, Work(calls))
 
 

@@ -33,7 +33,7 @@ _SANDBOXES = {
     "workspace-write": "In a task, Codex may write only in a copy of the project. It gets no approval.",
     "danger-full-access": "In a task, the sandbox is BYPASSED: Codex may run anything here, as you.",
 }
-_OWN_PROMPT, _OWN_PROMPT_WITH_TOOLS = 8_000, 11_000
+_OWN_PROMPT, _OWN_PROMPT_WITH_TOOLS = 8_400, 9_900
 
 
 class Options(Struct, frozen=True, forbid_unknown_fields=True):

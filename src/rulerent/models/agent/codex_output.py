@@ -81,7 +81,7 @@ def _failure(message: str) -> NoReply:
 def _missing_pile(records: list[Record], request: Request, seat: Seat) -> NoReply | None:
     payloads = (table(record, "payload") for record in records)
     sent = "".join("".join(text_of(each.get("content")).split()) for each in payloads if each.get("role"))
-    for file in request.pile:
+    for file in request.pile if records else ():
         if "".join(seat.inward(file.text).split()) not in sent:
             return NoReply(
                 f"its transcript does not show that {file.path} reached the model", "fatal", cost=None

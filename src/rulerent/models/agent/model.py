@@ -24,7 +24,7 @@ from rulerent.models.secrets import detail_of, masked
 from rulerent.workspace.history import commit_all
 from rulerent.workspace.process import Runner
 
-CONCURRENCY = 4
+_CONCURRENCY = 4
 _SETUP = 1
 """Part of each fingerprint. Raise it when a call is set up in another way."""
 _SECONDS = {False: 300, True: 1200}
@@ -46,7 +46,7 @@ class AgentModel:
         notes = [
             f"{place} reaches {title} in every call, beside the pile." for place in self._program.imposed
         ]
-        concurrency = self._setting.config.concurrency or CONCURRENCY
+        concurrency = self._setting.config.concurrency or _CONCURRENCY
         return replace(card, concurrency=concurrency, does_tasks=True, notes=(*card.notes, *notes))
 
     def fingerprint(self, request: Request) -> str:

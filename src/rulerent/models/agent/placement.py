@@ -1,16 +1,14 @@
 """Puts one variant of the pile into a seat, and checks that the agent will load it and nothing else."""
 
-import os
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import NoReturn
 
-from rulerent.agents.loading import disk, files, title_of
-from rulerent.agents.loading.imports import imports_of
+from rulerent.agents.loading import disk, title_of
 from rulerent.core.errors import MeasurementError
 from rulerent.core.pile import Kind, Loads, PileFile
 from rulerent.core.request import PileText, Variant
+from rulerent.models.agent.layout import Layout
 from rulerent.models.agent.origin import Origin, prose_of
 from rulerent.models.agent.seat import Seat
 from rulerent.workspace.relocation import relocated_bytes
@@ -27,47 +25,17 @@ def place_pile(seat: Seat, pile: Variant, settings: Mapping[Path, bytes]) -> Non
     (seat.copy.top / ".git").mkdir()
     for path, content in settings.items():
         _place(seat, path, relocated_bytes(content, origin.root, seat.root) if seat.is_full else content)
-    paths = {_original(origin, file): file for file in pile}
-    for path, file in paths.items():
-        # Imports are resolved from the real file, so a link stays a link.
-        real = disk.real(path)
-        real = real if real.is_relative_to(origin.top) and real not in paths else path
-        _place(seat, real, _content(seat, file, real).encode(errors="replace"))
-        _place(seat, path, seat.mirror(real))
-    _check(seat, {disk.real(seat.mirror(path)): file for path, file in paths.items()})
+    layout = Layout(origin, pile)
+    for spot in layout.spots:
+        _place(seat, spot.real, seat.inward(layout.content(spot)).encode(errors="replace"))
+        _place(seat, spot.path, seat.mirror(spot.real))
+    _check(seat, {disk.real(seat.mirror(spot.path)): spot.file for spot in layout.spots})
 
 
 def _place(seat: Seat, original: Path, content: bytes | Path | None) -> None:
+    if not original.is_relative_to(seat.origin.top):
+        _refuse(seat.origin, f"{original} lies outside the repository, and nothing imports it")
     seat.copy.place(str(original.relative_to(seat.origin.top)), content)
-
-
-def _original(origin: Origin, file: PileText) -> Path:
-    path = Path(os.path.normpath(origin.root / file.path))
-    if not path.is_relative_to(origin.top):
-        _refuse(origin, f"{file.path} lies outside the repository, where a copy cannot stand in for it")
-    return path
-
-
-def _content(seat: Seat, file: PileText, real: Path) -> str:
-    if seat.origin.agent == "claude-code":
-        return seat.inward(_with_relative_imports(seat.origin, file.source, real))
-    # What lay beyond Codex's budget of bytes would move into it when a rule is taken out.
-    is_whole = file.source.lstrip("\ufeff").split() == file.text.split()
-    return seat.inward(file.source if is_whole else file.text)
-
-
-def _with_relative_imports(origin: Origin, source: str, real: Path) -> str:
-    """An import by a full path would name the original."""
-    lines = source.split("\n")
-    file = replace(files.unread(origin.alone, real, Kind.INSTRUCTIONS), real=real, source=source)
-    for found in imports_of(origin.alone, file):
-        target = found.target if found.target.is_relative_to(origin.top) else disk.real(found.target)
-        if found.written.startswith(("/", "~/")) and target.is_relative_to(origin.top):
-            old, new = (
-                name.replace(" ", "\\ ") for name in (found.written, os.path.relpath(target, real.parent))
-            )
-            lines[found.line - 1] = lines[found.line - 1].replace(f"@{old}", f"@./{new}")
-    return "\n".join(lines)
 
 
 def _check(seat: Seat, wanted: Mapping[Path, PileText]) -> None:

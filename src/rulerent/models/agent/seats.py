@@ -29,10 +29,13 @@ class Seats:
         self._inventory: Inventory | None = None
         self._change = threading.Condition()
         self._lent = 0
+        self._is_closed = False
 
     @contextmanager
     def borrow(self, *, full: bool) -> Iterator[Seat]:
         with self._change:
+            if self._is_closed:
+                raise KeyboardInterrupt
             seat = self._idle[full].pop() if self._idle[full] else self._new(full)
             self._lent += 1
         try:
@@ -47,6 +50,7 @@ class Seats:
 
     def close(self) -> None:
         with self._change, suppress(OSError):
+            self._is_closed = True
             self._change.wait_for(lambda: not self._lent, _CLOSING_SECONDS)
             remove(self._folder)
 
