@@ -23,7 +23,8 @@ for folder, folders, names in os.walk(top):
         files[os.path.relpath(path, top)] = open(path, errors="replace").read()
 words = sys.argv[1:]
 settings = json.load(open(words[words.index("--settings") + 1])) if "--settings" in words else None
-call = dict(words=words, prompt=sys.stdin.read(), top=top, files=files, env=dict(os.environ), settings=settings)
+call = dict(words=words, top=top, files=files, env=dict(os.environ), settings=settings)
+sys.stdin.read()
 call["printed"] = subprocess.run(play["shell"], shell=True, stdout=subprocess.PIPE, text=True).stdout
 with open({folder!r} + "/calls.jsonl", "a") as log:
     print(json.dumps(call), file=log)

@@ -18,7 +18,11 @@ def agent(project, tmp_path, monkeypatch):
 
 def claude_error(text, error=None, **result):
     start, message, ending = claude_says(text, **{"is_error": True} | result)
-    return [start, {**message, "message": message["message"] | {"model": "<synthetic>"}, "error": error}, ending]
+    return [
+        start,
+        {**message, "message": message["message"] | {"model": "<synthetic>"}, "error": error},
+        ending,
+    ]
 
 
 def codex_error(text):
@@ -40,7 +44,11 @@ FALLBACK = {"type": "system", "subtype": "model_fallback", "content": "Switched 
         ("claude-code:", claude_says()[:2], "call"),
         ("claude-code:", ["error: unknown option"], "fatal"),
         ("claude-code:", [{"type": "result", "is_error": True, "result": "Invalid API key"}], "call"),
-        ("claude-code:", [{"type": "assistant", "message": 3}, {"type": "result", "errors": 1}, "[]"], "call"),
+        (
+            "claude-code:",
+            [{"type": "assistant", "message": 3}, {"type": "result", "errors": 1}, "[]"],
+            "call",
+        ),
         ("codex:", codex_error("unexpected status 401 Unauthorized"), "fatal"),
         ("codex:", codex_error("You've hit your usage limit."), "fatal"),
         ("codex:", codex_error("The 'x' model is not supported"), "fatal"),
@@ -62,7 +70,9 @@ def test_keys_are_masked(agent, monkeypatch):
     agent.play(stderr="bad key a-key-of-the-test", status=1)
     assert agent.ask().detail.endswith("bad key [key]")
     events = claude_says("a-key-of-the-test")
-    events[1]["message"]["content"] += [{"type": "tool_use", "name": "Bash", "input": {"command": "a-key-of-the-test"}}]
+    events[1]["message"]["content"] += [
+        {"type": "tool_use", "name": "Bash", "input": {"command": "a-key-of-the-test"}}
+    ]
     agent.play(events, shell="echo $ANTHROPIC_API_KEY > leak")
     assert str(agent.work()).count("[key]") == 3
 
@@ -76,7 +86,9 @@ def test_usage_and_cost_are_recorded(agent):
     assert agent.ask(name="codex:").usage == Usage(3, 7, 0, 2)
 
 
-@pytest.mark.parametrize("result", [{"subtype": "error_max_turns", "is_error": True}, {"stop_reason": "refusal"}])
+@pytest.mark.parametrize(
+    "result", [{"subtype": "error_max_turns", "is_error": True}, {"stop_reason": "refusal"}]
+)
 def test_limit_cuts_a_reply_off(agent, result):
     agent.play(claude_says("Half", **result))
     assert agent.work().cut_off
@@ -125,7 +137,10 @@ def test_logged_out_codex_is_not_started(agent, monkeypatch):
 
 
 def test_projects_own_server_needs_consent(agent, project):
-    for url, host in (("https://me:secret@proxy.example:8443/x", "proxy.example"), ("http://127.0.0.1:9", None)):
+    for url, host in (
+        ("https://me:secret@proxy.example:8443/x", "proxy.example"),
+        ("http://127.0.0.1:9", None),
+    ):
         project.write(".claude/settings.json", json.dumps({"env": {"ANTHROPIC_BASE_URL": url}}))
         card = agent.model().card
         assert card.foreign_host == host and "secret" not in str(card)
@@ -136,11 +151,17 @@ def test_cost_has_a_bound_only_for_text_under_a_budget(agent):
     priced = {"price": PriceConfig(1, 5), "max_tokens": 100}
     bounded = agent.model(options={"max_budget_usd": 0.5}, **priced)
     assert 0.5 < bounded.most_cost(text) < 0.7
-    unbounded = (bounded.most_cost(task), agent.model(**priced).most_cost(text), agent.model("codex:").most_cost(text))
+    unbounded = (
+        bounded.most_cost(task),
+        agent.model(**priced).most_cost(text),
+        agent.model("codex:").most_cost(text),
+    )
     assert unbounded == (None, None, None)
 
 
-@pytest.mark.parametrize("config", [{"temperature": 1}, {"base_url": "http://127.0.0.1:9"}, {"options": {"x": 1}}])
+@pytest.mark.parametrize(
+    "config", [{"temperature": 1}, {"base_url": "http://127.0.0.1:9"}, {"options": {"x": 1}}]
+)
 @pytest.mark.parametrize("name", ["claude-code:", "codex:"])
 def test_key_that_would_do_nothing_is_refused(agent, name, config):
     with pytest.raises(InputError):

@@ -149,7 +149,10 @@ def test_codex_shares_the_login_and_none_of_the_users_prose(agent, private_home)
     own = private_home / ".codex"
     own.mkdir()
     (own / "AGENTS.md").write_text("Mine")
-    for renewal in ('echo new > "$CODEX_HOME/auth.json"', 'cd "$CODEX_HOME"; rm auth.json; echo new > auth.json'):
+    for renewal in (
+        'echo new > "$CODEX_HOME/auth.json"',
+        'cd "$CODEX_HOME"; rm auth.json; echo new > auth.json',
+    ):
         (own / "auth.json").write_text("old\n")
         agent.play(codex_says(), shell=f'cat "$CODEX_HOME/auth.json" "$CODEX_HOME/AGENTS.md"; {renewal}')
         agent.ask(name="codex:")

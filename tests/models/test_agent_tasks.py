@@ -80,7 +80,9 @@ def test_fingerprint_of_a_task_covers_the_project_and_not_the_probes(agent, proj
     for name in ("probes.toml", "rulerent.toml", ".rulerent/replies.sqlite", "__pycache__/app.pyc"):
         project.write(name, "[[probe]]")
     assert fingerprints() == (text, task)
-    assert [new == old for new, old in zip(fingerprints(permissions="bypass"), (text, task), strict=True)] == [True, False]
+    assert [
+        new == old for new, old in zip(fingerprints(permissions="bypass"), (text, task), strict=True)
+    ] == [True, False]
     project.write("app.py", "two")
     assert fingerprints()[0] == text and fingerprints()[1] != task
     project.write(".claude/settings.json", '{"model": "opus"}')

@@ -214,7 +214,9 @@ def test_allowed_import_from_outside_arrives(tmp_path):
 
 
 def test_accepted_edits_pass_no_hook_no_ask_rule_and_never_reach_the_original(tmp_path):
-    desk = Desk("claude-code", tmp_path, 'permissions = "accept-edits"\noptions = { allow = ["Bash(stub *)"] }')
+    desk = Desk(
+        "claude-code", tmp_path, 'permissions = "accept-edits"\noptions = { allow = ["Bash(stub *)"] }'
+    )
     hooks = {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "exit 2"}]}]}
     desk.write({"CLAUDE.md": RULES, "~/.claude/settings.json": {"permissions": {"allow": ["Edit(//**)"]}}})
     desk.write({".claude/settings.json": {"hooks": hooks, "permissions": {"ask": ["Edit(/b.py)"]}}})
@@ -236,5 +238,9 @@ def test_calls_of_a_subagent_count(tmp_path):
     main.insert(1, {"name": "Read", "input": {"file_path": "a.py"}})
     outcome = desk.ask({"Do the work.": main, "": helper}, {"ask": "Do the work.", "check": None})
     calls = outcome.json[0]["work"]["calls"]
-    assert [(call["tool"], call["denied"]) for call in calls] == [("Agent", False), ("Bash", True), ("Read", False)]
+    assert [(call["tool"], call["denied"]) for call in calls] == [
+        ("Agent", False),
+        ("Bash", True),
+        ("Read", False),
+    ]
     assert set(outcome.marks) == {"A B"}

@@ -43,7 +43,9 @@ def read_answer(done: Finished, seat: Seat) -> Answer:
     if result is None:
         # It says this at each start, though it has been given those rules in another way.
         stderr = re.sub(r"Ignoring \d+ permissions\.allow .*", "", done.stderr)
-        return no_result(replace(done, stderr=stderr), began=any(event.get("subtype") == "init" for event in events))
+        return no_result(
+            replace(done, stderr=stderr), began=any(event.get("subtype") == "init" for event in events)
+        )
     messages = [event for event in events if event.get("type") == "assistant"]
     said = [table(event, "message") for event in messages if not event.get("parent_tool_use_id")]
     said = [message for message in said if message.get("model") != _ITS_OWN]

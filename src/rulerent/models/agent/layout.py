@@ -1,4 +1,4 @@
-"""Where each file of a variant goes in a copy, and what it must hold there. Paths are those of the original."""
+"""Where each file of a variant goes in a copy, and what it holds there. Paths are the original's."""
 
 import hashlib
 import os
