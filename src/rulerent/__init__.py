@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from rulerent.experiments.explanation import explain
     from rulerent.experiments.gate import gate_failures
     from rulerent.experiments.listing import list_rules
+    from rulerent.experiments.probes.check import check_probes
+    from rulerent.experiments.probes.draft import draft_probes
     from rulerent.experiments.prose.ablation import ablate_prose, plan_prose
     from rulerent.experiments.replay.run import replay
     from rulerent.experiments.scanning import scan
@@ -34,6 +36,8 @@ __all__ = [
     "amend_study",
     "bench",
     "calibrate",
+    "check_probes",
+    "draft_probes",
     "explain",
     "gate_failures",
     "list_rules",
@@ -58,6 +62,8 @@ _MODULES = {
     "amend_study": "experiments.study.amendment",
     "bench": "experiments.bench",
     "calibrate": "experiments.calibration",
+    "check_probes": "experiments.probes.check",
+    "draft_probes": "experiments.probes.draft",
     "explain": "experiments.explanation",
     "gate_failures": "experiments.gate",
     "list_rules": "experiments.listing",

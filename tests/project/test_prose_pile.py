@@ -135,3 +135,9 @@ def test_another_kind_of_model_leaves_the_host_and_the_price_behind(project):
     same, other = (ProseProject(project.root, model=name).config for name in ("openai:b", "anthropic:b"))
     assert (same.base_url, same.price) == ("http://127.0.0.1:1", None)
     assert (other.base_url, other.price, other.pack) == (None, None, 3)
+
+
+def test_a_copy_for_a_task_leaves_out_the_studies(project):
+    project.write("rulerent.toml", '[copy]\nskip = ["data"]\n')
+    project.write("studies/volume/study.toml", "")
+    assert ProseProject(project.root).skip == ("data", "studies/volume")

@@ -133,7 +133,17 @@ def test_a_bad_key_gives_no_verdict_and_is_never_shown(project, server, monkeypa
     assert not any(key.encode() in content for content in project.snapshot().values())
 
 
-def test_a_logged_out_command_gives_no_verdict(project):
-    project.write("model.sh", "echo 'Please log in.'; exit 1\n")
+@pytest.mark.parametrize("status", [0, 1])
+def test_a_logged_out_command_gives_no_verdict(project, tmp_path, status):
+    project.write(
+        "model.sh", f"echo >> {tmp_path}/calls; echo 'Not logged in · Please run /login'; exit {status}"
+    )
     run = sweep(PLANTED.write(project, 'model = "command:sh model.sh"\n'))
     assert run.slug == (3, "model-error")
+    assert len((tmp_path / "calls").read_text()) <= 10
+
+
+def test_one_answer_to_every_probe_is_doubted(project):
+    project.write("model.sh", "echo 'Service is sleeping'")
+    run = sweep(PLANTED.write(project, 'model = "command:sh model.sh"\n'), "--max-calls", "60")
+    assert "Every probe got the same answer" in run.stderr

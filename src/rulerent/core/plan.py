@@ -43,6 +43,10 @@ class ModelCard:
     overhead: int = 0
     """Input tokens that each call adds: an agent's own prompt, say."""
     does_tasks: bool = False
+    task_overhead: int = 0
+    """In place of `overhead`, for each turn of a task."""
+    task_notes: tuple[str, ...] = ()
+    """Those that matter only where a probe is a task."""
     notes: tuple[str, ...] = ()
     """What else the user should know before saying yes, in whole sentences."""
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Sequence
@@ -26,6 +27,12 @@ from rulerent.workspace.process import Finished, Runner
 _MAX_TOKENS = 1024
 _TIMEOUT = 300
 _FAULTS: dict[int, Literal["passing", "fatal"]] = {os.EX_TEMPFAIL: "passing", 126: "fatal", 127: "fatal"}
+_EXCUSE = re.compile(
+    r"(?i)\W*(error:\s*)?((you are |you're )?not (logged|signed) in|please (run /login|log ?in|sign in)\b"
+    r"|(invalid|incorrect|missing) api[ _-]?key|authentication (failed|required)|api error: \d{3}"
+    r"|credit balance is too low|(you've |you have )?(hit|reached) your \w* ?limit).{0,200}"
+)
+"""A whole output that agents print in place of a reply. Scored, it would make every rule look idle."""
 
 _Count = Annotated[int, Meta(ge=0)]
 
@@ -120,6 +127,8 @@ class CommandModel:
             return NoReply("it printed more than any reply can hold", cost=None)
         if done.status:
             return _failure(done)
+        if _EXCUSE.fullmatch(done.stdout.strip()):
+            return NoReply(f"it exited with 0, but printed an error: {detail_of(done.stdout)}", cost=None)
         return _parsed(done.stdout) if self._speaks_json else Reply(masked(done.stdout).strip())
 
     def _prompt(self, request: Request) -> str:

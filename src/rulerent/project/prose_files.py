@@ -28,7 +28,7 @@ class ProseFiles:
             message = f"`agent` is {config.agent}, but the model is {kind}:, which loads its own. Remove it."
             raise InputError(message, slug="bad-config", file=CONFIG_NAME)
         chosen = program or config.agent
-        launch = replace(launch, approves_imports=bool(allowed) and not program)
+        launch = replace(launch, approves_imports=bool(allowed))
         pile = likeliest_pile(launch, [chosen] if chosen else list(LOADERS), keep_outside=True)
         self.agent = pile.agent
         self._loaded = [file for file in pile.files if not file.kind.listed and file.kind is not Kind.SETTING]
@@ -36,7 +36,7 @@ class ProseFiles:
         named = self._with_imports([self._named(path, program) for path in self._paths(config.files)])
         self.sent = self._permitted(always if program or not named else named)
         """In the order in which the model gets them."""
-        self._warn_of_imports(program)
+        self._warn_of_imports()
         measured = {file.real for file in named or always}
         self.measured = [file for file in self.sent if file.real in measured]
 
@@ -87,11 +87,11 @@ class ProseFiles:
                 self.warnings.append(f"{self._refusal(file)} Verdicts hold for the pile without it.")
         return [file for file in found if file.path not in barred]
 
-    def _warn_of_imports(self, program: str | None) -> None:
+    def _warn_of_imports(self) -> None:
         importers = {file.path for file in self.sent}
         for file in self._loaded:
             if file.cause is Cause.UNAPPROVED and file.imported_by in importers:
-                why = self._refusal(file) if file.outside and not program else f"{file.shown}: {file.why}."
+                why = self._refusal(file) if file.outside else f"{file.shown}: {file.why}."
                 self.warnings.append(f"{why} Verdicts hold for the pile without it.")
 
     def _may_send(self, file: PileFile) -> bool:

@@ -1,10 +1,13 @@
 """A project, as the experiments on prose see it. It needs no rulerent.toml."""
 
+import glob
 from collections.abc import Collection
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
 
+from rulerent.agents.launch import Launch
+from rulerent.agents.loading.tree import tree_of
 from rulerent.project.config import Config, config_file
 from rulerent.project.prose_config import read_prose_config
 from rulerent.project.prose_pile import ProsePile
@@ -30,8 +33,8 @@ class ProseProject:
 
     @property
     def skip(self) -> tuple[str, ...]:
-        """What a copy of the project leaves out."""
+        """What a copy of the project leaves out. A study's folder holds the whole pile, with no rule gone."""
         file = config_file(self.root)
-        return (
-            tuple(file.convert(Config, table={"copy": file.data.get("copy", {})}).copy.skip) if file else ()
-        )
+        skipped = file.convert(Config, table={"copy": file.data.get("copy", {})}).copy.skip if file else []
+        studies = tree_of(Launch.at(self.cwd, self.root, user=False)).holding(["study.toml"], below=self.root)
+        return (*skipped, *(glob.escape(folder.relative_to(self.root).as_posix()) for folder in studies))

@@ -27,9 +27,10 @@ def estimate_calls(typical: Iterable[tuple[Call, float]], *, largest: bool = Fal
             _tokens(text, card.family) for text in (pile_text(request.pile), request.system, request.ask)
         ]
         turns = _TURNS[largest] if request.task else 1
+        overhead = card.task_overhead if request.task else card.overhead
         answer = card.max_tokens if largest else min(card.max_tokens, _USUAL_ANSWER)
         usage = Usage(
-            input=turns * (card.overhead + sum(each.high if largest else each.mid for each in texts)),
+            input=turns * (overhead + sum(each.high if largest else each.mid for each in texts)),
             output=turns * request.answers * answer,
         )
         calls, sent, written = calls + times, sent + times * usage.input, written + times * usage.output

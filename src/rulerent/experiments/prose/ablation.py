@@ -1,6 +1,6 @@
 """A sweep of the prose rules, from the check of the probes to the verdicts."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from os import PathLike
 
@@ -111,7 +111,7 @@ class _Sweep:
             samples.answers,
             tuple(samples.unscored),
             tuple(samples.borderline),
-            (*subjects.warnings, *_mixed_models(scheduler.spending)),
+            (*subjects.warnings, *_doubts(scheduler.spending, samples)),
         )
         probes = subjects.probes
         receipts = [prose_receipt(sweep, one, subjects.bases[one.rule.id], probes) for one in results]
@@ -119,8 +119,12 @@ class _Sweep:
         return replace(sweep, warnings=(*sweep.warnings, *unkept))
 
 
-def _mixed_models(spending: Spending) -> list[str]:
-    if len(spending.answered_by) < 2:
-        return []
-    names = ", ".join(spending.answered_by)
-    return [f"The replies come from several models ({names}). Name one exactly, or give a new --seed."]
+def _doubts(spending: Spending, samples: Samples) -> Iterator[str]:
+    if len(spending.answered_by) > 1:
+        names = ", ".join(spending.answered_by)
+        yield f"The replies come from several models ({names}). Name one exactly, or give a new --seed."
+    if text := samples.only_text:
+        yield (
+            f"Every probe got the same answer, {text[:80]!r}. If that is an error message, these verdicts "
+            "mean nothing: mend the model, and give a new --seed."
+        )

@@ -26,6 +26,7 @@ def plan_of(pile: ProsePile, subjects: Subjects, model: Model, procedure: Proced
     if checks := dict.fromkeys(probe.task.check for probe in probes if probe.task and probe.task.check):
         notes.append(f"After a task, its check is run in the copy: {'; '.join(checks)}")
     if any(probe.task for probe in probes):
+        notes += model.card.task_notes
         notes.append("The tokens of a task are a guess, since the agent chooses how long it works.")
     subject = f"{probed:,} of {count(len(subjects.rules), 'rule')}, with {count(len(probes), 'probe')}"
     estimates = estimate(expected, largest=False), estimate(largest, largest=True)

@@ -15,6 +15,8 @@ class Samples:
     def __init__(self, probes_of: Mapping[str, Sequence[str]]) -> None:
         self._probes_of = probes_of
         self._kept: dict[tuple[str, str, str | None, bool | None], dict[str, Sample]] = defaultdict(dict)
+        self._probes: set[str] = set()
+        self._texts: set[str] = set()
         self.answers = 0
         self.unscored: list[Sample] = []
         self.borderline: list[Sample] = []
@@ -22,6 +24,10 @@ class Samples:
     def observe(self, trial: Trial, probe: str, mark: Mark, text: str) -> None:
         sample = Sample(probe, self._arm(trial), mark, text)
         self.answers += 1
+        if not isinstance(mark, Unscored):
+            self._probes.add(probe)
+            if len(self._texts) < 2:
+                self._texts.add(text.strip())
         if isinstance(mark, Unscored):
             self.unscored.append(sample)
         elif mark.borderline:
@@ -31,6 +37,11 @@ class Samples:
         for rule in rules:
             if len(kept := self._kept[probe, sample.arm, rule, passed]) < _KEPT:
                 kept.setdefault(text, sample)
+
+    @property
+    def only_text(self) -> str | None:
+        """The answer, if several probes all got the very same one. It may be an error in disguise."""
+        return next(iter(self._texts)) if len(self._texts) == 1 and len(self._probes) >= 3 else None
 
     def of_rule(self, rule: str) -> tuple[Sample, ...]:
         return tuple(
