@@ -84,7 +84,8 @@ def test_conflict_is_measured_on_the_canaries_too(lab, ask):
 
 def test_each_dose_gets_its_own_verdict(lab):
     lab.new("dose-response").register().run(adherent({"dose-150": 0.1, "dose-500": 0}))
-    verdicts = [score(lab).named("hypotheses", f"H1-{dose}")["verdict"] for dose in (10, 50, 150, 500)]
+    report = score(lab)
+    verdicts = [report.named("hypotheses", f"H1-{dose}")["verdict"] for dose in (10, 50, 150, 500)]
     assert verdicts == ["not-resolvable", "not-resolvable", "supported", "supported"]
 
 

@@ -19,14 +19,14 @@ from rulerent.reports.study.result_markdown import REPORT_NAME, result_markdown
 
 def run(arguments: Namespace) -> int:
     folder = arguments.folder / arguments.study
-    if vars(arguments).get("prompts"):
+    if arguments.prompts:
         return _hand_out(arguments, folder)
     if arguments.gathered:
         imported = import_replies(folder, arguments.folder / arguments.gathered)
         for warning in imported.warnings:
             output.say("warning", warning)
         output.aside([Text(f"Replies imported: {imported.new:,} new, {imported.known:,} known already.")])
-    result = score_study(folder)
+    result = score_study(arguments.folder, arguments.study)
     report = str(arguments.study / REPORT_NAME) if _keep(folder, result) else None
     footer = [Text(), Text(printable(f"The full report is in {report}."))] if report else []
     output.show(

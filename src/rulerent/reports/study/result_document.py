@@ -2,7 +2,6 @@
 
 from dataclasses import asdict
 
-from rulerent.core.study import Stamp
 from rulerent.core.study_result import (
     Adherence,
     CellResult,
@@ -16,6 +15,7 @@ from rulerent.core.weight import FileWeight
 from rulerent.reports.documents import Document
 from rulerent.reports.study.result_sections import all_warnings
 from rulerent.reports.study.result_words import LESS_WOBBLE, verdict_words, why
+from rulerent.reports.study.steps import stamp_document
 from rulerent.stats.scores import rounded
 
 
@@ -23,9 +23,9 @@ def result_document(result: StudyResult) -> Document:
     """The top level is the study as it stands. `earlier` starts with the study as registered."""
     return {
         "release": result.release,
-        "registration": _stamp(result.registered.stamp),
+        "registration": stamp_document(result.registered.stamp),
         **_scoring(result.current),
-        "amendments": [_stamp(stamp) for stamp in result.amendments],
+        "amendments": [stamp_document(stamp) for stamp in result.amendments],
         "earlier": [_scoring(scoring) for scoring in result.scorings[:-1]],
         "warnings": all_warnings(result),
     }
@@ -33,10 +33,6 @@ def result_document(result: StudyResult) -> Document:
 
 def _points(value: float | None) -> float | None:
     return None if value is None else rounded(value, 2)
-
-
-def _stamp(stamp: Stamp) -> Document:
-    return {**asdict(stamp), "after_data": stamp.after_data}
 
 
 def _scoring(scoring: Scoring) -> Document:

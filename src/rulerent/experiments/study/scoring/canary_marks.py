@@ -21,7 +21,7 @@ class CanaryMarks:
             {mark for canary in canaries for mark in _marks_of(canary)}, key=lambda m: (-len(m), m)
         )
         any_mark = "|".join(r"\s+".join(map(re.escape, mark.split())) for mark in marks) or "(?!)"
-        self._mark = re.compile(rf"(?i)(?<!\w)(?:{any_mark})(?!\w)[*_]*[.,:;!]*[ \t]*")
+        self._mark = re.compile(rf"(?i)(?<![\w*])[*_]{{0,3}}(?:{any_mark})(?![^\W_])[*_.,:;!]*[ \t]*")
 
     def judge(self, probe: Probe, answer: Reply) -> tuple[Mark, str]:
         """The predicate's mark, unless it rests on a canary's words; and why it is borderline, if so."""

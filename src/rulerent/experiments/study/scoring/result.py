@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 from importlib.metadata import version as release_of
-from pathlib import Path
+from os import PathLike
 
 from rulerent.core.errors import MeasurementError
 from rulerent.core.study_result import HypothesisResult, Scoring, StudyResult
 from rulerent.experiments.study.design import MAIN, Hypothesis
-from rulerent.experiments.study.opening import open_study
+from rulerent.experiments.study.opening import open_study, study_folder
 from rulerent.experiments.study.prompts import Slot
 from rulerent.experiments.study.replies import RawReply, read_replies
 from rulerent.experiments.study.scoring.cells import cell_result
@@ -19,9 +19,13 @@ from rulerent.experiments.study.scoring.volume import weigh_up, weighed_files
 from rulerent.experiments.study.version import Study, Version
 
 
-def score_study(folder: Path) -> StudyResult:
+def score_study(project: str | PathLike[str], study: str | PathLike[str]) -> StudyResult:
     """It reads only the folder, and not the clock, so the same replies always give the same result."""
-    study = open_study(folder)
+    return _result(open_study(study_folder(project, study)))
+
+
+def _result(study: Study) -> StudyResult:
+    folder = study.folder
     replies = read_replies(folder, study.current.registration)
     if not replies:
         raise MeasurementError(
