@@ -2,6 +2,7 @@
 
 import json
 import os
+from pathlib import Path
 
 import pytest
 from studies import Lab, reply_to
@@ -77,7 +78,7 @@ def test_a_file_is_placed_by_its_name(lab, name, encoding):
         ({"round": 0}, "no round 0"),
         ({"round": 1.5}, "Expected `int`"),
         ({"text": None}, "Expected `str`"),
-        ({"cutoff": True}, "unknown field `cutoff`"),
+        ({"cutoff": True}, "Did you mean `cut_off`?"),
         ({"probe": "add"}, "all probes in one call"),
         ({"prompt": "abc"}, "not the hash"),
         ({}, "a second reply"),
@@ -102,10 +103,21 @@ def test_what_is_no_text_file_is_refused(lab):
     assert "holds no reply" in refusal(lab, "files")
     assert "no such file" in refusal(lab, "nowhere")
     path = lab.root / "files/control-1.txt"
-    for make in (os.mkfifo, lambda at: at.symlink_to(at), lambda at: at.write_bytes(bytes(range(256)))):
+    for make in (
+        os.mkfifo,
+        Path.touch,
+        lambda at: at.symlink_to(at),
+        lambda at: at.write_bytes(bytes(range(256))),
+    ):
         make(path)
         assert "control-1.txt" in refusal(lab, "files")
         path.unlink()
+
+
+def test_a_key_of_the_gatherers_own_gets_a_warning(lab):
+    run = command(lab.register(), "--import", jsonl(lab, [row | {"latency": 2} for row in ROWS]))
+    assert run.status == 0
+    assert "`latency` is not read" in run.stderr
 
 
 def test_a_reply_is_never_replaced(lab):
@@ -123,6 +135,12 @@ def test_after_a_changed_prompt_a_reply_must_say_which_it_answers(lab):
     for row, _ in handed_out(lab):
         lab.project.write(f"files/{row['reply_file']}", answers())
     assert score(lab, "--import", "files")["complete"]
+
+
+def test_a_cell_of_another_origin_than_the_rest_gets_a_warning(lab):
+    score(lab.register(), "--import", jsonl(lab, ROWS[:2]))
+    lab.run()
+    assert "Some cells were imported and others run here" in score(lab)["warnings"][0]
 
 
 def test_a_changed_study_takes_no_import(lab):

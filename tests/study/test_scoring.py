@@ -1,4 +1,4 @@
-"""How replies become marks. The first tests are named for the faults of the study that this design follows."""
+"""How replies become marks. The first tests are each named for a way in which a scorer goes wrong."""
 
 import pytest
 from studies import CANARIES, Lab, adherent
@@ -166,6 +166,13 @@ def test_replies_to_a_changed_prompt_are_never_pooled(lab):
     report = score(lab)
     scorings = [*map(Report, report["earlier"]), report]
     assert [each.adherence("control")["passed"] for each in scorings] == [3, 12, 15]
+
+
+def test_cells_gathered_at_different_times_get_a_warning(lab):
+    scored(lab)
+    lab.edit("Label both axes", "Name both axes").amend()
+    lab.run()
+    assert "a round is no longer one wave" in score(lab)["warnings"][0]
 
 
 def test_rounds_added_after_data_get_a_warning(lab):

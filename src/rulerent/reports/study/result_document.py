@@ -91,7 +91,7 @@ def _adherence(adherence: Adherence) -> Document:
         **asdict(adherence),
         "rounds": [_points(rate) for rate in adherence.rounds],
         "spread": _points(adherence.spread),
-        "remedy": LESS_WOBBLE if adherence.withheld == "wobble" else None,
+        "remedy": " ".join(LESS_WOBBLE) if adherence.withheld == "wobble" else None,
     }
 
 

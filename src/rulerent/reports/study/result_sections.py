@@ -57,24 +57,22 @@ def conditions(scoring: Scoring) -> Iterator[str]:
         yield "INCOMPLETE: there is no mean and no verdict until each call has a reply to its very prompt."
 
 
-def adherence_section(scoring: Scoring, measure: str) -> Section | None:
-    found = {cell.name: cell.adherence[measure] for cell in scoring.cells}
-    if not any(found.values()):
-        return None
-    rows = [[name, mean_words(each), *_figures(each)] for name, each in found.items()]
-    wobbles = any(each and each.withheld == "wobble" for each in found.values())
-    is_first = not any(_wobbles(scoring, earlier) for earlier in [*_MEASURES][: [*_MEASURES].index(measure)])
-    heads = "Cell", "Adherence", "Passed", "Indeterminate", "Spread", "Each round, in %"
-    return Section(
-        _MEASURES[measure], heads, rows, (1, 2, 3, 4), [LESS_WOBBLE] if wobbles and is_first else []
-    )
-
-
 def measure_sections(scoring: Scoring) -> Iterator[Section]:
     """The full set is left out where it is the headline over again."""
     repeats = all(cell.adherence["all"] == cell.adherence["pile-specific"] for cell in scoring.cells)
-    measures = (measure for measure in _MEASURES if measure != "all" or not repeats)
-    yield from filter(None, (adherence_section(scoring, measure) for measure in measures))
+    by_spread = scoring.rule == "spread"
+    heads = "Cell", "Adherence", "Passed", "Indeterminate", *["Spread"] * by_spread, "Each round, in %"
+    is_advised = False
+    for measure, title in _MEASURES.items():
+        found = {cell.name: cell.adherence[measure] for cell in scoring.cells}
+        if not any(found.values()) or (measure == "all" and repeats):
+            continue
+        rows = [[name, mean_words(each), *_figures(each, by_spread)] for name, each in found.items()]
+        wobbles = any(each and each.withheld == "wobble" for each in found.values())
+        yield Section(
+            title, heads, rows, range(1, len(heads) - 1), LESS_WOBBLE if wobbles and not is_advised else ()
+        )
+        is_advised |= wobbles
 
 
 def detail_sections(scoring: Scoring) -> Iterator[Section]:
@@ -126,18 +124,15 @@ def _rule(scoring: Scoring) -> str:
     return f"Decision rule: interval, with {100 * (1 - scoring.alpha):g}% confidence over {comparisons}."
 
 
-def _wobbles(scoring: Scoring, measure: str) -> bool:
-    return any((each := cell.adherence[measure]) and each.withheld == "wobble" for cell in scoring.cells)
-
-
-def _figures(adherence: Adherence | None) -> list[str]:
+def _figures(adherence: Adherence | None, by_spread: bool) -> list[str]:
     if adherence is None:
-        return [""] * 4
+        return [""] * (3 + by_spread)
     scored = adherence.answers - adherence.indeterminate
+    spread = "" if adherence.spread is None else figure(adherence.spread)
     return [
         "" if adherence.passed is None else f"{adherence.passed}/{scored}",
         str(adherence.indeterminate),
-        "" if adherence.spread is None else figure(adherence.spread),
+        *[spread] * by_spread,
         " ".join("  -" if rate is None else f"{_whole(rate):3}" for rate in adherence.rounds),
     ]
 

@@ -11,8 +11,8 @@ _MEASURED = {"pile-specific": "pile-specific probe", "all": "probe"}
 _MISSED = {"lower": "a drop", "higher": "a rise"}
 _LIMITS = {"ceiling": "ceiling (95% or more): choose harder", "floor": "floor (5% or less): choose easier"}
 LESS_WOBBLE = (
-    "More probes in a round would reduce the wobble, as would a lower temperature or probes that the model "
-    "answers more steadily. More rounds would not: they only widen a spread. They do help the interval rule."
+    "More probes in a round would reduce the wobble, as would a lower temperature or steadier probes.",
+    "More rounds would not: they only widen a spread. They do help the interval rule.",
 )
 
 

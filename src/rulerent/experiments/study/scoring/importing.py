@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -11,7 +11,7 @@ from msgspec import Struct
 from rulerent.core.errors import InputError
 from rulerent.core.reply import Reply
 from rulerent.corpus.json_rows import read_json
-from rulerent.corpus.source import Source
+from rulerent.corpus.source import Row, Source
 from rulerent.corpus.text import decode
 from rulerent.experiments.study.files import held
 from rulerent.experiments.study.opening import open_study
@@ -21,6 +21,8 @@ from rulerent.experiments.study.scoring.addresses import Address, Addresses, NoS
 
 _LARGEST_FILE = 100_000_000
 _CLUTTER = ("Thumbs.db", "desktop.ini", "__MACOSX")
+_OWN_KEYS = ("probes", "system_file", "user_file", "reply_file", "settings")
+"""These stand in the files that rulerent itself writes, and say nothing new."""
 
 
 @dataclass(frozen=True)
@@ -31,9 +33,7 @@ class Imported:
     warnings: tuple[str, ...]
 
 
-class _Row(Struct, frozen=True, forbid_unknown_fields=True):
-    """A misspelt `cut_off` or `prompt` must not be passed over, so no other key is let through."""
-
+class _Row(Struct, frozen=True):
     cell: str
     round: int
     text: str
@@ -41,12 +41,6 @@ class _Row(Struct, frozen=True, forbid_unknown_fields=True):
     prompt: str | None = None
     model: str | None = None
     cut_off: bool | None = None
-    probes: Any = None
-    system_file: Any = None
-    user_file: Any = None
-    reply_file: Any = None
-    settings: Any = None
-    """These five stand in the files that rulerent itself writes, and say nothing new."""
 
 
 @dataclass(frozen=True)
@@ -99,12 +93,16 @@ def _files(folder: Path, addresses: Addresses) -> Iterator[_Found]:
             call = addresses.call_named(name.with_suffix("").as_posix())
         except NoSuchCall as error:
             raise _refusal(source, str(error)) from None
-        yield _Found(call, Reply(_text(path, source)), source)
+        text = _text(path, source)
+        if not text:
+            raise _refusal(source, "it is empty, as after a failed export. For a blank reply, write a space.")
+        yield _Found(call, Reply(text), source)
 
 
 def _rows(path: Path, addresses: Addresses) -> Iterator[_Found]:
     source = Source(str(path))
     for given in read_json(_text(path, source), source):
+        _check_keys(given, source)
         try:
             row = msgspec.convert(given.values, _Row, strict=False)
             call = addresses.call_at(Address(row.cell, row.round, row.probe, row.prompt or None))
@@ -114,6 +112,15 @@ def _rows(path: Path, addresses: Addresses) -> Iterator[_Found]:
         except NoSuchCall as error:
             raise _refusal(source, str(error), given.line) from None
         yield _Found(call, Reply(row.text, bool(row.cut_off), model=row.model or ""), source, given.line)
+
+
+def _check_keys(row: Row, source: Source) -> None:
+    """An import is for good, so a misspelt `cut_off` or `prompt` is not passed over."""
+    known = _Row.__struct_fields__
+    for key in sorted({*row.values} - {*known, *_OWN_KEYS}):
+        if close := get_close_matches(key.lower(), known, n=1, cutoff=0.8):
+            raise _refusal(source, f"`{key}` is not a key here. Did you mean `{close[0]}`?", row.line)
+        source.warn(f"`{key}` is not read.", row.line)
 
 
 def _text(path: Path, source: Source) -> str:

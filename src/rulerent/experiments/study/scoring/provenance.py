@@ -1,11 +1,12 @@
 """Where the replies came from, and what about that should give a reader pause."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from itertools import combinations
 from pathlib import Path
 
 from rulerent.core.study_result import Provenance
-from rulerent.experiments.study.replies import INDEX_NAME, REPLIES_FOLDER
+from rulerent.experiments.study.replies import INDEX_NAME, REPLIES_FOLDER, Listed
 from rulerent.experiments.study.scoring.cells import model_name
 from rulerent.experiments.study.scoring.sheet import Sheet
 
@@ -35,14 +36,21 @@ def provenance_warnings(sheet: Sheet, provenance: Provenance) -> Iterator[str]:
     if with_tools := Counter(call.cell for call, raw in sheet.replies if raw.listed.used_tools):
         cells = ", ".join(f"{count} in {cell}" for cell, count in with_tools.items())
         yield f"The agent called tools for some replies ({cells}), and may have read more than it was given."
-    versions = {call.cell: set[int]() for call in sheet.calls}
-    for call, raw in sheet.replies:
-        versions[call.cell].add(raw.listed.version)
-    if sheet.complete and len({frozenset(numbers) for numbers in versions.values()}) > 1:
+    if _parts_cells(sheet, lambda line: line.version):
         yield (
             "Some cells were gathered anew after an amendment and others were not, so a round is no longer "
             "one wave, and a drift of the model would pass for an effect."
         )
+    if _parts_cells(sheet, lambda line: line.imported is None):
+        yield "Some cells were imported and others run here, so they may differ in more than the design."
+
+
+def _parts_cells(sheet: Sheet, trait: Callable[[Listed], int]) -> bool:
+    """Whether there are two cells whose replies never have the same value of this trait."""
+    values: dict[str, set[int]] = defaultdict(set)
+    for call, raw in sheet.replies:
+        values[call.cell].add(trait(raw.listed))
+    return any(one.isdisjoint(other) for one, other in combinations(values.values(), 2))
 
 
 def stray_warnings(folder: Path) -> Iterator[str]:
