@@ -1,7 +1,7 @@
 """What checking and drafting probes return."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from rulerent.core.errors import InputError, MeasurementError
 from rulerent.core.finding import Finding, Severity
@@ -50,23 +50,23 @@ class ProbeCheck:
 
 @dataclass(frozen=True)
 class Draft:
-    file: str | None
-    """What was written. None if there was nothing to write."""
-    is_loaded: bool
-    """Whether the project reads that file as it is configured."""
-    model: ModelCard | None
-    """None for stubs."""
     rules: tuple[PileRule, ...]
-    """Those that had no probe."""
-    of_rule: Mapping[str, tuple[Probe, ...]]
-    unfit: Mapping[str, str]
+    """Those that had no probe, bare lead-ins left out."""
+    file: str | None = None
+    """What was written. None if there was nothing to write."""
+    is_loaded: bool = False
+    """Whether the project reads that file as it is configured."""
+    model: ModelCard | None = None
+    """None for stubs."""
+    of_rule: Mapping[str, tuple[Probe, ...]] = field(default_factory=dict)
+    unfit: Mapping[str, str] = field(default_factory=dict)
     """The rules that, in the model's view, no mechanical check fits, each with its reason."""
-    failed: Mapping[str, str]
+    failed: Mapping[str, str] = field(default_factory=dict)
     """The rules for which no draft passed the check, each with the last complaint."""
-    unasked: tuple[str, ...]
+    unasked: tuple[str, ...] = ()
     """The rules that a cap kept from being finished."""
-    spending: Spending
-    warnings: tuple[str, ...]
+    spending: Spending = field(default_factory=Spending)
+    warnings: tuple[str, ...] = ()
 
     @property
     def complete(self) -> bool:

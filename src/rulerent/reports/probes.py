@@ -91,7 +91,7 @@ def draft_document(draft: Draft) -> Document:
 
 def _outcome(draft: Draft) -> Iterator[str]:
     if draft.file is None:
-        yield "Nothing was written." if draft.rules else "Every rule has a probe, so nothing was written."
+        yield "Nothing was written." if draft.rules else "No rule needs a probe, so nothing was written."
         return
     if draft.model:
         probes = count(sum(map(len, draft.of_rule.values())), "probe")

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import takewhile
 
 from rulerent.core.reply import Reply
 from rulerent.corpus.probes.labels import Label, find_labels
@@ -24,7 +25,10 @@ def numbered(asks: Sequence[str]) -> str:
 def split_numbered(reply: Reply, asks: Sequence[str]) -> list[Reply | None]:
     """An answer for each ask, without its label. None where it is missing, or its extent is in doubt."""
     text = said(reply.text)
-    wrapped = _WRAPPED.fullmatch(text)
+    # The first label keeps its indent, or the others would seem nested under it.
+    first = reply.text.lstrip("\r\n")
+    text = " " * (len(first) - len(first.lstrip(" "))) + text
+    wrapped = _WRAPPED.fullmatch(text.lstrip())
     if wrapped and not find_labels(text.split("\n")) and find_labels(wrapped[1].split("\n")):
         text = wrapped[1]
     sheet = _Sheet(text.split("\n"), asks, reply)
@@ -111,10 +115,8 @@ class _Sheet:
         own = self._asks.get(label.number)
         if any(ask != own and without_echo(text, ask) != text for ask in self._asks.values()):
             return True
-        after = label.number + 1
-        if after in seen or after not in self._asks:
-            return False
-        return _has_number(text, after) and not _has_number(text, label.number)
+        missing = takewhile(lambda number: number not in seen, range(label.number + 1, len(self._asks) + 1))
+        return any(_has_number(text, number) and not _has_number(text, number - 1) for number in missing)
 
 
 def _has_number(text: str, number: int) -> bool:

@@ -41,6 +41,7 @@ def check_against(pile: ProsePile, probes: Sequence[Probe]) -> ProbeCheck:
         rules = [rule for rule in named if isinstance(rule, PileRule)]
         faults = [*(miss for miss in named if isinstance(miss, Fault)), *probe_faults(probe, rules)]
         for rule in rules:
+            faults += filter(None, [index.lead_in_fault(rule)])
             faults += _repeats(probe, of_rule[rule.id])
             of_rule[rule.id].append(probe)
         findings += [fault.found_in(probe) for fault in dict.fromkeys(faults)]

@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 
 from rulerent.core.errors import InputError
-from rulerent.core.plan import Plan, Spending
+from rulerent.core.plan import Plan
 from rulerent.core.probing import Draft, ProbeCheck
 from rulerent.core.prose import PileRule
 from rulerent.core.request import Request
@@ -48,8 +48,8 @@ def draft_probes(
     opened = ProseProject(project, model=model, outside=outside)
     existing = read_probe_files(opened.root, opened.config.probes, missing_ok=True).sound()
     check = check_against(opened.pile, existing)
-    rules = check.unprobed if rule is None else (_named(opened, rule),)
-    draft = Draft(None, False, None, rules, {}, {}, {}, (), Spending(), check.pile_warnings)
+    rules = _chosen(RuleIndex(opened.pile), check, rule)
+    draft = Draft(rules, warnings=check.pile_warnings)
     if not rules:
         return draft
     file = ReviewFile(opened, Path(output) if output else None)
@@ -66,11 +66,13 @@ def draft_probes(
     return replace(draft, file=file.name, is_loaded=file.is_loaded)
 
 
-def _named(project: ProseProject, name: str) -> PileRule:
-    found = RuleIndex(project.pile).find(name)
+def _chosen(index: RuleIndex, check: ProbeCheck, name: str | None) -> tuple[PileRule, ...]:
+    if name is None:
+        return tuple(rule for rule in check.unprobed if not index.lead_in_fault(rule))
+    found = index.find(name)
     if isinstance(found, Fault):
         raise InputError(f"{found.consequence} {found.remedy}", slug=found.code)
-    return found
+    return (found,)
 
 
 class _Session:

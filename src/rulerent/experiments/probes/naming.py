@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
+from rulerent.core.finding import Severity
 from rulerent.core.prose import PileRule
 from rulerent.corpus.hints import excerpt, nearest
 from rulerent.experiments.probes.fault import Fault
@@ -19,6 +20,7 @@ class RuleIndex:
         self._by_id = {rule.id: rule for rule in pile.rules}
         self._plain = [(rule, _plain(rule.text)) for rule in pile.rules]
         self._files = pile.files
+        self._items = _items_by_lead_in(pile.rules)
 
     def find(self, name: str) -> PileRule | Fault:
         """By id; else by a quote, as it is written; else by a quote without regard to case and Markdown."""
@@ -36,10 +38,17 @@ class RuleIndex:
             )
         return self._unknown(name, quote)
 
+    def lead_in_fault(self, rule: PileRule) -> Fault | None:
+        if rule.id not in self._items:
+            return None
+        consequence = f"`{rule.id}` is a lead-in. Its items stay when it is taken out, so they go unmeasured."
+        remedy = f"Name the item that is meant: {_listed(self._items[rule.id])}."
+        return Fault("lead-in-rule", consequence, remedy, Severity.WARNING)
+
     def _unknown(self, name: str, quote: str) -> Fault:
         led = [rule for rule in self._by_id.values() if quote and _leads(quote, rule)]
         if led:
-            consequence = f"{excerpt(name)} quotes a lead-in or a heading, which is never taken out itself."
+            consequence = f"{excerpt(name)} quotes a heading or a lead-in, and no one rule."
             return Fault("lead-in-rule", consequence, f"Name one of the rules under it: {_listed(led)}.")
         consequence = f"{excerpt(name)} is neither the id of a rule nor a quote from one."
         for file in self._files:
@@ -59,6 +68,18 @@ class RuleIndex:
         likely = sorted(self._plain, key=lambda pair: -len(words.intersection(pair[1].split())))[:50]
         rule, text = max(likely, key=lambda pair: shared(pair[1]))
         return rule.id if quote and shared(text) >= 0.7 * len(quote[:200]) else None
+
+
+def _items_by_lead_in(rules: Sequence[PileRule]) -> dict[str, list[PileRule]]:
+    """Only for a rule that is nothing but a lead-in."""
+    items: dict[str, list[PileRule]] = {}
+    latest: dict[tuple[str, str | None], PileRule] = {}
+    for rule in rules:
+        if lead_in := latest.get((rule.file, rule.lead_in)):
+            items.setdefault(lead_in.id, []).append(rule)
+        if not re.search(r"[.!?\u3002]\s", rule.text):
+            latest[rule.file, rule.text.strip()] = rule
+    return items
 
 
 def _leads(quote: str, rule: PileRule) -> bool:

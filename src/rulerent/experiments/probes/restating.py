@@ -77,7 +77,8 @@ def _covers(sentence: Statement, demand: Statement) -> bool:
 
 def _given_away(probe: Probe, rule: PileRule) -> Pattern | None:
     for pattern in _sought(probe.pass_if, True):
-        if pattern.starts(probe.ask) != [] and pattern.starts(rule.text) != []:
+        found = [pattern.starts(text) != [] for text in (probe.ask, rule.text, "")]
+        if found == [True, True, False]:
             return pattern
     return None
 

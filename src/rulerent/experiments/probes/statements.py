@@ -22,7 +22,7 @@ _TOPIC = regex.compile(r"^\W*(?:[\w-]+ ?){1,3}\**:\**\s")
 _ASIDE = regex.compile(r"\s\([^()]*\)")
 _LITERAL = regex.compile(r"`[^`]+`|\b\d[\d.]*\b|\.\w+\(\)")
 _ENDING = regex.compile(r"(?<=\w{3})(?:ations?|ing|ies|ied|ed|es|ly|en|(?<!s)s|e|y)$")
-_STEM_LENGTH = 6
+_PATH = regex.compile(r"(?<![a-z0-9_.-])[a-z0-9_.-]++(?:/[a-z0-9_.-]++){2,}")
 
 
 @dataclass(frozen=True)
@@ -60,14 +60,25 @@ def demands(rule: str) -> Iterator[Statement]:
     """What a rule asks for, sentence by sentence, without its topic, asides, conditions and reasons."""
     for sentence in sentences(rule):
         core = _ASIDE.sub("", " ".join(sentence.split()))
-        for shorter in (_TOPIC, CONDITION):
-            rest = shorter.sub("", core)
-            core = rest if len(set(_terms(rest))) > 1 else core
+        for inessential in (_TOPIC, CONDITION):
+            core = _without(inessential, core)
         yield statement(CONTRAST.split(core)[0] or core)
+        # What follows a colon is often a list of examples.
+        if ": " in core and len((head := statement(core.partition(": ")[0])).terms) > 2:
+            yield head
+
+
+def _without(part: regex.Pattern[str], text: str) -> str:
+    """The text stays whole where the part carries its sense, as in "Never: x" and "only when x"."""
+    rest = part.sub("", text)
+    loses_negation = part is _TOPIC and NEGATION.findall(rest) != NEGATION.findall(text)
+    is_restriction = part is CONDITION and "only" in rest.split()
+    return text if loses_negation or is_restriction or len(set(_terms(rest))) < 2 else rest
 
 
 def _terms(text: str) -> Iterator[str]:
-    for token in _TOKEN.finditer(text):
+    yield from (path.strip(".") for path in _PATH.findall(text))
+    for token in _TOKEN.finditer(_PATH.sub(" ", text)):
         word = token[0]
         if token["unspaced"]:
             yield from (word[start : start + 2] for start in range(len(word) - 1))
@@ -75,4 +86,9 @@ def _terms(text: str) -> Iterator[str]:
             # Particles and endings follow the stem, which mostly has two syllables.
             yield from [word[:2]] if word[1:] else []
         elif not token["kana"] and word not in SMALL_WORDS:
-            yield regex.sub(r"(\p{L})\1$", r"\1", _ENDING.sub("", word))[:_STEM_LENGTH]
+            yield _stem(word)
+
+
+def _stem(word: str) -> str:
+    """English loses its endings. In other languages the first letters have to do."""
+    return regex.sub(r"(\p{L})\1$", r"\1", _ENDING.sub("", word))[: 6 if word.isascii() else 5]

@@ -23,13 +23,13 @@ SMALL_WORDS = word_set(
     " el los las una y o es son en con para por del al que se nunca siempre debe deben usa os um uma em com"
     " do da não sempre il gli di non mai"
     # Russian
-    " и в на с для по не никогда всегда из к используй используйте"  # noqa: RUF001
+    " и в на с для по не никогда всегда из к нельзя используй используйте"  # noqa: RUF001
 )
 NEGATION = regex.compile(
-    r"\b(?:not|never|no|dont|cannot|avoid\w*|without|forbid\w*|prohibit\w*|refrain|nicht|nie|niemals|kein\w*"
-    r"|ohne|vermeid\w*|pas|jamais|sans|évite\w*|nunca|sin|evit[ae]\w*|não|sem|non|mai|senza"
-    r"|не|нельзя|без|избега\w*)\b|n't\b"
-    r"|ないで|ません|禁止|避け|しない|不要|不得|切勿|避免|不能"
+    r"\b(?:not|never|no|dont|cannot|avoid\w*|without|forbid\w*|prohibit\w*|refrain|unless"
+    r"|nicht|nie|niemals|kein\w*|ohne|vermeid\w*|pas|jamais|sans|évite\w*|nunca|sin|evit[ae]\w*|não|sem|non|mai"
+    r"|senza|не|нельзя|без|избега\w*)\b|n't\b"
+    r"|ないで|ではなく|じゃなく|ません|禁止|避け|しない|不要|不得|切勿|避免|不能"
     r"|마세요|마십시오|말고|대신|말 것|않|금지|피하|피해|ห้าม|อย่า(?!ง)"
 )
 CONTRAST = regex.compile(
