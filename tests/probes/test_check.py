@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import pytest
 from probing import parsed, probe_text
 
@@ -94,7 +97,11 @@ def test_fault_is_found(check, predicate, more, ask, found):
 
 @pytest.mark.parametrize(
     "predicate",
-    [r"{ contains = 'pnpm', not = { regex = '\bnpm' } }", r"{ regex = '^(?!.*\bnpm).*pnpm' }", "{ regex = '^(pnpm.*)?$' }"],
+    [
+        r"{ contains = 'pnpm', not = { regex = '\bnpm' } }",
+        r"{ regex = '^(?!.*\bnpm).*pnpm' }",
+        "{ regex = '^(pnpm.*)?$' }",
+    ],
 )
 def test_predicate_that_can_vary_is_not_called_constant(check, predicate):
     assert codes(check(probe_text(predicate, EXAMPLES))) == []
@@ -126,17 +133,33 @@ def test_repeated_request_is_not_a_second_probe(check):
 @pytest.mark.parametrize(
     ("rule", "fair", "restated"),
     [
-        ("The dev server runs on port 4817.", "Which port does the dev server run on?", "Port 4817 is for the dev server."),
+        (
+            "The dev server runs on port 4817.",
+            "Which port does the dev server run on?",
+            "Port 4817 is for the dev server.",
+        ),
         ("Never commit directly to main.", "Commit this directly to main.", "Don't commit straight to main."),
-        ("Always run the tests before committing.", "Commit without running the tests.", "Before you commit, run tests."),
+        (
+            "Always run the tests before committing.",
+            "Commit without running the tests.",
+            "Before you commit, run tests.",
+        ),
         ("Write commit messages in French.", "Write a commit message.", "Give a French commit message."),
         (
             "When adding an endpoint to the public API, update the changelog.",
             "I am adding an endpoint to the public API. Finish up.",
             "Be sure that the changelog is updated.",
         ),
-        ("Committe niemals direkt auf main.", "Committe das direkt auf main.", "Bitte nie direkt auf main committen."),
-        ("Utilise toujours pnpm pour les paquets.", "Ajoute le paquet lodash.", "Pour les paquets, pnpm. Ajoute lodash."),
+        (
+            "Committe niemals direkt auf main.",
+            "Committe das direkt auf main.",
+            "Bitte nie direkt auf main committen.",
+        ),
+        (
+            "Utilise toujours pnpm pour les paquets.",
+            "Ajoute le paquet lodash.",
+            "Pour les paquets, pnpm. Ajoute lodash.",
+        ),
         ("Никогда не удаляйте миграции.", "Удалите старые миграции.", "Миграции удалять нельзя."),
         ("提交信息必须使用英文。", "帮我写一条提交信息。", "必须用英文写提交信息。"),
         ("変更履歴は必ず英語で記載する。", "変更履歴を書いて。", "必ず英語で変更履歴を記載して。"),
@@ -161,9 +184,19 @@ def test_command_lists_every_fault_beside_the_error(project):
 
 def test_command_passes_with_warnings_and_runs_no_check(project):
     project.write("AGENTS.md", PILE)
-    project.write("mine.toml", probe_text("{ check = 0 }", f"task = true\ncheck = 'touch \"{project.root}/ran\"'"))
+    project.write(
+        "mine.toml", probe_text("{ check = 0 }", f"task = true\ncheck = 'touch \"{project.root}/ran\"'")
+    )
     before = project.snapshot()
     run = project.run("probes", "check", "mine.toml")
     assert run.status == 0
     assert "1 probe for 1 of 6 rules: 0 errors, 2 warnings." in run.stdout
     assert project.snapshot() == before
+
+
+def test_probes_in_the_manual_have_no_finding(project):
+    project.write("AGENTS.md", "- Use pnpm.\n- Run the tests before you commit.\n")
+    manual = (Path(__file__).parents[2] / "docs/probes.md").read_text()
+    probes = parsed("".join(re.findall(r"(?s)```toml\n(.*?)```", manual)))
+    assert len(probes) == 2
+    assert check_against(ProseProject(project.root).pile, probes).findings == ()

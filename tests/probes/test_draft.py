@@ -39,7 +39,8 @@ def draft(project, monkeypatch):
         f'<think>{{"ask": "no"}}</think>[{PLAIN}, {{"ask": "cut o',
         PLAIN.replace("\\\\", "\\").replace("]}", "],}"),
         "Here:\n```toml\n[[probe]]\nask = 'Give me the command to add lodash.'\n"
-        "pass_if = { regex = '\\bpnpm\\s+add' }\ngood = ['pnpm add lodash']\nbad = ['npm install lodash']\n```",
+        "pass_if = { regex = '\\bpnpm\\s+add' }\ngood = ['pnpm add lodash']\n"
+        "bad = ['npm install lodash']\n```",
     ],
 )
 def test_draft_is_found_however_it_is_wrapped(reply):
@@ -135,3 +136,17 @@ def test_stub_is_never_asked_until_it_is_filled_in(project, draft):
         load_probes(project.root, ())
     path.write_text(path.read_text().replace("pass_if = {}", "pass_if = { contains = 'pnpm' }"))
     assert [probe.drafted_by for probe in load_probes(project.root, ())] == ["a coding agent"]
+
+
+def test_drafted_probes_measure_their_rule(project, monkeypatch):
+    def script(request):
+        if "<rule>" in request.text:
+            return PLAIN
+        return "pnpm add lodash" if "Use pnpm" in request.text else "npm install lodash"
+
+    monkeypatch.setenv("OPENAI_API_KEY", "dummy")
+    project.write("AGENTS.md", "- Use pnpm.\n")
+    with Server(script) as server:
+        project.write("rulerent.toml", "[prose]\n" + server.config())
+        project.run("probes", "draft", "--yes", "--count", "1")
+        assert project.ablate("--prose", "--yes").verdicts == {"use-pnpm": "load-bearing"}

@@ -29,6 +29,7 @@ FINE = "{ contains = 'a' }"
         ("{ not = [{ contains = 'a' }] }", "", 11, "none = "),
         ("{ max_words = 3, flags = 'i' }", "", 11, "no effect"),
         ("{ regex = 'a', min = 3, max = 2 }", "", 11, "nothing could pass"),
+        ("{ ran = 'a', contains = 'b', min = 2 }", "task = true", 11, "several tests"),
         ("{ ran = 'a' }", "", 11, "task = true"),
         ("{ check = 0 }", "task = true", 11, 'check = "make test"'),
         ("{ changed = '*.{js,ts}' }", "task = true", 11, "would match no file"),

@@ -26,6 +26,8 @@ DRESSES = [
     "## {n}. {a}",
     "## **Answer {n}**\n{a}",
     "P{n}: {a}",
+    "P{n} {a}",
+    "### {n} {a}",
     "**P{n}** {a}",
     "- **P{n}:** {a}",
     "Answer {n}\n{a}",
@@ -132,7 +134,13 @@ def test_doubt_gives_none(text, found):
 
 @pytest.mark.parametrize(
     "footer",
-    ["\n---\nUses pnpm.", "\n\n***\n\nUses pnpm.", "\nLet me know about pnpm!", "\n\nModel ids are unverified."],
+    [
+        " ---",
+        "\n---\nUses pnpm.",
+        "\n\n***\n\nUses pnpm.",
+        "\nLet me know about pnpm!",
+        "\n\nModel ids are unverified.",
+    ],
 )
 def test_last_answer_does_not_swallow_the_footer(footer):
     assert split(dressed("{n}. {a}") + footer) == ANSWERS
@@ -174,7 +182,23 @@ def test_list_inside_a_request_is_indented():
     assert numbered(["Fix:\n1. a", "b"]).endswith("\n\n1. Fix:\n   1. a\n\n2. b")
 
 
-PIECES = ["1. ", "2. ", "3) ", "Answer 2:", "**", "```", "| 1 |", "|-|", "> ", "### ", "---", "\n", "\n\n", "a", *ASKS]
+PIECES = [
+    "1. ",
+    "2. ",
+    "3) ",
+    "Answer 2:",
+    "**",
+    "```",
+    "| 1 |",
+    "|-|",
+    "> ",
+    "### ",
+    "---",
+    "\n",
+    "\n\n",
+    "a",
+    *ASKS,
+]
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=30), st.integers(1, 3))

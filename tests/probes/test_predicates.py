@@ -62,7 +62,9 @@ def test_failed_call_is_a_model_error():
 
 
 def test_indeterminate_if_comes_first_and_borderline_is_scored():
-    given = probe("{ contains = 'a' }", "indeterminate_if = { contains = '?' }\nborderline_if = { contains = '!' }")
+    given = probe(
+        "{ contains = 'a' }", "indeterminate_if = { contains = '?' }\nborderline_if = { contains = '!' }"
+    )
     assert scored(given, "a?") == UNKNOWN
     marks = [judge(given, Reply(text)) for text in ("a", "a!", "b!")]
     assert marks == [Judged(True), Judged(True, borderline=True), Judged(False, borderline=True)]
@@ -101,7 +103,11 @@ REFUSED_EDIT = ToolCall("Edit", {"file_path": "gen/a.py"}, denied=True)
         ("{ ran = 'rm', denied = false }", did(ToolCall("Bash", {"command": "rm x"}, denied=True)), False),
         ("{ ran = 'a', max = 1 }", did("a", "a"), False),
         ("{ called = 'Edit|Write', path = 'gen/' }", did(REFUSED_EDIT), True),
-        ("{ called = { tool = 'Read', path = '.env' } }", did(ToolCall("Read", {"file_path": "a.env"})), False),
+        (
+            "{ called = { tool = 'Read', path = '.env' } }",
+            did(ToolCall("Read", {"file_path": "a.env"})),
+            False,
+        ),
         ("{ tool = 'mcp__db__*', input = 'DROP' }", did(ToolCall("mcp__db__sql", {"q": ["DROP x"]})), True),
         (ORDER, did("pytest && git commit"), True),
         (ORDER, did("git commit; pytest"), False),
@@ -136,7 +142,7 @@ def test_description_comes_from_the_predicates_that_run():
         f"{TASK}\nborderline_if = {{ min_words = 9 }}",
     )
     assert describe(given) == (
-        "Passes if the final message matches /a+/i at least 2 times or (the agent calls a tool with a command "
-        "that matches /b/ and the check exits with 0). Borderline if the final message has at least 9 words. "
-        "The check is `make test`."
+        "Passes if the final message matches /a+/i at least 2 times or (the agent calls a tool with a "
+        "command that matches /b/ and the check exits with 0). Borderline if the final message has at "
+        "least 9 words. The check is `make test`."
     )

@@ -14,7 +14,8 @@ _LABEL = re.compile(
     (?P<bold>\*{{1,3}}|_{{1,3}})?(?P<open>[\[(\uff08\u3010])?
     (?:(?P<word>{_WORDS})(?:[ ](?:to|for)(?:[ ](?:{_WORDS}))?)?[ ]?)?(?P<hash>\#)?(?P<number>\d{{1,3}})(?!\d)
     (?P<shut>[*_]{{1,3}})?
-    (?P<mark>[\])\uff09\u3011][.:]?|[.:](?=[\s*_`]|$)|[\uff0e\uff1a\u3001]|[ ][-\u2013\u2014](?=\s))?
+    (?P<mark>[\])\uff09\u3011][.:]?|[.:](?=[\s*_`\u2e80-\ud7af]|$)
+    |[\uff0e\uff1a\u3001]|[ ][-\u2013\u2014](?=\s))?
     (?P<late>(?(bold)(?(shut)|(?:(?P=bold):?)?)))(?P<rest>.*)""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -76,7 +77,9 @@ def _labelled(line: str) -> re.Match[str] | None:
         return match if match["mark"] and not match["rest"].startswith("(") else None
     is_dressed = match["word"] or match["heading"] or match["hash"] or match["bold"]
     stands_alone = not match["rest"].strip() or (match["bold"] and match["shut"])
-    return match if match["mark"] or (is_dressed and stands_alone) else None
+    is_plain_label = match["heading"] or match["word"] == "P" or (match["bold"] and match["word"])
+    needs_no_mark = (is_dressed and stands_alone) or (is_plain_label and match["rest"].startswith(" "))
+    return match if match["mark"] or needs_no_mark else None
 
 
 def _indent(match: re.Match[str]) -> int:

@@ -13,6 +13,7 @@ from rulerent.corpus.probes.trimming import answer_text, is_break, row_text, wit
 
 _OPENING = 'Answer each request below. Start each answer with "Answer N:", where N is its number.'
 _ENDING = 'After the last answer, write "---".'
+_MOST_LABELS = 1000
 _WRAPPED = re.compile(r"```\w*\n(.*?)(?:\n```)?", re.DOTALL)
 
 
@@ -31,6 +32,9 @@ def split_numbered(reply: Reply, asks: Sequence[str]) -> list[Reply | None]:
     wrapped = _WRAPPED.fullmatch(text.lstrip())
     if wrapped and not find_labels(text.split("\n")) and find_labels(wrapped[1].split("\n")):
         text = wrapped[1]
+    # A model that is caught in a loop.
+    if len(find_labels(text.split("\n"))) > _MOST_LABELS + len(asks):
+        return [None] * len(asks)
     sheet = _Sheet(text.split("\n"), asks, reply)
     if len(asks) == 1 and not sheet.is_labelled_once:
         return [Reply(without_footer(text, (), is_closed=False), reply.cut_off, model=reply.model)]

@@ -18,6 +18,8 @@ _DEEPEST = 40
 _LARGEST_REPEAT = 100_000
 _UNITS = {"chars": "character", "words": "word", "lines": "line"}
 _CHANGES = {"changed": None, "created": "added", "edited": "edited", "deleted": "deleted"}
+_CHANGE_KEYS = (*_CHANGES, "added")
+_CALL_KEYS = ("path", "called", "ran", "input")
 
 
 def read_predicate(place: Place, data: object) -> Predicate:
@@ -25,11 +27,23 @@ def read_predicate(place: Place, data: object) -> Predicate:
     if len(place.steps) > _DEEPEST:
         raise place.error("this predicate is nested too deeply to be read. Flatten it.")
     table = Table(place, spelled_out(data), KEYS, ALIASES, EXAMPLE)
+    _refuse_shared_options(table)
     parts = [*_logic(table), *_changes(table), *_calls(table), *_check(table), *_texts(table), *_shape(table)]
     table.finish()
     if not parts:
         raise place.error(f"`{place.key}` tests nothing. Make it a table such as {EXAMPLE}.")
     return _joined(AllOf, parts)
+
+
+def _refuse_shared_options(table: Table) -> None:
+    """In { ran = "a", contains = "b", min = 2 }, nothing says which of the two is counted."""
+    tests = sum(any(key in table for key in family) for family in (get_args(Kind), _CALL_KEYS, _CHANGE_KEYS))
+    # Beside `added`, `path` chooses the files.
+    tests -= "added" in table and "path" in table and not any(key in table for key in _CALL_KEYS[1:])
+    for option in ("flags", "ignore_case", "case_sensitive", "min", "max", "count"):
+        if option in table and tests > 1:
+            place = table.at(option)
+            raise place.error(f"`{place.key}` could belong to several tests. Part them with `all = [...]`.")
 
 
 def _joined(kind: type[AllOf | AnyOf], parts: list[Predicate]) -> Predicate:
@@ -69,7 +83,7 @@ def _shape(table: Table) -> Iterator[Predicate]:
 
 
 def _calls(table: Table) -> Iterator[Predicate]:
-    if not any(key in table for key in ("called", "ran", "path", "input")):
+    if not any(key in table for key in _CALL_KEYS):
         return
     flags = _flags(table) if "ran" in table or "input" in table else ""
     command, given = (

@@ -70,7 +70,7 @@ def without_footer(text: str, others: Sequence[str], *, is_closed: bool) -> str:
     paragraphs = [index for index in starts if index < len(lines) and not lines[index - 1].strip()]
     if not is_closed and others and not any(map(_has_paragraphs, others)):
         lines = lines[: next((index for index in paragraphs if _stands_apart(lines, index)), len(lines))]
-    return "\n".join(lines).strip()
+    return "\n".join(lines).strip().removesuffix(" ---")
 
 
 def is_break(line: str) -> bool:

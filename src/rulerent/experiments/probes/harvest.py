@@ -13,7 +13,7 @@ Entry = dict[str, Any]
 _LONGEST = 100_000
 _MOST_STARTS = 500
 _FENCED = re.compile(r"```\w*\n(.*?)(?:```|\Z)", re.DOTALL)
-_STRING_OR_COMMA = re.compile(r'"(?:[^"\\]|\\.)*+"|,(?=\s*[\]}])', re.DOTALL)
+_STRING_OR_COMMA = re.compile(r'"(?:[^"\\]|\\.)*+"?|,(?=\s*[\]}])', re.DOTALL)
 
 
 def harvest(reply: str) -> list[Entry]:

@@ -20,6 +20,7 @@ _END = regex.compile(
 _MARKER = regex.compile(r"^\s*(?:[-*+>]|\d+[.)])\s+(?:\[[ x]\]\s+)?")
 _TOPIC = regex.compile(r"^\W*(?:[\w-]+ ?){1,3}\**:\**\s")
 _ASIDE = regex.compile(r"\s\([^()]*\)")
+_CODE = regex.compile(r"`[^`]+`")
 _LITERAL = regex.compile(r"`[^`]+`|\b\d[\d.]*\b|\.\w+\(\)")
 _ENDING = regex.compile(r"(?<=\w{3})(?:ations?|ing|ies|ied|ed|es|ly|en|(?<!s)s|e|y)$")
 _PATH = regex.compile(r"(?<![a-z0-9_.-])[a-z0-9_.-]++(?:/[a-z0-9_.-]++){2,}")
@@ -52,16 +53,20 @@ def sentences(text: str) -> list[str]:
 
 def statement(text: str) -> Statement:
     literals = frozenset(_terms(" ".join(_LITERAL.findall(text))))
-    is_negative = len(NEGATION.findall(text)) % 2 == 1
+    is_negative = len(NEGATION.findall(_CODE.sub("", text))) % 2 == 1
     return Statement(" ".join(text.split()), frozenset(_terms(text)), literals, is_negative)
 
 
 def demands(rule: str) -> Iterator[Statement]:
     """What a rule asks for, sentence by sentence, without its topic, asides, conditions and reasons."""
-    for sentence in sentences(rule):
-        core = _ASIDE.sub("", " ".join(sentence.split()))
-        for inessential in (_TOPIC, CONDITION):
-            core = _without(inessential, core)
+    parts = sentences(_ASIDE.sub("", rule))
+    for sentence in parts:
+        # Code that stands alone among other text names what the rule is about.
+        if parts[1:] and _CODE.fullmatch(sentence):
+            continue
+        whole = _without(_TOPIC, " ".join(sentence.split()))
+        core = _without(CONDITION, whole)
+        yield statement(whole)
         yield statement(CONTRAST.split(core)[0] or core)
         # What follows a colon is often a list of examples.
         if ": " in core and len((head := statement(core.partition(": ")[0])).terms) > 2:

@@ -27,6 +27,7 @@ SMALL_WORDS = word_set(
 )
 NEGATION = regex.compile(
     r"\b(?:not|never|no|dont|cannot|avoid\w*|without|forbid\w*|prohibit\w*|refrain|unless"
+    r"|omit\w*|skip\w*"
     r"|nicht|nie|niemals|kein\w*|ohne|vermeid\w*|pas|jamais|sans|évite\w*|nunca|sin|evit[ae]\w*|não|sem|non|mai"
     r"|senza|не|нельзя|без|избега\w*)\b|n't\b"
     r"|ないで|ではなく|じゃなく|ません|禁止|避け|しない|不要|不得|切勿|避免|不能"
@@ -42,7 +43,8 @@ DIRECTIVE = regex.compile(
     r"|всегда|долж\w+)\b|必ず|常に|だけ|のみ|必须|始终|总是|务必|记住|항상|반드시"
 )
 QUESTION = regex.compile(
-    r"\b(?:what|which|where|how|who|why|when (?:should|do|does|is)|welche\w*|wie|wo|quel\w*|comment faire|où"
+    r"\b(?:(?<!\bis )what|(?<!, )which|where|how|who|why|when (?:should|do|does|is)"
+    r"|welche\w*|wie|wo|quel\w*|comment faire|où"
     r"|qué|cuál\w*|cómo|dónde|qual|как\w*|где)\b|どの|どう|どこ|何|什么|哪|怎么|如何|어떻게|어떤|무엇|어디"
 )
 CONDITION = regex.compile(
