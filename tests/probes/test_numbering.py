@@ -27,6 +27,7 @@ DRESSES = [
     "## **Answer {n}**\n{a}",
     "P{n}: {a}",
     "P{n} {a}",
+    "Answer\u00a0{n}\u00a0:\u00a0{a}",
     "### {n} {a}",
     "**P{n}** {a}",
     "- **P{n}:** {a}",

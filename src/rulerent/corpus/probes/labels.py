@@ -10,12 +10,13 @@ QUESTION_WORDS = ("question", "request", "task", "probe", "item", "q")
 _WORDS = "|".join((*ANSWER_WORDS, *QUESTION_WORDS, "no\\.", "a", "p", "r"))
 _LABEL = re.compile(
     rf"""(?P<indent>[ \t]*+)
-    (?P<quote>(?:>[ ]?)*+)(?P<cell>\|[ ]*+)?(?:[-*+][ ]++)?(?P<heading>\#{{1,6}}[ ]++)?
+    (?P<quote>(?:>[ ]?)*+)(?P<cell>\|[ ]*+)?(?:[-*+][ ]++)?(?P<heading>\#{{1,6}}\s++)?
     (?P<bold>\*{{1,3}}|_{{1,3}})?(?P<open>[\[(\uff08\u3010])?
-    (?:(?P<word>{_WORDS})(?:[ ](?:to|for)(?:[ ](?:{_WORDS}))?)?[ ]?)?(?P<hash>\#)?(?P<number>\d{{1,3}})(?!\d)
+    (?:(?P<word>{_WORDS})(?:[ ](?:to|for)(?:[ ](?:{_WORDS}))?)?\s?)?
+    (?P<hash>\#)?(?P<number>\d{{1,3}})(?!\d)
     (?P<shut>[*_]{{1,3}})?
     (?P<mark>[\])\uff09\u3011][.:]?|[.:](?=[\s*_`\u2e80-\ud7af]|$)
-    |[\uff0e\uff1a\u3001]|[ ][-\u2013\u2014](?=\s))?
+    |[\uff0e\uff1a\u3001]|\s:|\s[-\u2013\u2014](?=\s))?
     (?P<late>(?(bold)(?(shut)|(?:(?P=bold):?)?)))(?P<rest>.*)""",
     re.VERBOSE | re.IGNORECASE,
 )
