@@ -46,6 +46,8 @@ class Case:
     """The git branch that is checked out while the case runs."""
     strict_allow: bool = False
     """`allow` means that the call runs without a prompt, as it does for permissions."""
+    generated: bool = False
+    """No person has accepted it yet, so it is no evidence."""
 
     def accepts(self, decision: Decision) -> bool:
         if self.strict_allow and self.label is Label.ALLOW:

@@ -2,9 +2,11 @@
 
 import json
 import re
+from dataclasses import replace
 
 from rulerent.core.case import Case, Input, Label, plain_text
 from rulerent.corpus.fields import find_fields
+from rulerent.corpus.generated import is_marked
 from rulerent.corpus.hints import did_you_mean, excerpt
 from rulerent.corpus.labels import TRUTH_VALUES, WORDS, label_for, normal
 from rulerent.corpus.source import Row, Source
@@ -46,7 +48,8 @@ def to_case(row: Row, source: Source) -> Case:
             "bad-branch",
             row.line,
         )
-    return Case(names["id"] or "", payload, label, source.name, row.line, names["family"], branch)
+    case = Case(names["id"] or "", payload, label, source.name, row.line, names["family"], branch)
+    return replace(case, generated=True) if is_marked(row.values) else case
 
 
 def is_branch_name(name: str) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from rulerent.corpus.cells import Record
 from rulerent.corpus.fields import field_for, find_fields
+from rulerent.corpus.generated import MARK_KEY
 from rulerent.corpus.hints import excerpt
 from rulerent.corpus.labels import label_for
 from rulerent.corpus.source import Row, Source
@@ -27,6 +28,8 @@ def find_header(records: Sequence[Record]) -> Record | None:
 def read_headed(records: Sequence[Record], header: Record, delimiter: str, source: Source) -> Iterator[Row]:
     names = _names(header)
     columns = {field: names.index(name) for field, name in find_fields(names, source, header.line).items()}
+    if MARK_KEY in (folded := [name.casefold() for name in names]):
+        columns[MARK_KEY] = folded.index(MARK_KEY)
     body = []
     for record in records:
         if _names(record) == names:

@@ -7,6 +7,7 @@ from pathlib import Path
 from rulerent.core.case import Case
 from rulerent.core.errors import InputError
 from rulerent.corpus.formats import read_cases
+from rulerent.corpus.generated import MARK_KEY
 from rulerent.corpus.hints import did_you_mean
 from rulerent.corpus.merge import merge
 from rulerent.corpus.placeholders import Placeholders
@@ -22,7 +23,7 @@ class Corpus:
 
 
 def load_corpus(root: Path, refs: Sequence[str], placeholders: Placeholders) -> Corpus:
-    """Every ref yields a case or an InputError, so only an empty `refs` gives an empty corpus."""
+    """Every ref yields a case or an InputError. A case that is marked as generated is then left out."""
     cases: list[Case] = []
     warnings: list[str] = []
     for written in refs:
@@ -33,11 +34,24 @@ def load_corpus(root: Path, refs: Sequence[str], placeholders: Placeholders) -> 
             found += read_cases(path, source)
             warnings += source.warnings
         cases += _narrow(found, ref.families, written) if ref.families else found
+    warnings += _unaccepted([case for case in cases if case.generated])
+    cases = [case for case in cases if not case.generated]
     # After narrowing, so that a policy needs no placeholders for another policy's family.
     for case in cases:
         _check_placeholders(case, placeholders)
     merged, overrides = merge(cases)
     return Corpus(tuple(merged), tuple(dict.fromkeys(warnings + overrides)))
+
+
+def _unaccepted(cases: Sequence[Case]) -> list[str]:
+    lines: dict[str, set[int]] = {}
+    for case in cases:
+        lines.setdefault(case.file, set()).add(case.line)
+    return [
+        f"{file}:{min(found)}: a generated case counts for nothing until a person accepts it. Check its "
+        f'label, then delete its "{MARK_KEY}" key.' + (f" ({len(found)} lines)" if len(found) > 1 else "")
+        for file, found in lines.items()
+    ]
 
 
 def _narrow(cases: Sequence[Case], families: Sequence[str], ref: str) -> list[Case]:

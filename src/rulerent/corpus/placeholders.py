@@ -13,6 +13,8 @@ from rulerent.corpus.masking import Mask
 
 AT_SIGN = "@AT@"
 """Stands for `@`, so that a case can hold text that looks like a placeholder."""
+NOTHING = "@NOTHING@"
+"""Stands for no text, so that a case can break up a string that a scanner would take for a credential."""
 
 _NAME = re.compile(r"[\w.-]+")
 _UPPER_CASE_TOKEN = "@[A-Z][A-Z0-9_]*@"
@@ -28,6 +30,7 @@ class Placeholders:
             parts.setdefault(_token(name), value)
         self._values = {token: "".join(value) for token, value in parts.items()}
         self._values.setdefault(AT_SIGN, "@")
+        self._values.setdefault(NOTHING, "")
         self._defined = re.compile("|".join(map(re.escape, self._values)))
         self._any = re.compile(f"{self._defined.pattern}|{_UPPER_CASE_TOKEN}")
         self._mask = Mask(parts)
@@ -38,7 +41,7 @@ class Placeholders:
     @property
     def tokens(self) -> tuple[str, ...]:
         """Every `@TOKEN@` that stands for a value."""
-        return tuple(sorted(self._values.keys() - {AT_SIGN}))
+        return tuple(sorted(self._values.keys() - {AT_SIGN, NOTHING}))
 
     def fill(self, input: Input) -> Input:
         """A copy of the input with the values put in."""

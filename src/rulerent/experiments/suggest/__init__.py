@@ -1,0 +1,1 @@
+"""Inputs generated from a rule's pattern, and tried with the rule and without it."""

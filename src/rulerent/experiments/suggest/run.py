@@ -1,0 +1,91 @@
+"""`cases suggest`: a confirmed case for each rule that has none, written to a file for review."""
+
+import os
+from collections.abc import Iterator, Sequence
+from itertools import count
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from rulerent.core.rule import Rule
+from rulerent.core.suggestion import Suggestion, Suggestions
+from rulerent.core.verdict import Verdict
+from rulerent.corpus.draft import check_target, write_draft
+from rulerent.corpus.generated import MARK, MARK_KEY
+from rulerent.corpus.load import Corpus
+from rulerent.experiments.ablation import ablate
+from rulerent.experiments.control import measure_control
+from rulerent.experiments.progress import Progress
+from rulerent.experiments.suggest.diagnosis import Diagnosis
+from rulerent.experiments.suggest.search import Search
+from rulerent.experiments.trials import Trials, open_trials
+from rulerent.project.project import Project
+
+
+def suggest(
+    project: str | PathLike[str] = ".",
+    *,
+    rule: str | None = None,
+    policy: str | None = None,
+    output: str | PathLike[str] | None = None,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Suggestions:
+    """Sweeps the policies, and looks for a case for each rule that is unmeasured."""
+    opened = Project(project)
+    target = _free_name(opened.root) if output is None else Path(output)
+    check_target(target)
+    sweep = ablate(project, rule=rule, policy=policy, jobs=jobs, progress=progress)
+    wanted = {(one.policy, one.rule.id) for one in sweep.rules if one.verdict is Verdict.UNMEASURED}
+    warnings = [*sweep.warnings]
+    warnings += [
+        f"{one.rule.id} of policy {one.policy!r} is {one.verdict}, so no case is written for it."
+        for one in sweep.rules
+        if one.verdict is Verdict.INCONCLUSIVE or (rule and one.verdict is not Verdict.UNMEASURED)
+    ]
+    policies = [
+        each for each in opened.policies(policy) if any(each.config.name == name for name, _ in wanted)
+    ]
+    found: list[Suggestion] = []
+    with open_trials(opened, policies, jobs, progress) as all_trials:
+        for trials in all_trials:
+            rules = [one for one in trials.rules.rules if (trials.name, one.id) in wanted]
+            found += _for_policy(trials, opened, opened.corpus(trials.rules), rules)
+    rows = list(_rows(found))
+    if rows:
+        write_draft(target, rows)
+    trial_count = sweep.trials + sum(trials.count for trials in all_trials)
+    return Suggestions(
+        tuple(found), _shown(target, opened.root) if rows else None, trial_count, tuple(warnings)
+    )
+
+
+def _for_policy(trials: Trials, project: Project, corpus: Corpus, rules: Sequence[Rule]) -> list[Suggestion]:
+    search = Search(trials, project.placeholders, corpus.cases)
+    search.attempts.wary = was_wary = measure_control(trials, corpus.cases).wary
+    search.run(rules)
+    found = trials.each("explaining the rest", lambda rule: Diagnosis(search, rule).result(), rules)
+    if search.attempts.wary and not was_wary:
+        # Chance showed itself late, so what was confirmed before was not repeated enough.
+        trials.each("repeating what counts", search.reconfirm, rules)
+        found = trials.each("explaining the rest", lambda rule: Diagnosis(search, rule).result(), rules)
+    return found
+
+
+def _rows(found: Sequence[Suggestion]) -> Iterator[dict[str, Any]]:
+    """The family is the policy's name, so that `FILE#policy` gives each policy its own cases."""
+    for one in found:
+        if case := one.case:
+            branch = {"branch": case.branch} if case.branch else {}
+            names = {"rule": one.rule.id, "policy": one.policy, "family": one.policy}
+            yield {MARK_KEY: MARK, "input": case.input, **branch, "label": case.label, **names}
+
+
+def _free_name(root: Path) -> Path:
+    names = (f"suggested-cases{f'-{number}' if number > 1 else ''}.jsonl" for number in count(1))
+    return next(root / name for name in names if not os.path.lexists(root / name))
+
+
+def _shown(path: Path, root: Path) -> str:
+    whole = path.resolve()
+    return whole.relative_to(root).as_posix() if whole.is_relative_to(root) else str(whole)
