@@ -6,8 +6,11 @@ from typing import NamedTuple
 
 from rulerent.stats.evidence import Tally, against_margin, evidence
 
-LUCK = 1.75
-"""How many standard errors better than those so far the remaining pairs are allowed to be."""
+LUCK = 1.5
+"""By how many standard errors the remaining pairs may favour an effect more than those so far.
+
+The margin gets one: most rules that reach it late are too noisy for a verdict anyway.
+"""
 
 
 class Goals(NamedTuple):
@@ -38,22 +41,24 @@ def fewest_pairs(tally: Tally, goals: Goals, most: int) -> int:
     return most
 
 
-def reachable(tally: Tally, goals: Goals, left: float) -> tuple[bool, bool, bool]:
-    """Whether `left` more pairs would reach each goal with luck.
+def is_reachable(tally: Tally, goals: Goals, left: float) -> bool:
+    """Whether `left` more pairs would reach a goal, with luck.
 
     It is a forecast, used only to give up: a wrong one costs a verdict, and never makes a false one.
     """
     if not tally.pairs or left <= 0:
-        return (left > 0,) * 3
+        return False
     unequal = (tally.wins + tally.losses + 1) / (tally.pairs + 2)
-    luck = LUCK * math.sqrt(1 / tally.pairs + 1 / left)
-    reach = luck * math.sqrt(max(unequal - tally.mean**2, 0.1))
-    evening = min(max((tally.losses - tally.wins) / left, tally.mean - reach), tally.mean + reach)
-    calmer = unequal - luck * math.sqrt(unequal * (1 - unequal)) / 2
+    doubt = math.sqrt(1 / tally.pairs + 1 / left)
+    error = doubt * math.sqrt(max(unequal - tally.mean**2, 0.1))
+    higher = _forecast(tally, left, tally.mean + LUCK * error, unequal)
+    lower = _forecast(tally, left, tally.mean - LUCK * error, unequal)
+    evening = min(max((tally.losses - tally.wins) / left, tally.mean - error), tally.mean + error)
+    calmer = _forecast(tally, left, evening, unequal - doubt * math.sqrt(unequal * (1 - unequal)) / 2)
     return (
-        evidence(_forecast(tally, left, tally.mean + reach, unequal), 0) >= goals.above,
-        evidence(_forecast(tally, left, tally.mean - reach, unequal).mirrored, 0) >= goals.below,
-        against_margin(_forecast(tally, left, evening, calmer), goals.margin) >= goals.within,
+        evidence(higher, 0) >= goals.above
+        or evidence(lower.mirrored, 0) >= goals.below
+        or against_margin(calmer, goals.margin) >= goals.within
     )
 
 

@@ -43,8 +43,7 @@ class Ledger:
         self.tally = Tally()
         self.shared: dict[str, Tally] = {}
         """The pairs in which another rule was dropped too, by that rule."""
-        self.views: tuple[Tally, ...] = (Tally(),)
-        """The tally, and what is left of it without the pairs of each other rule. A claim holds in all."""
+        self._views: tuple[Tally, ...] = ()
         self.closing: Closing | None = None
 
     def stream(self, wave: int) -> Random:
@@ -62,7 +61,13 @@ class Ledger:
         self.tally = self.tally.plus(*pair)
         for other in others:
             self.shared[other] = self.shared.get(other, Tally()).plus(*pair)
-        self.views = (self.tally, *map(self.tally.minus, set(self.shared.values())))
+        self._views = ()
+
+    @property
+    def views(self) -> tuple[Tally, ...]:
+        """The tally, and what is left without each other rule's shared pairs. A claim must hold in all."""
+        self._views = self._views or (self.tally, *map(self.tally.minus, set(self.shared.values())))
+        return self._views
 
     @property
     def is_spoilt(self) -> bool:

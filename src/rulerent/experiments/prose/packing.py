@@ -43,7 +43,7 @@ class PackedWaves:
 
     def ask_pairs(self, needs: Mapping[Ledger, int]) -> None:
         groups: list[Group] = []
-        for _ in range(self._waves_needed(sorted(needs.values()))):
+        for _ in range(max(self._waves_needed(sorted(needs.values())), 1)):
             drawn = {ledger: ledger.stream(self._wave).choice(ledger.probes) for ledger in needs}
             groups += self._groups(f"wave/{self._wave}", drawn, FEWEST_GROUPS)
             self._wave += 1
@@ -116,7 +116,8 @@ class PackedWaves:
     def _dealt(self, name: str, drawn: Mapping[Ledger, str], fewest: int) -> list[list[str]]:
         """Each group as it is remembered: a rule, its probe, the next rule, and so on."""
         stream = Random(f"{self._procedure.seed}/{name}")
-        groups = deal(list(drawn), group_count(len(drawn), self._procedure.pack, fewest), stream)
+        pack = self._procedure.pack
+        groups = deal(list(drawn), group_count(len(drawn), pack, fewest), pack, stream)
         for group in groups:
             stream.shuffle(group)
         return [[word for ledger in group for word in (ledger.rule, drawn[ledger])] for group in groups]

@@ -7,7 +7,7 @@ from rulerent.core.effect import Arm, Effect, ProbeArms, ProbeClass, Procedure
 from rulerent.core.verdict import Verdict
 from rulerent.experiments.prose.finding import Finding, inconclusive, undecided
 from rulerent.experiments.prose.follow_up import NO_PILE_ASKS, follow_up
-from rulerent.experiments.prose.groups import group_count
+from rulerent.experiments.prose.groups import FEWEST_GROUPS, group_count
 from rulerent.experiments.prose.inquiry import allowance
 from rulerent.experiments.prose.ledger import Closing, Ledger
 from rulerent.experiments.prose.packing import PackedWaves, most_packed_pairs, most_waves
@@ -50,13 +50,15 @@ def call_counts(probed: int, rules: int, procedure: Procedure) -> tuple[int, int
     """The calls to expect, going by the benchmark, and the most there can be. Retries are not counted."""
     if not probed:
         return 0, 0
-    pairs = min(23 * (0.2 / procedure.margin) ** 0.7, procedure.max_pairs) * probed
+    pairs = min(25 * (0.2 / procedure.margin) ** 0.7, procedure.max_pairs) * probed
     most_pairs = procedure.max_pairs * probed
     follow_ups = (5 / procedure.pack + 0.5 * math.log2(rules + 1)) * probed
     if procedure.pack > 1:
         most_pairs = most_packed_pairs(probed, procedure)
         waves = min(60 * (0.2 / procedure.margin) ** 0.7, most_waves(procedure))
-        pairs = waves * group_count(probed, procedure.pack)
+        # The few rules that are slow to close keep three groups going to the end.
+        tail = min(probed / 10, FEWEST_GROUPS) * (most_waves(procedure) - waves) / 2
+        pairs = min(waves * group_count(probed, procedure.pack), 25 * probed * waves / 60) + tail
     largest = 2 * most_pairs + probed * (NO_PILE_ASKS + allowance(rules))
     return min(round(2 * pairs + follow_ups), largest), largest
 

@@ -1,25 +1,29 @@
 """Samples every rule until the evidence closes it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from rulerent.core.effect import MOST_UNSCORED, Procedure
 from rulerent.experiments.prose.ledger import Closing, Ledger
 from rulerent.experiments.prose.waves import Waves
 from rulerent.stats.evidence import Tally, against_margin, discovery_bar, evidence
-from rulerent.stats.outlook import Goals, chance_of_at_least, fewest_pairs, reachable
+from rulerent.stats.outlook import Goals, chance_of_at_least, fewest_pairs, is_reachable
 
 HELP_WEIGHT, HARM_WEIGHT = 0.8, 0.2
 """Most rules that do anything help, so that side gets most of alpha."""
+_NEAR = 0.25
 _NO_ACCIDENT = 0.001
 _EFFECTS = (Closing.HELPS, Closing.HARMS)
+Values = Mapping[Ledger, Mapping[Closing, float]]
 
 
 def sample(ledgers: Sequence[Ledger], waves: Waves, procedure: Procedure) -> None:
     """Leaves every ledger closed."""
+    values = {ledger: _values(ledger) for ledger in ledgers}
     while still_open := [ledger for ledger in ledgers if ledger.closing is None]:
-        goals = _lowest_goals(ledgers, procedure)
-        waves.ask_pairs({ledger: _need(ledger, goals, waves.most) for ledger in still_open})
-        _close_effects(ledgers, procedure.alpha)
+        goals, waiting = _lowest_goals(ledgers, procedure), _waiting(values, procedure.alpha)
+        waves.ask_pairs({o: 0 if o in waiting else _need(o, goals, waves.most) for o in still_open})
+        values |= {ledger: _values(ledger) for ledger in still_open}
+        _close_effects(values, procedure.alpha)
         for ledger in still_open:
             ledger.closing = ledger.closing or _closing(ledger, goals, waves.most)
     for ledger in ledgers:
@@ -45,19 +49,31 @@ def _weakest_views(ledger: Ledger) -> set[Tally]:
     }
 
 
-def _close_effects(ledgers: Sequence[Ledger], alpha: float) -> None:
+def _values(ledger: Ledger) -> dict[Closing, float]:
+    """What the rule puts into the pool. A spoilt one must not lower the bar for others."""
+    if ledger.is_spoilt:
+        return dict.fromkeys(_EFFECTS, 0)
+    return {
+        Closing.HELPS: HELP_WEIGHT * min(evidence(view, 0) for view in ledger.views),
+        Closing.HARMS: HARM_WEIGHT * min(evidence(view.mirrored, 0) for view in ledger.views),
+    }
+
+
+def _close_effects(values: Values, alpha: float) -> None:
     """A rule that closed otherwise can still be found here: the bar holds only if all who lower it are."""
-    values = {}
-    for ledger in ledgers:
-        if not ledger.is_spoilt:
-            helps = min(evidence(view, 0) for view in ledger.views)
-            harms = min(evidence(view.mirrored, 0) for view in ledger.views)
-            values[ledger, Closing.HELPS] = HELP_WEIGHT * helps
-            values[ledger, Closing.HARMS] = HARM_WEIGHT * harms
-    bar = discovery_bar(values.values(), len(ledgers), alpha)
-    for (ledger, closing), value in values.items():
-        if value >= bar:
-            ledger.closing = closing
+    bar = discovery_bar((value for own in values.values() for value in own.values()), len(values), alpha)
+    for ledger, own in values.items():
+        if max(own.values()) >= bar:
+            ledger.closing = max(own, key=own.__getitem__)
+
+
+def _waiting(values: Values, alpha: float) -> set[Ledger]:
+    """The rules that will close with no more pairs if the others that are nearly there do."""
+    best = {
+        ledger: max(own.values()) for ledger, own in values.items() if ledger.closing in (None, *_EFFECTS)
+    }
+    near = [ledger for ledger, value in best.items() if value >= _NEAR / alpha]
+    return {ledger for ledger in near if best[ledger] >= len(values) / (alpha * len(near))}
 
 
 def _closing(ledger: Ledger, goals: Goals, most: int) -> Closing | None:
@@ -78,7 +94,8 @@ def _stays_spoilt(ledger: Ledger, most: int) -> bool:
 
 
 def _is_futile(ledger: Ledger, goals: Goals, most: int) -> bool:
-    # A view is expected to grow as it has so far: unscored and shared pairs do not add to it.
-    left = (most - ledger.waves) / (ledger.waves + 1)
-    outlooks = [reachable(view, goals, left * (view.pairs + 1)) for view in _weakest_views(ledger)]
-    return not any(map(all, zip(*outlooks, strict=True)))
+    """Judged on all the pairs, since the weakest view is weak partly by chance."""
+    if ledger.waves < most / 3:
+        return False
+    left = (most - ledger.waves) * ledger.tally.pairs / ledger.waves
+    return not is_reachable(ledger.tally, goals, left)
