@@ -134,9 +134,8 @@ class Figures:
             *((f"redundant, {names}", "redundant") for names in ("right", "none named", "wrong")),
             *((f"ignored, {names}", "ignored") for names in ("right", "none named", "wrong")),
         ]:
-            print(
-                f"  {part} / {whole}: {self.ratio(part, whole):.4f} ({self.counts[part]} / {self.counts[whole]})"
-            )
+            counts = f"{self.counts[part]} / {self.counts[whole]}"
+            print(f"  {part} / {whole}: {self.ratio(part, whole):.4f} ({counts})")
         for kind, verdicts in self.verdicts.items():
             shares = ", ".join(f"{name} {self.share(kind, name):.3f}" for name, _ in verdicts.most_common())
             print(f"  {kind} ({verdicts.total()}): {shares}")

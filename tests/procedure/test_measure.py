@@ -209,7 +209,7 @@ def test_few_packed_rules_still_make_three_groups():
 
 @pytest.mark.parametrize("partner", [True, False])
 def test_rules_that_always_go_together_get_no_verdict_from_it(partner):
-    """Dropped together, a redundant pair looks load-bearing, and a rule whose removal is masked looks idle."""
+    """Dropped together, a redundant pair looks load-bearing, and a masked rule looks idle."""
 
     class Together(Oracle):
         def remembered(self, name, value):
