@@ -78,6 +78,13 @@ def test_allowed_outside_files_are_copied_in_and_others_are_not(agent, project, 
     assert {path.read_text() for path in team.iterdir()} == {"original"}
 
 
+def test_import_from_above_the_starting_folder_is_ablated_in_its_old_place_too(agent, project):
+    project.write("app/CLAUDE.md", "@../docs/style.md")
+    project.write("docs/style.md", RULES)
+    agent.work(pile({"app/CLAUDE.md": "@../docs/style.md", "docs/style.md": ABLATED}), cwd="app")
+    assert sorted(agent.files.values())[:2] == [ABLATED, ABLATED] and len(agent.files) == 3
+
+
 def test_snapshot_takes_the_place_of_todays_files(agent, project):
     project.write("CLAUDE.md", RULES)
     project.write(".claude/rules/today.md", "Today's own rule")

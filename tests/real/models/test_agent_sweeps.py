@@ -53,6 +53,7 @@ def test_task_is_scored_by_the_calls_that_were_made(agent, tmp_path):
     desk.write({FILE[agent]: PILE, "probes.toml": TASK})
     plays = {"MARK_A": [desk.shell("stub pnpm"), DONE], "": [desk.shell("stub npm"), DONE]}
     outcome = desk.ablate(plays, "--max-calls", "2")
+    assert "In a task" in outcome.stderr, "the plan does not say what the agent may do"
     assert sorted(outcome.marks) == ["A B C", "A B C", "B C", "B C"]
     rule = measured(outcome)
     assert [(rule[arm]["passed"], rule[arm]["failed"]) for arm in ("with", "without")] == [(1, 0), (0, 1)]

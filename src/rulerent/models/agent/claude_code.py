@@ -83,7 +83,9 @@ class ClaudeCode:
             price=self._price,
             foreign_host=foreign_host(settings),
             overhead=_OWN_PROMPT,
-            notes=(*text_notes(settings), *task_notes(settings, self._mode, self._options.allow)),
+            task_overhead=_OWN_PROMPT_WITH_TOOLS,
+            notes=tuple(text_notes(settings)),
+            task_notes=tuple(task_notes(settings, self._mode, self._options.allow)),
         )
 
     @cached_property

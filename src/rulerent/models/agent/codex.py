@@ -66,7 +66,8 @@ class Codex:
             family="gpt",
             price=setting.price or (tariff.price if tariff else None),
             overhead=_OWN_PROMPT,
-            notes=(_SANDBOXES[self._sandbox], unboxed),
+            task_overhead=_OWN_PROMPT_WITH_TOOLS,
+            task_notes=(_SANDBOXES[self._sandbox], unboxed),
         )
 
     @property

@@ -19,6 +19,7 @@ class Spot:
     real: Path
     """Where the text goes. If that is not `path`, a link there leads to it."""
     imports: tuple[Import, ...]
+    moved_from: Path | None = None
 
 
 class Layout:
@@ -34,7 +35,7 @@ class Layout:
                 # Claude Code takes an import from elsewhere only with an approval, which a copy never has.
                 folder = hashlib.sha256(os.fsencode(path)).hexdigest()[:8]
                 moved = origin.cwd / ".imported" / folder / path.name
-                self._spots[path] = Spot(file, moved, moved, imports)
+                self._spots[path] = Spot(file, moved, moved, imports, real)
             else:
                 # A link stays one, so that a task finds the same text under both names.
                 bounds = origin.cwd if "/.claude/rules/" in str(path) else origin.top

@@ -29,6 +29,8 @@ def place_pile(seat: Seat, pile: Variant, settings: Mapping[Path, bytes]) -> Non
     for spot in layout.spots:
         _place(seat, spot.real, seat.inward(layout.content(spot)).encode(errors="replace"))
         _place(seat, spot.path, seat.mirror(spot.real))
+        if spot.moved_from and spot.moved_from.is_relative_to(origin.root):
+            _place(seat, spot.moved_from, seat.mirror(spot.real))
     _check(seat, {disk.real(seat.mirror(spot.path)): spot.file for spot in layout.spots})
 
 
