@@ -52,6 +52,12 @@ def test_a_wobbling_cell_is_never_shown_as_a_mean(lab):
         assert not any(mean in text for mean in ("73.3", "11/15", "77.7", "77.8", "14/18"))
 
 
+def test_a_hard_probe_that_one_cell_leaves_unscored_makes_no_finding(lab):
+    report = decided(lab, "spread", 3, control=4, volume=answers(http=""))
+    assert report.adherence("volume")["mean"] == 100
+    assert report.verdict("H1") == "not-resolvable/indeterminate"
+
+
 def test_a_wobbling_no_pile_cell_stops_nothing(lab):
     report = decided(lab, "spread", 3, volume=1, no_pile=[0, 3, 1])
     assert report.verdict("H1") == "supported"

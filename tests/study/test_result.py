@@ -96,6 +96,7 @@ def test_what_people_and_models_wrote_stays_text(project, monkeypatch):
     assert not re.search("[\x1b\u202e]", shown + html)
     assert not re.search("<script|<a |<strong>b|<code>c|>Heading", html)
     assert "&lt;script&gt;" in html
+    assert "<td>control</td>" in html
 
 
 def test_a_report_that_cannot_be_written_is_still_shown(project, monkeypatch):

@@ -33,3 +33,9 @@ def is_usable(grid: Grid) -> bool:
 def rate(grid: Grid) -> Fraction:
     """Of a usable grid, over its scored answers."""
     return Fraction(int((grid == 1).sum()), int((grid >= 0).sum()))
+
+
+def paired_difference(base: Grid, other: Grid) -> Fraction:
+    """Of two usable grids, over the answers that are scored in both."""
+    pairs = other - base
+    return Fraction(int(np.nansum(pairs)), int((~np.isnan(pairs)).sum()))

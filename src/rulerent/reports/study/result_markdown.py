@@ -1,16 +1,14 @@
 """The result of a study, as the Markdown that is kept in its folder."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from rulerent.core.study_result import Doubt, Scoring, StudyResult
-from rulerent.reports.layout import printable
+from rulerent.reports.markdown import escaped, fenced, table
 from rulerent.reports.study import result_sections as sections
 from rulerent.reports.study.result_sections import Section
 from rulerent.reports.study.result_words import verdict_words, why
 
 REPORT_NAME = "REPORT.md"
-_MARKUP = re.compile(r"[\\`*_\[\]<>|~&#$@]|^[-+=]|:(?=//)|(?<=www)\.")
 
 
 def result_markdown(result: StudyResult) -> str:
@@ -18,10 +16,10 @@ def result_markdown(result: StudyResult) -> str:
 
 
 def _blocks(result: StudyResult) -> Iterator[str]:
-    yield f"# {_text(result.current.title)}"
-    yield from map(_text, sections.opening(result))
+    yield f"# {escaped(result.current.title)}"
+    yield from map(escaped, sections.opening(result))
     for warning in sections.all_warnings(result):
-        yield f"**Warning:** {_text(warning)}"
+        yield f"**Warning:** {escaped(warning)}"
     for scoring in result.scorings:
         yield f"## {sections.scoring_title(scoring, result)}"
         yield _bullets(sections.conditions(scoring))
@@ -37,9 +35,9 @@ def _blocks(result: StudyResult) -> Iterator[str]:
 
 def _verdicts(scoring: Scoring) -> Iterator[str]:
     for each in scoring.hypotheses:
-        yield f"### {_text(each.name)}: {verdict_words(each, scoring)}"
-        yield f"> {_text(each.claim)}"
-        yield _text(" ".join(why(each, scoring)))
+        yield f"### {escaped(each.name)}: {verdict_words(each, scoring)}"
+        yield f"> {escaped(each.claim)}"
+        yield escaped(" ".join(why(each, scoring)))
 
 
 def _doubts(name: str, doubts: Sequence[Doubt]) -> Iterator[str]:
@@ -50,30 +48,17 @@ def _doubts(name: str, doubts: Sequence[Doubt]) -> Iterator[str]:
         yield _bullets([f"{doubt.cell}, round {doubt.round}, {doubt.probe}{scored}: {doubt.why}"])
         is_repeated = after and (after.cell, after.round, after.text) == (doubt.cell, doubt.round, doubt.text)
         if doubt.text.strip() and not is_repeated:
-            yield _fenced(doubt.text)
+            yield fenced(doubt.text)
 
 
 def _section(section: Section, level: str) -> Iterator[str]:
     yield f"{level} {section.title}"
     if section.rows:
-        rule = ["--:" if index in section.right else "---" for index in range(len(section.heads))]
-        rows = [[*map(_text, section.heads)], rule, *([*map(_text, row)] for row in section.rows)]
-        yield "\n".join(f"| {' | '.join(row)} |" for row in rows)
+        rows = [[*map(escaped, row)] for row in section.rows]
+        yield table([*map(escaped, section.heads)], rows, section.right)
     if section.notes:
         yield _bullets(section.notes)
 
 
 def _bullets(items: Iterable[str]) -> str:
-    return "\n".join(f"- {_text(item)}" for item in items)
-
-
-def _text(text: str) -> str:
-    """One line, in which nothing is markup."""
-    line = _MARKUP.sub(r"\\\g<0>", printable(" ".join(text.split())))
-    return re.sub(r"^(\d+)([.)] )", r"\1\\\2", line)
-
-
-def _fenced(text: str) -> str:
-    """With a fence that the text cannot close."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return "\n".join([f"{fence}text", *map(printable, text.strip("\n").split("\n")), fence])
+    return "\n".join(f"- {escaped(item)}" for item in items)

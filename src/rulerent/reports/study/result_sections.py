@@ -37,7 +37,7 @@ def scoring_title(scoring: Scoring, result: StudyResult) -> str:
 def opening(result: StudyResult) -> list[str]:
     stamp = result.registered.stamp
     return [
-        f"Registered {stamp.date} as {stamp.hash[:12]} with rulerent {stamp.release}; "
+        f"Registered {_when(stamp)} as {stamp.hash[:12]} with rulerent {stamp.release}; "
         f"scored with rulerent {result.release}."
     ]
 
@@ -172,8 +172,12 @@ def _lengths(cell: CellResult) -> list[str]:
     return [cell.name, str(cell.instructions), str(len(cell.lengths)), *lengths, str(cell.cut_off)]
 
 
+def _when(stamp: Stamp) -> str:
+    return f"{stamp.date[:10]} {stamp.date[11:16]} UTC"
+
+
 def _amendment(stamp: Stamp) -> str:
-    when = f"AFTER DATA ({stamp.replies_before:,} gathered)" if stamp.after_data else "before any data"
+    timing = f"AFTER DATA ({stamp.replies_before:,} gathered)" if stamp.after_data else "before any data"
     keys = [change.key for change in stamp.changes]
     changed = ", ".join(keys[:8]) + (f" and {len(keys) - 8} more" if keys[8:] else "")
-    return f"Amendment {stamp.number}, {stamp.date}, {when}: {stamp.reason} (changed: {changed or 'nothing'})"
+    return f"Amendment {stamp.number}, {_when(stamp)}, {timing}: {stamp.reason} (changed: {changed or 'nothing'})"

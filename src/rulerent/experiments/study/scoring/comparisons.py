@@ -10,7 +10,7 @@ from rulerent.experiments.study.scoring.cells import fault_of
 from rulerent.experiments.study.scoring.sheet import Sheet
 from rulerent.stats.contrast import contrast
 from rulerent.stats.decision import Call, Criterion, decide
-from rulerent.stats.grid import Grid, rate
+from rulerent.stats.grid import Grid, paired_difference, rate
 
 _EDGE = Fraction(1, 20)
 """How near to 0 or 100% both cells must be to count as at the floor or the ceiling."""
@@ -52,6 +52,8 @@ class _Pair:
                 bound = contrast(*self._by_call(grids), self._criterion.alpha_each, self._criterion.packed)
                 call = replace(call, contrast=bound)
             return "not-resolvable", limit or "within-noise", self._with_figures(call)
+        if not _holds_in_pairs(call, grids[0], grids[1]):
+            return "not-resolvable", "indeterminate", self._with_figures(call)
         lenient = self._call(self._grids(lenient=True))
         if lenient is None or lenient.sign != call.sign:
             return "not-resolvable", "canary-words", self._with_figures(call)
@@ -92,6 +94,12 @@ def _bystanders(sheet: Sheet, hypothesis: Hypothesis) -> set[str]:
     alike = [each for each in sheet.design.contrasts if each.measure == hypothesis.measure]
     compared = {str(name) for each in alike for name in (each.cell, each.against)}
     return compared - {str(hypothesis.cell), str(hypothesis.against)}
+
+
+def _holds_in_pairs(call: Call, base: Grid, other: Grid) -> bool:
+    """The spread rule compares whole cells: a hard probe that one leaves unscored would lift it."""
+    found = paired_difference(base, other)
+    return call.noise is None or float(call.sign * found) > call.noise
 
 
 def _limit(base: Grid, other: Grid) -> Reason | None:
