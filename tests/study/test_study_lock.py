@@ -14,6 +14,7 @@ CHANGES = {
     "channel": ('channel = "system"', 'channel = "request"'),
     "wrapper": ("Answer from", "Reply from"),
     "limitations.2": ("about style", "about tone"),
+    'was ...same answer may cost more." and is ...same answer can': ("may cost", "can cost"),
     "decision.alpha": ("alpha = 0.05", "alpha = 0.1"),
     "decision.rule": ('rule  = "interval"', 'rule = "spread"'),
     "model.main.temperature is new: 0.0": ("[model.main]", "[model.main]\ntemperature = 0"),

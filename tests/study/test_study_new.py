@@ -89,6 +89,12 @@ def test_a_rule_under_a_lead_in_is_not_moved(lab):
         lab.new("position")
 
 
+def test_a_rule_that_is_stated_twice_is_not_moved(lab):
+    lab.project.write("AGENTS.md", PILE + "- Keep functions short.\n")
+    with pytest.raises(InputError, match="in the pile twice"):
+        lab.new("position").edit('rule = "use-pnpm-for-packages"', 'rule = "keep-functions-short"').register()
+
+
 def test_compare_sets_two_piles_side_by_side(lab):
     lab.project.write("drafts/short.md", "- Use pnpm.\n")
     requests = first_round(lab.new("compare", against_pile=["drafts/short.md"]).register())

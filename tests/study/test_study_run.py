@@ -155,6 +155,11 @@ def test_a_model_that_changes_under_its_name_is_reported(locked):
     assert run.warnings == ("The replies of model.main came from several models: new, old.",)
 
 
+def test_many_cut_off_replies_are_reported_before_all_are_paid_for(locked):
+    run = locked.run(lambda request, rng: Reply("x", cut_off=cell_of(request) == "volume"), max_calls=4)
+    assert run.warnings[0].startswith("1 of the 4 replies of model.main were cut off")
+
+
 def test_two_commands_do_not_work_on_one_study_at_once(locked):
     with held(locked.folder), pytest.raises(InputError, match="another command"):
         locked.run()

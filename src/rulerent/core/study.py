@@ -1,8 +1,11 @@
 """The record of a study: when it was locked, and how it was changed since."""
 
 from dataclasses import dataclass
+from itertools import takewhile
 
 from rulerent.core.plan import Plan, Spending
+
+_LEAD = 12
 
 
 @dataclass(frozen=True)
@@ -14,6 +17,15 @@ class Difference:
     before: str | None
     after: str | None
     """Either is JSON, or None where there is no such key."""
+
+    @property
+    def from_the_difference(self) -> tuple[str, str]:
+        """Without a long common start, since two texts that are cut short might read the same."""
+        before, after = self.before or "", self.after or ""
+        start = (
+            len(list(takewhile(lambda pair: pair[0] == pair[1], zip(before, after, strict=False)))) - _LEAD
+        )
+        return (f"...{before[start:]}", f"...{after[start:]}") if start > _LEAD else (before, after)
 
 
 @dataclass(frozen=True)

@@ -71,9 +71,8 @@ def amend_study(
         )
         version = replace(version, stamp=stamp, registration=last.registration)
         kept = len(known.intersection(call.slot for call in prescribed(version)))
-        return replace(
-            locked(home, folder, str(study), version, warnings, dry_run=dry_run), replies_kept=kept
-        )
+        done = locked(home, folder, str(study), version, warnings, dry_run=dry_run)
+    return replace(done, replies_kept=kept, plan=replace(done.plan, stored=kept))
 
 
 def _pile_changes(before: Mapping[str, Snapshot], after: Mapping[str, Snapshot]) -> Iterator[Difference]:

@@ -7,7 +7,7 @@ from typing import Any
 from rulerent.core.study import Difference
 
 _MOST_SHOWN = 8
-_WIDEST = 120
+_WIDEST = 80
 
 
 def differences(before: Any, after: Any, key: str = "") -> Iterator[Difference]:
@@ -30,7 +30,8 @@ def described(change: Difference) -> str:
         return f"{change.key} is new: {_short(change.after)}"
     if change.after is None:
         return f"{change.key} is gone"
-    return f"{change.key} was {_short(change.before)} and is {_short(change.after)}"
+    before, after = change.from_the_difference
+    return f"{change.key} was {_short(before)} and is {_short(after)}"
 
 
 def summary(changes: Sequence[Difference]) -> str:

@@ -9,6 +9,7 @@ from rulerent.corpus.probes import Probe
 from rulerent.experiments.probes.check import check_against
 from rulerent.experiments.probes.naming import RuleIndex
 from rulerent.experiments.study.leaks import gives_away, is_upset
+from rulerent.experiments.study.snapshots import why_unmovable
 from rulerent.experiments.study.writing import WRAPPER
 from rulerent.project.prose_config import MOST_PACKED, ProseConfig
 from rulerent.project.prose_pile import ProsePile
@@ -56,11 +57,11 @@ def moved_rule(pile: ProsePile, probes: Sequence[Probe], named: str | None) -> t
         if not isinstance(found, PileRule):
             raise InputError(f"--move: {found.consequence} {found.remedy}", slug="unknown-rule")
         rules = (found,)
-    movable = [rule.id for rule in rules if counts.get(rule.id) and not rule.lead_in]
+    movable = [rule.id for rule in rules if counts.get(rule.id) and not why_unmovable(rule, pile)]
     if not movable or len(pile.rules) < 2:
         raise InputError(
-            "The rule to move needs a pile-specific probe and other rules to move past, and must not depend "
-            'on a lead-in such as "Never do these:". Write a probe for such a rule.',
+            "The rule to move needs a pile-specific probe and other rules to move past, and must neither be "
+            'stated twice nor depend on a lead-in such as "Never do these:". Write a probe for such a rule.',
             slug="no-probes",
         )
     rule = max(movable, key=counts.__getitem__)

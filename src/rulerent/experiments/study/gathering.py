@@ -11,8 +11,8 @@ from rulerent.core.reply import NoReply
 from rulerent.core.study import Gathering
 from rulerent.experiments.calls import Call, Terms, open_scheduler
 from rulerent.experiments.progress import Progress
-from rulerent.experiments.study.design import MAIN
-from rulerent.experiments.study.files import held, read_text
+from rulerent.experiments.study.cautions import cautions
+from rulerent.experiments.study.files import held
 from rulerent.experiments.study.opening import open_study, prompt_changes, refuse_changes, study_folder
 from rulerent.experiments.study.prompts import StudyCall, prescribed
 from rulerent.experiments.study.replies import add_replies, read_index, read_replies
@@ -47,7 +47,7 @@ def run_study(
             _restore(home, opened)
             raise
         left = len(_open_calls(opened, calls))
-        warnings = (*_edited_files(home, opened), *_mixed_models(opened, calls))
+        warnings = tuple(cautions(home.root, opened, calls))
     counts = len(calls), len(calls) - left, missing - left
     return Gathering(str(study), version.stamp, *counts, failures, spending, warnings)
 
@@ -99,19 +99,3 @@ def _waves(calls: Sequence[StudyCall], models: Mapping[str, Model]) -> Iterator[
             waves = []
     if waves:
         yield waves
-
-
-def _edited_files(project: ProseProject, study: Study) -> Iterator[str]:
-    wanted = study.current.design.pile[MAIN]
-    for file in () if wanted.without or wanted.move else study.current.piles[MAIN].files:
-        if read_text(project.root / file.path) not in (None, file.source):
-            yield f"{file.path} has changed since the study was locked. The study uses its own snapshot."
-
-
-def _mixed_models(study: Study, calls: Sequence[StudyCall]) -> Iterator[str]:
-    """The lock holds a model's name, and not what a provider serves under it."""
-    served = {line.slot: line.model for line in read_index(study.folder, study.current.registration)}
-    for name in study.current.design.model:
-        names = {served.get(call.slot, "") for call in calls if call.model == name} - {""}
-        if len(names) > 1:
-            yield f"The replies of model.{name} came from several models: {', '.join(sorted(names))}."

@@ -35,5 +35,5 @@ def power_warnings(version: Version, table: tuple[Chance, ...]) -> list[str]:
     )
     return [
         f"This design could hardly find anything: a fall from 80% to 40% is called in {called:.0%} of "
-        f"simulated studies. {remedy}; an amendment before the first run is not marked as after data."
+        f"simulated studies. {remedy}, before the first run."
     ]

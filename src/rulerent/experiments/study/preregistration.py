@@ -65,7 +65,8 @@ def _test(hypothesis: Hypothesis) -> str:
     if hypothesis.predicts is None:
         return (
             "From the volume record: contradicted if a file of under 200 lines weighs over twice as much as "
-            "a usual 200-line file."
+            "a usual 200-line file. Support needs a file of 100 lines or more, and no large one whose lines "
+            "misstate its weight."
         )
     direction = _DIRECTIONS[hypothesis.predicts]
     checked = f" The cells differ only in {hypothesis.varies}." if hypothesis.varies else ""
@@ -127,8 +128,8 @@ def _decision(design: Design) -> Iterator[str]:
     if design.decision.rule == "spread":
         yield (
             "`spread`. A cell whose rounds spread over more than 20 points is reported as wobble, and never "
-            "as a mean. A difference is called only if it exceeds the largest spread. Otherwise it is not "
-            f"resolvable at n={design.rounds}."
+            "as a mean. A difference is called only if it exceeds the largest spread among the cells that "
+            f"are compared on that measure. Otherwise it is not resolvable at n={design.rounds}."
         )
     else:
         yield (

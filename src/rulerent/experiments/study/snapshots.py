@@ -75,6 +75,14 @@ def with_rules(
     return replace(snapshot, rules=rules, probed=probed), check
 
 
+def why_unmovable(rule: PileRule, pile: ProsePile) -> str | None:
+    if rule.lead_in:
+        return f"would lose its meaning away from {rule.lead_in!r}"
+    if sum(other.text.strip() == rule.text.strip() for other in pile.rules) > 1:
+        return "is in the pile twice, and its copy would stay where it is"
+    return None
+
+
 def _altered(pile: ProsePile, draft: Draft, name: str) -> Variant:
     wanted = draft.design.pile[name]
 
@@ -88,9 +96,8 @@ def _altered(pile: ProsePile, draft: Draft, name: str) -> Variant:
     if wanted.move is None:
         return pile.variant(gone)
     moved = rule(wanted.move.rule, "move")
-    if moved.lead_in:
-        message = f"rule {moved.id} would lose its meaning away from {moved.lead_in!r}. Move another."
-        raise draft.file.error(message, "pile", name, "move")
+    if why := why_unmovable(moved, pile):
+        raise draft.file.error(f"rule {moved.id} {why}. Move another.", "pile", name, "move")
     files = list(pile.variant(gone | {moved.id}))
     if wanted.move.to == "first":
         files[0] = _prepended(files[0], moved.text.strip())

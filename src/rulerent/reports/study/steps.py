@@ -96,7 +96,7 @@ def gathering_document(run: Gathering) -> Document:
 def _amendment_lines(locking: Locking) -> Iterator[Text]:
     stamp = locking.stamp
     shown = stamp.changes[:_MOST_SHOWN]
-    rows = [[each.key, *(shortened(text or "-", 48) for text in (each.before, each.after))] for each in shown]
+    rows = [[each.key, *(shortened(text or "-", 48) for text in each.from_the_difference)] for each in shown]
     yield from table(rows, ("CHANGED", "FROM", "TO"))
     if more := len(stamp.changes) - len(shown):
         yield Text(f"  and {more:,} more")
