@@ -179,5 +179,5 @@ def _when(stamp: Stamp) -> str:
 def _amendment(stamp: Stamp) -> str:
     timing = f"AFTER DATA ({stamp.replies_before:,} gathered)" if stamp.after_data else "before any data"
     keys = [change.key for change in stamp.changes]
-    changed = ", ".join(keys[:8]) + (f" and {len(keys) - 8} more" if keys[8:] else "")
-    return f"Amendment {stamp.number}, {_when(stamp)}, {timing}: {stamp.reason} (changed: {changed or 'nothing'})"
+    changed = ", ".join(keys[:8] or ["nothing"]) + (f" and {len(keys) - 8} more" if keys[8:] else "")
+    return f"Amendment {stamp.number}, {_when(stamp)}, {timing}: {stamp.reason} (changed: {changed})"
