@@ -94,8 +94,9 @@ def _stays_spoilt(ledger: Ledger, most: int) -> bool:
 
 
 def _is_futile(ledger: Ledger, goals: Goals, most: int) -> bool:
-    """Judged on all the pairs, since the weakest view is weak partly by chance."""
+    """Judged on all the pairs, shrunk to the smallest view: the weakest view is weak partly by chance."""
     if ledger.waves < most / 3:
         return False
-    left = (most - ledger.waves) * ledger.tally.pairs / ledger.waves
-    return not is_reachable(ledger.tally, goals, left)
+    share = min(view.pairs for view in ledger.views) / ledger.tally.pairs
+    seen = Tally(*(share * count for count in ledger.tally))
+    return not is_reachable(seen, goals, seen.pairs * (most - ledger.waves) / ledger.waves)
