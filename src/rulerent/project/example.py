@@ -1,27 +1,51 @@
-"""Copies the example project out."""
+"""Copies an example project out."""
 
 from pathlib import Path
 
 from rulerent.core.errors import InputError
 
-_EXAMPLE = Path(__file__).parent.parent / "example"
+_PACKAGE = Path(__file__).parent.parent
 
 
 def copy_example(target: Path) -> None:
-    """It is stored under names that no agent or tool loads, and gets its real ones here."""
-    if target.exists() and (not target.is_dir() or any(target.iterdir())):
-        message = (
-            f"{target} is not empty, and the example would overwrite it. Name a new folder, or sweep this "
-            "one with `rulerent ablate -C`."
-        )
-        raise InputError(message, slug="not-empty")
+    _write(_files("example"), target, "rulerent ablate -C")
+
+
+def copy_prose_example(target: Path) -> None:
+    """An unchanged copy may be there already, so that an interrupted demo goes on from its replies."""
+    files = _files("example_prose")
+    if not all(_holds(target / name, content) for name, content in files.items()):
+        _write(files, target, "rulerent ablate --prose -C")
+
+
+def _files(example: str) -> dict[Path, bytes]:
+    """They are stored under names that no agent or tool loads, and get their real ones here."""
+    folder = _PACKAGE / example
+    files = {}
+    for source in sorted(path for path in folder.rglob("*") if path.is_file()):
+        parts = [part.replace("dot-", ".", 1) for part in source.relative_to(folder).parts]
+        files[Path(*parts[:-1], parts[-1].removesuffix(".in"))] = source.read_bytes()
+    return files
+
+
+def _holds(path: Path, content: bytes) -> bool:
     try:
-        target.mkdir(parents=True, exist_ok=True)
+        return path.stat().st_size == len(content) and path.read_bytes() == content
+    except OSError:
+        return False
+
+
+def _write(files: dict[Path, bytes], target: Path, command: str) -> None:
+    try:
+        if target.exists() and (not target.is_dir() or any(target.iterdir())):
+            message = (
+                f"{target} is not empty, and the example would overwrite it. Name a new folder, or sweep "
+                f"this one with `{command}`."
+            )
+            raise InputError(message, slug="not-empty")
+        for name, content in files.items():
+            (target / name).parent.mkdir(parents=True, exist_ok=True)
+            (target / name).write_bytes(content)
     except OSError as error:
         message = f"{target} cannot be made ({error.strerror}). Name another folder."
         raise InputError(message, slug="no-folder") from None
-    for source in sorted(path for path in _EXAMPLE.rglob("*") if path.is_file()):
-        parts = [part.replace("dot-", ".", 1) for part in source.relative_to(_EXAMPLE).parts]
-        destination = target.joinpath(*parts[:-1], parts[-1].removesuffix(".in"))
-        destination.parent.mkdir(parents=True, exist_ok=True)
-        destination.write_bytes(source.read_bytes())
