@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -40,22 +41,32 @@ def load(source: Source, options: Options, sampling: Sampling) -> Loaded:
         raise InputError(message, slug="bad-model")
     model = _weights(source, options)
     chat = Chat(source.name, tokenizer, model)
-    has_slots = suits_slots(model.config)
+    return Loaded(_exact_name(source, options), chat, _engine(model, device, options, sampling, chat.stops))
+
+
+def _engine(model: Any, device: Any, options: Options, sampling: Sampling, stops: frozenset[int]) -> Engine:
     if device.type == "cpu" and options.dtype in ("auto", "float32"):
-        if has_slots:
+        # Other families may reach for the weights of their linear layers.
+        if suits_slots(model.config):
             pack_linears(model)
         model.float()
     model.to(device)
-    engine: Engine
-    if has_slots:
+    if suits_slots(model.config):
         network = SlotNetwork(model)
-        engine = TreeEngine(network, sampling, chat.stops, int(options.cache_gb * 1e9 / network.slot_bytes))
-    else:
-        if model._supports_sdpa:
-            model.set_attn_implementation("sdpa")
-        engine = PlainEngine(model, sampling, chat.stops)
-    commit = getattr(model.config, "_commit_hash", None)
-    return Loaded(f"{source.name}@{commit[:12]}" if commit else source.name, chat, engine)
+        return TreeEngine(network, sampling, stops, int(options.cache_gb * 1e9 / network.slot_bytes))
+    if model._supports_sdpa:
+        model.set_attn_implementation("sdpa")
+    return PlainEngine(model, sampling, stops)
+
+
+def _exact_name(source: Source, options: Options) -> str:
+    """A branch on the hub can move, and a report warns of stored replies that came under two names."""
+    if source.folder:
+        return source.name
+    config = transformers.utils.cached_file(
+        source.name, "config.json", revision=options.revision, local_files_only=True
+    )
+    return f"{source.name}@{Path(config).parent.name[:12]}"
 
 
 def _device(name: str) -> Any:

@@ -1,6 +1,7 @@
 """`local:NAME`: a Hugging Face chat model, run by torch in this process."""
 
 import json
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -59,6 +60,8 @@ class LocalModel:
                 f"{folder} is not a folder with a config.json. Name a model's folder, or one on the hub."
             )
             raise InputError(message, slug="bad-model")
+        # Threads that spin while they wait make a busy machine several times slower. torch reads this once.
+        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
         try:
             from rulerent.models.local.loading import load
         except ImportError as error:
@@ -110,5 +113,5 @@ def _notes(source: Source) -> tuple[str, ...]:
     if source.folder:
         return ()
     if source.name == DEFAULT_MODEL:
-        return ("The first run downloads 3.4 GB from Hugging Face. On a CPU it needs 11 GB of memory.",)
+        return ("The first run downloads 3.4 GB from Hugging Face. On a CPU it needs 12 GB of memory.",)
     return ("The first run downloads the model from Hugging Face.",)

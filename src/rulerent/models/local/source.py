@@ -28,8 +28,10 @@ def find_source(name: str, root: Path) -> Source:
     if not name:
         return Source(DEFAULT_MODEL, None)
     folder = Path.home() / name[2:] if name.startswith("~/") else root / name
-    is_path = name.startswith((".", "~")) or Path(name).is_absolute()
     try:
-        return Source(name, folder if is_path or folder.is_dir() else None)
+        if name.startswith((".", "~")) or Path(name).is_absolute() or folder.is_dir():
+            return Source(name, folder)
+        # transformers would load such a folder in place of the hub's model, and its changes must be seen.
+        return Source(name, Path(name).absolute() if Path(name).is_dir() else None)
     except OSError:
         return Source(name, folder)
