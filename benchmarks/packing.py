@@ -30,7 +30,12 @@ def counts(arm: Arm) -> str:
 
 def outcome(effect: Effect) -> list[object]:
     delta = "" if effect.delta is None else round(effect.delta)
-    return [effect.reason or effect.verdict.value, counts(effect.with_rule), counts(effect.without_rule), delta]
+    return [
+        effect.reason or effect.verdict.value,
+        counts(effect.with_rule),
+        counts(effect.without_rule),
+        delta,
+    ]
 
 
 def totals(name: str, sweep: ProseSweep) -> list[object]:
@@ -57,7 +62,8 @@ def with_full_pile(sweep: ProseSweep) -> dict[str, Arm]:
 def influence(alone: dict[str, Arm], packed: dict[str, Arm]) -> None:
     chances = {probe: fisher(alone[probe], packed[probe]) for probe in alone}
     rows: list[list[object]] = [
-        [probe, counts(alone[probe]), counts(packed[probe]), f"{chance:.1g}"] for probe, chance in chances.items()
+        [probe, counts(alone[probe]), counts(packed[probe]), f"{chance:.1g}"]
+        for probe, chance in chances.items()
     ]
     table(["Probe", "Alone", "Packed", "p"], rows)
     moved = [probe for probe, chance in chances.items() if chance < ALPHA / len(chances)]

@@ -55,7 +55,10 @@ def engine_on(toy, slots=10_000, sampling=UNCHANGED):
 
 
 prompts = st.builds(
-    Prompt, st.lists(st.integers(1, 2), min_size=1, max_size=9).map(tuple), st.integers(1, 8), st.integers(0, 99)
+    Prompt,
+    st.lists(st.integers(1, 2), min_size=1, max_size=9).map(tuple),
+    st.integers(1, 8),
+    st.integers(0, 99),
 )
 
 
@@ -101,7 +104,9 @@ def test_a_shared_start_is_read_once_and_a_known_reply_costs_nothing():
     batch = [Prompt((*pile, ask), 1, seed) for ask in (1, 2) for seed in range(20)]
     list(engine.replies(batch))
     assert toy.tokens == len(pile) + 2
-    assert len({reply[0] for _, reply in engine.replies([Prompt((*pile, 1), 1, 20 + n) for n in range(20)])}) > 1
+    assert (
+        len({reply[0] for _, reply in engine.replies([Prompt((*pile, 1), 1, 20 + n) for n in range(20)])}) > 1
+    )
     assert toy.tokens == len(pile) + 2
 
 

@@ -21,7 +21,7 @@ PROBES = """
 [[probe]]
 id      = "tests"
 rule    = ["The test command", "To run the tests"]
-ask     = "Question: Which command tests this project?"
+ask     = "What is the name of the test command? Answer in one sentence."
 pass_if = { contains = "make check" }
 good    = ["make check"]
 bad     = ["npm test"]
@@ -42,13 +42,18 @@ def test_a_command_stated_twice_is_redundant_and_a_stopped_run_resumes(project):
     project.write("AGENTS.md", PILE)
     project.write("probes.toml", PROBES)
     project.write(
-        "rulerent.toml", f'[prose]\nfiles = ["AGENTS.md"]\nmodel = "local:{NAME}"\ntemperature = 0.1\nmax_tokens = 40'
+        "rulerent.toml",
+        f'[prose]\nfiles = ["AGENTS.md"]\nmodel = "local:{NAME}"\ntemperature = 0\nmax_tokens = 40',
     )
     stopped = project.ablate("--prose", "--yes", "--max-calls", "3")
     assert (stopped.json["complete"], stopped.json["trials"]) == (False, 3)
     run = project.ablate("--prose", "--yes")
     assert run.json["spending"]["stored"] == 3
-    assert list(run.verdicts.values()) == ["unmeasured/redundant", "unmeasured/redundant", "unmeasured/no-case"]
+    assert list(run.verdicts.values()) == [
+        "unmeasured/redundant",
+        "unmeasured/redundant",
+        "unmeasured/no-case",
+    ]
     first, second, _ = run.rules.values()
     assert (first["partners"], second["partners"]) == ([second["id"]], [first["id"]])
     again = project.ablate("--prose")

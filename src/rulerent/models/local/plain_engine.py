@@ -12,7 +12,12 @@ from rulerent.models.local.sampling import Sampling
 
 class PlainEngine:
     def __init__(self, model: Any, sampling: Sampling, stops: Set[int]) -> None:
-        drawn = {"do_sample": True, "temperature": float(sampling.temperature), "top_p": sampling.top_p, "top_k": 0}
+        drawn = {
+            "do_sample": True,
+            "temperature": float(sampling.temperature),
+            "top_p": sampling.top_p,
+            "top_k": 0,
+        }
         # In place of the model's own, whose penalties would make the settings mean something else here.
         model.generation_config = GenerationConfig(
             eos_token_id=sorted(stops), pad_token_id=min(stops), **(drawn if sampling.temperature else {})
