@@ -1,0 +1,69 @@
+"""`rulerent report`."""
+
+import sys
+from argparse import Namespace
+from importlib import import_module
+from pathlib import Path
+
+from rich.text import Text
+
+from rulerent.cli import output
+from rulerent.core.errors import InputError
+from rulerent.core.overview import Overview
+from rulerent.experiments.overview import overview
+from rulerent.reports.documents import Document
+from rulerent.reports.layout import printable
+from rulerent.reports.overview_words import MARK, finding_words, headline
+
+_RENDERERS = {"html": "html", "markdown": "markdown_report", "sarif": "sarif"}
+_HEAD = 1_000
+
+
+def run(arguments: Namespace) -> int:
+    kind, target = arguments.format, arguments.output and arguments.folder / arguments.output
+    if kind == "html" and not target and not arguments.json and sys.stdout.isatty():
+        raise InputError("HTML is of no use on a terminal. Add `-o report.html`.", slug="usage")
+    result = overview(arguments.folder, personal=arguments.personal)
+    text: str = getattr(import_module(f"rulerent.reports.{_RENDERERS[kind]}"), f"{kind}_report")(result)
+    content = text.encode(errors="backslashreplace")
+    if target:
+        _write(target, content)
+    said = [Text(printable(f"Wrote {target}. {headline(result)}. {finding_words(result)}"))] if target else []
+    where = {"report": kind, "file": target and str(target), "content": None if target else text}
+    output.show(arguments.json, where | _document(result), said)
+    if not target and not arguments.json:
+        sys.stdout.buffer.write(content)
+        sys.stdout.buffer.flush()
+    return 0
+
+
+def _document(result: Overview) -> Document:
+    unscored = [f"Study {one.folder} is not scored: {one.problem}" for one in result.studies if one.problem]
+    return {
+        "summary": result.summary,
+        "severities": result.severities,
+        "studies": [{"folder": one.folder, "scored": one.result is not None} for one in result.studies],
+        "warnings": [*result.omissions, *unscored],
+    }
+
+
+def _write(target: Path, content: bytes) -> None:
+    """`-o AGENTS.md` must not cost anyone their config."""
+    try:
+        if target.is_file():
+            with target.open("rb") as file:
+                head = file.read(_HEAD)
+            if head.strip() and not _is_report(head):
+                message = "it is not a report, and would be written over. Name another file, or delete it."
+                raise InputError(message, slug="not-empty", file=str(target))
+        target.write_bytes(content)
+    except OSError as error:
+        message = f"it cannot be written ({error.strerror}). Name another file."
+        raise InputError(message, slug="no-file", file=str(target)) from None
+
+
+def _is_report(head: bytes) -> bool:
+    """A file that only mentions the command is none."""
+    return head.startswith(f"## {MARK}: ".encode()) or any(
+        f'{key}"{MARK}"'.encode() in head for key in ("content=", '"fullName": ')
+    )
