@@ -4,7 +4,7 @@
 
 PILE is `usual`, `null` or `hard`. Each call goes through the product's examiner, scheduler and store to a
 scripted model, which sees only the prompt. `--direct` leaves those out, for many more runs in the same time.
-The procedure was tuned on seeds below 1,000.
+The procedure was tuned on seeds below 1,000, and packing on seeds below 3,000.
 """
 
 import argparse
