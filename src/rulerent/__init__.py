@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from rulerent.experiments.probes.check import check_probes
     from rulerent.experiments.probes.draft import draft_probes
     from rulerent.experiments.prose.ablation import ablate_prose, plan_prose
+    from rulerent.experiments.pruning.run import prune
     from rulerent.experiments.replay.run import replay
     from rulerent.experiments.scanning import scan
     from rulerent.experiments.study.amendment import amend_study
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from rulerent.experiments.study.registration import register_study
     from rulerent.experiments.study.scoring import score_study
     from rulerent.experiments.study.starting import new_study
+    from rulerent.experiments.suggest.run import suggest
     from rulerent.experiments.weighing import weigh
 
 __all__ = [
@@ -43,11 +45,13 @@ __all__ = [
     "list_rules",
     "new_study",
     "plan_prose",
+    "prune",
     "register_study",
     "replay",
     "run_study",
     "scan",
     "score_study",
+    "suggest",
     "weigh",
 ]
 
@@ -69,11 +73,13 @@ _MODULES = {
     "list_rules": "experiments.listing",
     "new_study": "experiments.study.starting",
     "plan_prose": "experiments.prose.ablation",
+    "prune": "experiments.pruning.run",
     "register_study": "experiments.study.registration",
     "replay": "experiments.replay.run",
     "run_study": "experiments.study.gathering",
     "scan": "experiments.scanning",
     "score_study": "experiments.study.scoring",
+    "suggest": "experiments.suggest.run",
     "weigh": "experiments.weighing",
 }
 

@@ -1,7 +1,24 @@
 """The flags of `rulerent prune`."""
 
 from argparse import ArgumentParser
+from pathlib import Path
+
+from rulerent.cli.model_flags import allow_files, spending, which_model
 
 
 def add_prune(parser: ArgumentParser) -> None:
-    parser.add_argument("--include", metavar="KIND", action="append", default=[], help="also cut these")
+    parser.add_argument(
+        "--include",
+        metavar="GROUND",
+        action="extend",
+        nargs="+",
+        default=[],
+        help="also cut: model-default, redundant, ignored, broken",
+    )
+    parser.add_argument(
+        "--evidence", metavar="FILE", type=Path, help="write it as Markdown, for a pull request"
+    )
+    parser.add_argument("--jobs", "-j", metavar="N", type=int, help="trials at once (default: one a core)")
+    which_model(parser)
+    spending(parser)
+    allow_files(parser)

@@ -27,9 +27,9 @@ def bench(
     policies = opened.policies(policy)
     corpora = [opened.corpus(each) for each in policies]
     if not any(corpus.cases for corpus in corpora):
-        raise MeasurementError(
-            "No policy has a corpus, so nothing was measured. Give each one with `corpus`.", slug="no-corpus"
-        )
+        notes = [warning for corpus in corpora for warning in corpus.warnings]
+        message = "No policy has a corpus, so nothing was measured. Give each one with `corpus`."
+        raise MeasurementError(" ".join([message, *notes]), slug="no-corpus")
     baselines: list[Baseline] = []
     warnings: list[str] = []
     failures: list[str] | None = None

@@ -14,8 +14,9 @@ from rulerent.core.errors import InputError
 from rulerent.core.rule import Direction
 from rulerent.syntax.data.json_file import items_at
 from rulerent.syntax.naming import Namer, slug
+from rulerent.syntax.removal import with_blank_line
 from rulerent.syntax.rule_file import RuleFile
-from rulerent.syntax.site import Edit, Site, Watch
+from rulerent.syntax.site import Site, Watch
 
 _NOTHING = "(?!)"
 _DIRECTIONS = {
@@ -87,10 +88,10 @@ class CodexRules(RuleFile):
         )
 
     def _find(self, source: bytes) -> Iterator[Site]:
-        return map(_codex_site, self._by_start.values())
+        return (_codex_site(entry, source) for entry in self._by_start.values())
 
 
-def _codex_site(entry: codex.Entry) -> Site:
+def _codex_site(entry: codex.Entry, source: bytes) -> Site:
     pattern = r"\s+".join(f"(?:{'|'.join(map(re.escape, choices))})" for choices in entry.pattern)
     return Site(
         entry.span,
@@ -100,7 +101,7 @@ def _codex_site(entry: codex.Entry) -> Site:
         patterns=(rf"(?<![\w-]){pattern}(?![\w-])",),
         direction=_DIRECTIONS[entry.decision],
         kin=entry.decision,
-        disable=(Edit(*entry.span),),
+        disable=(with_blank_line(source, *entry.span),),
         watch=Watch(entry.span, ""),
     )
 

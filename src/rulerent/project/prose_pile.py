@@ -1,7 +1,7 @@
 """The pile of an experiment: its rules, and how it reads without some of them."""
 
 import difflib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
 
@@ -28,7 +28,7 @@ class ProsePile:
         self.agent = found.agent
         self.files = tuple(found.sent)
         self.warnings = found.warnings
-        self._places: dict[str, tuple[PileFile, ProseRule]] = {}
+        self.places: dict[str, tuple[PileFile, ProseRule]] = {}
         namer = Namer()
         self.rules = tuple(rule for file in found.measured for rule in self._rules(file, config.split, namer))
         self.variant = lru_cache(maxsize=1024)(self._variant)
@@ -39,7 +39,7 @@ class ProsePile:
             raise InputError(f"No prose rule was found in {where}. {remedy}", slug="no-rules")
 
     def diff(self, rule: str) -> str:
-        file, found = self._places[rule]
+        file, found = self.places[rule]
         before, after = file.source.splitlines(), without(file.source, [found]).splitlines()
         return "\n".join(
             difflib.unified_diff(before, after, f"a/{file.shown}", f"b/{file.shown}", lineterm="")
@@ -54,7 +54,7 @@ class ProsePile:
             if found.kind == "import" or file.fate(found.line, found.end_line) is not Fate.LOADED:
                 continue
             name = namer.id_for(found.id.partition("~")[0])
-            self._places[name] = file, found
+            self.places[name] = file, found
             tokens = estimate_tokens(found.text, family_of(self.agent))
             lead_in = lines[found.lead_in - 1].strip() if found.lead_in else None
             place = file.shown, found.line, found.end_line
@@ -66,10 +66,13 @@ class ProsePile:
             )
 
     def _variant(self, gone: frozenset[str] = frozenset()) -> Variant:
-        """A rule that holds an import takes the imported file with it, as it would for the agent."""
         going: dict[Path, list[ProseRule]] = {file.path: [] for file in self.files}
         for name in sorted(gone):
-            going[self._places[name][0].path].append(self._places[name][1])
+            going[self.places[name][0].path].append(self.places[name][1])
+        return self.less(going)
+
+    def less(self, going: Mapping[Path, list[ProseRule]]) -> Variant:
+        """`going` has the `path` of every file. A rule that holds an import takes that file with it."""
         reached = {file.real for file in self.files if file.imported_by not in going}
         while more := {
             target

@@ -32,7 +32,7 @@ def _deletions(source: bytes, holder: Holder, leaving: set[int]) -> Iterator[Edi
             end = separator.end
         elif separator:
             yield Edit(*separator)
-        yield _with_blank_line(source, start, end) if holder.own_lines else Edit(start, end)
+        yield with_blank_line(source, start, end) if holder.own_lines else Edit(start, end)
 
     staying = [index for index in range(len(holder.items)) if index not in leaving]
     if not staying or not leaving:
@@ -45,7 +45,7 @@ def _deletions(source: bytes, holder: Holder, leaving: set[int]) -> Iterator[Edi
         yield Edit(holder.items[last].end, holder.items[last].end, ",")
 
 
-def _with_blank_line(source: bytes, start: int, end: int) -> Edit:
+def with_blank_line(source: bytes, start: int, end: int) -> Edit:
     line_start = source.rfind(b"\n", 0, start) + 1
     line_end = source.find(b"\n", end) + 1 or len(source)
     if source[line_start:start].strip() or source[end:line_end].strip():

@@ -22,12 +22,18 @@ def plan_of(pile: ProsePile, subjects: Subjects, model: Model, procedure: Proced
     def estimate(number: int, *, largest: bool) -> Estimate:
         return estimate_calls([(call, number / len(calls)) for call in calls], largest=largest)
 
-    notes = [f"The pile is {', '.join(file.shown for file in pile.files)}."]
-    if checks := dict.fromkeys(probe.task.check for probe in probes if probe.task and probe.task.check):
-        notes.append(f"After a task, its check is run in the copy: {'; '.join(checks)}")
-    if any(probe.task for probe in probes):
-        notes += model.card.task_notes
-        notes.append("The tokens of a task are a guess, since the agent chooses how long it works.")
     subject = f"{probed:,} of {count(len(subjects.rules), 'rule')}, with {count(len(probes), 'probe')}"
     estimates = estimate(expected, largest=False), estimate(largest, largest=True)
-    return Plan(subject, (model.card,), *estimates, tuple(notes), warnings=subjects.warnings)
+    notes = plan_notes(pile, subjects, model)
+    return Plan(subject, (model.card,), *estimates, notes, warnings=subjects.warnings)
+
+
+def plan_notes(pile: ProsePile, subjects: Subjects, model: Model) -> tuple[str, ...]:
+    notes = [f"The pile is {', '.join(file.shown for file in pile.files)}."]
+    tasks = [probe.task for probe in subjects.probes.values() if probe.task]
+    if checks := dict.fromkeys(task.check for task in tasks if task.check):
+        notes.append(f"After a task, its check is run in the copy: {'; '.join(checks)}")
+    if tasks:
+        notes += model.card.task_notes
+        notes.append("The tokens of a task are a guess, since the agent chooses how long it works.")
+    return tuple(notes)

@@ -1,0 +1,1 @@
+"""A diff of the rules that can go, tested as a whole."""
