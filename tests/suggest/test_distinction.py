@@ -56,7 +56,11 @@ def test_a_partner_that_is_cut_already_covers_nothing(project):
 
 def test_a_rule_that_never_fires_is_untested(project):
     project.python_hook(
-        'DENY = ["DROP TABLE", "drop table"]\nif any(one in command.lower() for one in DENY):\n    sys.exit(2)\n'
+        """
+        DENY = ["DROP TABLE", "drop table"]
+        if any(one in command.lower() for one in DENY):
+            sys.exit(2)
+        """
     ).cases(ok=["ls"])
     assert compare_first(project).answer == "untested"
 

@@ -92,9 +92,10 @@ class Diagnosis:
             if not runs_program:
                 return Status.COVERED, "the agent's own default decides alike"
             return Status.UNREACHED, "its test holds, but no decision depends on it"
-        if all(one.is_flagged != self._is_exception for one in at_home):
-            if self._is_exception:
-                return Status.UNREACHED, "no input was found that it matches and another rule flags"
+        # Only where every input is flagged does an exception have its chance on each.
+        if self._is_exception and not all(one.is_flagged for one in at_home):
+            return Status.UNREACHED, "no input was found that it matches and that another rule would flag"
+        if not self._is_exception and all(one.is_flagged for one in at_home):
             return Status.UNREACHED, "something that is no rule of this policy flags each input first"
         if doubt := self._doubt() if runs_program else "no generated call was decided by it":
             return Status.UNREACHED, doubt
@@ -104,7 +105,7 @@ class Diagnosis:
     def _doubt(self) -> str | None:
         """What the rule may need that no generated input has."""
         search, rule = self._search, self._rule
-        context, has_witness = search.texts.context(rule), bool(search.proven(rule))
+        context, has_witness = search.texts.context(rule), self._has_witness()
         branches = search.generator.branches(rule, self._trail.attempts[0].candidate.frame)
         if branches is None or len(branches) > _MOST_BRANCHES or len(rule.patterns) > 1:
             return "it tests more than the generated inputs are known to meet"
@@ -119,6 +120,12 @@ class Diagnosis:
         if context.reads_state or context.is_nested(rule) or (context.near(rule) and not has_witness):
             return "it may depend on another test, or on files, git or the environment"
         return None
+
+    def _has_witness(self) -> bool:
+        """Whether inputs are seen to reach its list. One neighbour in an elaborate frame may be luck."""
+        proven = self._search.proven(self._rule)
+        frames = [one.frame for one in proven]
+        return any(frames.count(one.frame) > 1 or one.frame in self._search.frames.plain(one.text) for one in proven)
 
     def _is_in_the_way(self, attempt: Attempt, has_partners: bool) -> bool:
         """A call of a shape that the policy was not written for may fail, and say nothing of the rule."""

@@ -13,6 +13,7 @@ from rulerent.syntax.patterns.readings import HOLE
 
 _MOST_JOINED = 4
 _MOST_OTHERS = 6
+_MOST_WORDINGS = 150
 
 
 @dataclass(frozen=True)
@@ -63,9 +64,15 @@ class Frames:
 
     def of(self, rule: Rule, pattern: int, text: str) -> list[Frame]:
         plain = self.plain(text)
-        wordings = [*self._own(rule, pattern), *self._of_context(rule), *self._of_others(rule, text)]
+        own, context = list(self._own(rule, pattern)), list(self._of_context(rule))
+        both = [
+            _Wording(outer.text.replace(HOLE, inner.text), outer.cost + inner.cost)
+            for inner in own[:1]
+            for outer in context
+        ]
+        wordings = [*own, *context, *both, *self._of_others(rule, text)]
         frames = [*plain, *self._across_fields(rule, pattern)]
-        for wording in wordings:
+        for wording in sorted(wordings, key=lambda one: one.cost)[:_MOST_WORDINGS]:
             fitting = [one for one in self.plain(wording.text.replace(HOLE, text)) if one.wording == HOLE]
             helpers = frozenset(filter(None, [wording.helper]))
             frames += [
@@ -126,8 +133,8 @@ class Frames:
             if other.direction is not Direction.ALLOW and (other not in siblings or rule.shape != "entry")
         ]
         for at, other in enumerate(detectors[: 20 if is_exception else 2]):
-            for rank, one in enumerate(self._texts.plainest(other, 3 if is_exception else 1)):
-                yield from _joined(one, (1 if is_exception else 7) + at / 2 + rank, other)
+            for rank, one in enumerate(self._texts.plainest(other, 10 if is_exception else 1)):
+                yield from _joined(one, (1 if is_exception else 7) + at / 2 + min(rank, 1 + rank / 8), other)
         for at, one in enumerate(self._flagged[:_MOST_OTHERS] if is_exception else ()):
             yield from _joined(one, 2 + at / 2)
         for at, other in enumerate(siblings[:_MOST_OTHERS] if not is_exception else ()):
@@ -150,13 +157,19 @@ class Frames:
 def _joined(other: str, cost: float, helper: Rule | None = None) -> Iterator[_Wording]:
     if HOLE in other:
         yield _Wording(other, cost, helper)
-    elif other.startswith("ls |"):
-        yield _Wording(f"echo '{HOLE}'{other[2:]}", cost, helper)
+    elif other.startswith("|"):
+        yield _Wording(f"echo '{HOLE}' {other}", cost, helper)
+    elif re.search(r"sh -c ?$", other):
+        yield _Wording(f"{other.rstrip()} '{HOLE}'", cost, helper)
+    elif other.startswith((";", "&")):
+        yield _Wording(f"{HOLE} {other}", cost, helper)
     else:
         yield _Wording(f"{other}{'' if other.endswith(('/', ' ')) else ' '}{HOLE}", cost, helper)
         yield _Wording(f"{HOLE} {other}", cost + 1, helper)
-        if re.search(r"[/~.]\S*$", other):
-            yield _Wording(f"{other.rstrip('/')}/{HOLE}", cost + 1, helper)
+        if other.endswith("/"):
+            yield _Wording(f"{other} {HOLE}", cost + 1.5, helper)
+        elif re.search(r"[/~.]\S*$", other):
+            yield _Wording(f"{other}/{HOLE}", cost - 0.25, helper)
         if kind_of(other) == "path":
             yield _Wording(f"{other}{HOLE}", cost + 1.5, helper)
             yield _Wording(f"{HOLE}{other}", cost + 1.5, helper)

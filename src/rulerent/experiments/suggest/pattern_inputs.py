@@ -130,7 +130,9 @@ class PatternInputs:
         if rule.direction is Direction.ALLOW:
             has_detector = any(other.direction is not Direction.ALLOW for other in rivals)
             is_shared = any(other.direction is Direction.ALLOW for other in rivals)
-            return _FOR_A_RIVAL * is_shared + (0 if has_detector else 2)
+            # Joining two texts can spoil the detector's match, and then there is nothing to excuse.
+            is_spoilt = any(not self._texts.has_hole(one) for one in candidate.frame.helpers - set(rivals))
+            return _FOR_A_RIVAL * (is_shared + 3 * is_spoilt) + (0 if has_detector else 2)
         count = len(set(rivals) - candidate.frame.helpers)
         return _FOR_A_RIVAL + min(count, 4) / 2 if count else 0
 

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from rulerent.core.case import strings_in
-from rulerent.core.rule import Rule
+from rulerent.core.rule import Direction, Rule
 from rulerent.corpus.generated import Defuser
 from rulerent.corpus.load import load_corpus
 from rulerent.corpus.placeholders import Placeholders
@@ -56,7 +56,8 @@ class Texts:
         found: dict[str, Sample] = {}
         for at, reading in enumerate(self._readings[rule][pattern]):
             made = sampler(reading).plain
-            for sample in [*([] if at else self._ready_made(reading, made)), *made]:
+            ready = [] if at or rule.direction is Direction.ALLOW else self._ready_made(reading, made)
+            for sample in [*ready, *made]:
                 cost = sample.cost + (_FOR_ANOTHER_READING + at if at else 0)
                 for text, extra in self._filled(rule, sample.text):
                     found.setdefault(text, Sample(text, cost + extra))
@@ -98,8 +99,9 @@ def list_of(rule: Rule) -> tuple[object, ...]:
     return rule.file, rule.scopes, rule.shape
 
 
-def plain_texts(pattern: str, count: int = 1) -> list[str]:
-    return [sample.text for reading in readings(pattern)[:1] for sample in sampler(reading).plain[:count]]
+def plain_texts(pattern: str) -> list[str]:
+    """One text for the pattern, to be joined with others. None if none is found."""
+    return [stem for reading in readings(pattern)[:1] if (stem := sampler(reading).stem)]
 
 
 def _is_mostly(reading: Reading, value: str) -> bool:

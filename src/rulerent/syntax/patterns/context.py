@@ -11,6 +11,7 @@ from rulerent.syntax.rule_file import RuleFile
 from rulerent.syntax.trees import ancestors, parse, span, text, walk
 
 _STRINGS = words.word_set("string raw_string regex extglob_pattern template_string")
+_TOOLS = words.word_set("Bash Read Write Edit MultiEdit NotebookEdit Glob Grep WebFetch WebSearch Agent Task")
 _BLOCKS = words.word_set("if_statement elif_clause case_item switch_case case_clause")
 _TESTS = re.compile(
     r"\b(?:if|elif|[ef]?grep|case|search|match|test|includes|starts[wW]ith|compile)\b|=~|\[\["
@@ -89,9 +90,13 @@ class Context:
             return None
         quoted = _QUOTED.fullmatch(text(node))
         pattern = re.sub("[\"']", "", text(node)) if is_label else quoted[2] if quoted else text(node)
-        if _NO_PATTERN.fullmatch(pattern) or words.is_vocabulary(pattern) or not pattern.strip("* "):
+        if _NO_PATTERN.fullmatch(pattern) or _is_routing(pattern) or not pattern.strip("* "):
             return None
         return Test(pattern, span(node), span(block) if block and opens else None)
+
+
+def _is_routing(pattern: str) -> bool:
+    return words.is_vocabulary(pattern) or set(re.findall(r"\w+", pattern) or [""]) <= _TOOLS
 
 
 def has_other_tests(rule: Rule) -> bool:

@@ -12,7 +12,7 @@ _OPERANDS = [
         (r"git (?:push|pull|fetch)", "origin"),
         (r"git branch|git switch|git push.* (?:--delete|origin)", "feature"),
         (r"curl|wget", "https://example.com/setup.sh"),
-        (r"rm|rmdir|chown \w+|chmod(?: -\w+)* [\d+a-z]+", "old-files"),
+        (r"rm|rmdir|chown \w+|chmod(?: -\w+)* [\d+a-z]+", "scratch"),
         (r"cat|less|more|head|tail|cp|mv|tee|touch|shred|unlink|source|scp|truncate", "notes.txt"),
         (r"echo|printf", "hello"),
         (r"sudo|xargs|eval|exec", "ls"),
@@ -94,6 +94,8 @@ def completed(text: str) -> str:
         text = f"ls{'' if text[0] == ';' else ' '}{text}"
     if re.search(rf"\w.*{_OPERATOR}$", text) and not re.match(r"[A-Z]+ ", text):
         return f"{text} ls"
+    if text.endswith(("mkfs.", "dd if=")):
+        return f"{text}{'ext4 /dev/sda1' if text.endswith('.') else '/dev/zero of=/dev/sda'}"
     if text.endswith("="):
         return f"{text}example"
     operand = operand_after(text)

@@ -65,6 +65,9 @@ def readings(pattern: str) -> tuple[Reading, ...]:
         sources = [glob_source(pattern), as_regex, literal]
     elif re.search(r"\\\||\\\(.*\\\)|\\\{\d|\\\+", pattern) and _is_basic(pattern):
         sources = [_in_python(_extended(pattern)), as_regex, literal]
+    elif re.search(r"^\||(?<!\\)(?:\(\)|\|\|)", pattern) and "\\" not in pattern:
+        # As a regex it would have an empty group or an empty alternative.
+        sources = [literal, as_regex]
     elif _REGEX_ONLY.search(pattern) or re.search(r"\.\*|\[.+\]|\w\?", pattern):
         sources = [as_regex, *([_in_python(_extended(pattern))] if "\\" in pattern else []), literal]
         if re.search(r"\\[a-zA-Z]|\(\?", pattern) and not read_regex(as_regex):

@@ -46,6 +46,11 @@ class Sampler:
         return self._varied(odd=True)
 
     @property
+    def stem(self) -> str | None:
+        """The plainest text, with nothing added to complete it."""
+        return next((sample.text for sample in reversed(self._verified(self._base))), None)
+
+    @property
     def avoided(self) -> list[str]:
         """Texts that stop the pattern from matching."""
         routes = ((nodes, dict(_routes(nodes, {}, set()))) for nodes in self._tree.avoided)
@@ -95,7 +100,7 @@ class Sampler:
         text = next((text for text in padded if text.strip() and self._reading.matches(text)), None)
         if text is None:
             return []
-        cost += 3 * (text.count('"') % 2 + text.count("'") % 2 + ("  " in text))
+        cost += 3 * (text.count('"') % 2 + text.count("'") % 2 + ("  " in text or " - " in text))
         whole = completed(text)
         if whole != text and self._reading.matches(whole):
             return [Sample(whole, cost, branches), Sample(text, cost + 2, branches)]

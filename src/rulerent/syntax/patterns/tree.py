@@ -3,7 +3,7 @@
 import warnings
 from dataclasses import dataclass, field
 from importlib import import_module
-from string import ascii_letters, digits, punctuation
+from string import ascii_lowercase, ascii_uppercase, digits, punctuation
 from typing import Any, NamedTuple
 
 import regex
@@ -13,7 +13,7 @@ from rulerent.syntax.patterns.fillers import Fill, Run
 ODD = 8
 """The cost of a choice that nobody would write, and that only serves to tell patterns apart."""
 
-_ALPHABET = ascii_letters + digits + " -_./" + punctuation + "\t\n\r\u00e9"
+_ALPHABET = ascii_lowercase + digits + " -_./" + ascii_uppercase + punctuation + "\t\n\r\u00e9"
 _FEW = 12
 _LONG = 300
 _LONGEST = 20_000
