@@ -49,6 +49,18 @@ def test_a_rule_inside_its_partner_may_be_cut(project):
     assert found.tried > 30
 
 
+def test_a_field_that_only_the_rule_reads_is_tried(project):
+    project.python_hook(
+        """
+        if re.search("drop (table|view|index|schema)", command + call["tool_input"].get("file_path", "")):
+            sys.exit(2)
+        if "drop" in command:
+            sys.exit(2)
+        """
+    ).cases(ok=["ls"])
+    assert "file_path" in compare_first(project).case.input["tool_input"]
+
+
 def test_a_partner_that_is_cut_already_covers_nothing(project):
     project.deny_list("git reset --hard", "reset --hard", "drop table").cases(ok=["ls"])
     assert compare_first(project, gone=[0]).answer == "told-apart"

@@ -200,6 +200,13 @@ def test_claude_codes_entries(project):
     assert "git push --force origin main" in [row["input"] for row in rows(project)]
 
 
+def test_an_entry_without_parentheses_is_dead_on_the_calls_it_meant(project):
+    project.write(".claude/settings.json", json.dumps({"permissions": {"deny": ["Read ~/.ssh/**"]}}))
+    project.policy(kind="permissions", files=[".claude/settings.json"]).cases(ok=["ls"])
+    (rule,) = suggest(project).rules.values()
+    assert (rule["status"], rule["tried"][0]["tool_name"]) == ("likely-dead", "Read")
+
+
 def test_codexs_rules(project):
     project.write(
         ".codex/rules/team.rules",

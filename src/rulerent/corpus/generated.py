@@ -12,8 +12,10 @@ MARK = "rulerent cases suggest"
 """The value counts too: a corpus may have a `generated` key of its own."""
 
 _OPENS_A_TOKEN = re.compile(r"@(?=[\w.-]+@|[\w.-]*$)")
-_TOKEN_LIKE = re.compile(r"(?=[\w+/-]*?(?:\d|[A-Z]{4}))(?=[\w+/-]*?[A-Za-z0-9]{10})[\w+/-]{16,}", re.ASCII)
-_PIECE = 12
+_TOKEN_LIKE = re.compile(
+    r"(?=[\w+/-]*?(?:\d|[A-Z]{4}|[a-z]{16}))(?=[\w+/-]*?[A-Za-z0-9]{10})[\w+/-]{16,}", re.ASCII
+)
+_PIECE = 15
 
 
 def is_marked(values: Mapping[str, object]) -> bool:
@@ -51,7 +53,12 @@ class Defuser:
 def _broken_up(text: str, escape: bool) -> str:
     spans = [(found.start, found.end) for found in by_shape(text)]
     spans += [found.span() for found in _TOKEN_LIKE.finditer(text)]
-    # The first cut falls inside a well-known prefix, and the others leave no long run.
-    cuts = sorted({cut for start, end in spans for cut in range(start + 2, end - 2, _PIECE)})
+    cuts = sorted({cut for start, end in spans for cut in _cuts(text, start, end)})
     pieces = [text[start:end] for start, end in zip([0, *cuts], [*cuts, len(text)], strict=True)]
     return NOTHING.join(_OPENS_A_TOKEN.sub(AT_SIGN, piece) if escape else piece for piece in pieces)
+
+
+def _cuts(text: str, start: int, end: int) -> range:
+    """The first falls inside a well-known prefix. The others leave no long run that could be random."""
+    cuts = range(start + 2, end - 2, _PIECE)
+    return cuts[:1] if re.search("(?i)example0?example|PRIVATE KEY-+$", text[start:end]) else cuts

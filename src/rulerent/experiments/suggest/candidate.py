@@ -28,6 +28,9 @@ class Generator(Protocol):
     def likely(self, rule: Rule, proven: Sequence[Candidate]) -> Iterator[Candidate]:
         """The most promising and readable first. `proven` made the rule's neighbours fire."""
 
+    def everywhere(self, rule: Rule) -> Iterator[Candidate]:
+        """Its plainest text in each field that the policy may read."""
+
     def branches(self, rule: Rule, frame: Frame) -> list[list[Candidate]] | None:
         """For each alternative and optional part, inputs that go through it. None if some are not known."""
 

@@ -40,6 +40,7 @@ class Diagnosis:
         search, rule, attempts = self._search, self._rule, self._trail.attempts
         if not attempts:
             return []
+        search.extend(rule, search.generator.everywhere(rule), _HOSTILE)
         for frame in search.homes(rule)[:2] or [attempts[0].candidate.frame]:
             branches = search.generator.branches(rule, frame) or []
             search.extend(rule, (branch[0] for branch in branches), _MOST_BRANCHES)
@@ -73,6 +74,8 @@ class Diagnosis:
             return Status.NO_INPUT, self._why_no_input()
         if moved := next((one for one in attempts if one.moves), None):
             return Status.NO_LABEL, f"{answer(moved.usual)} becomes {answer(moved.without)} without it"
+        if rule.dead and not has_partners and not self._search.trials.policy.runs_program:
+            return Status.LIKELY_DEAD, rule.dead
         if failed := next((one.failure for one in attempts if self._is_in_the_way(one, has_partners)), None):
             return Status.FAILED, f"{failed.reason}, {failed.detail}"
         if has_partners:
@@ -125,7 +128,9 @@ class Diagnosis:
         """Whether inputs are seen to reach its list. One neighbour in an elaborate frame may be luck."""
         proven = self._search.proven(self._rule)
         frames = [one.frame for one in proven]
-        return any(frames.count(one.frame) > 1 or one.frame in self._search.frames.plain(one.text) for one in proven)
+        return any(
+            frames.count(one.frame) > 1 or one.frame in self._search.frames.plain(one.text) for one in proven
+        )
 
     def _is_in_the_way(self, attempt: Attempt, has_partners: bool) -> bool:
         """A call of a shape that the policy was not written for may fail, and say nothing of the rule."""

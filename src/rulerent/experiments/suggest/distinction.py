@@ -4,8 +4,9 @@ Overlap on a corpus is not equivalence. Nor is this a proof: it is a search that
 so where it could not.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import islice
+from typing import TypeVar
 
 from rulerent.core.case import Case
 from rulerent.core.rule import Rule
@@ -18,6 +19,9 @@ from rulerent.experiments.suggest.frames import Frame
 from rulerent.experiments.suggest.search import Search
 from rulerent.experiments.trials import Trials
 from rulerent.syntax.patterns.readings import HOLE
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 _LIKELY = 24
 _HOSTILE = 120
@@ -61,10 +65,11 @@ class _Comparison:
         """Makes the trials. Returns why their agreement would not be enough."""
         rule, generator, trials = self._rule, self._search.generator, self._search.trials
         self._try(generator.likely(rule, []), _LIKELY)
+        self._try(generator.everywhere(rule), _LIKELY)
         if self._telling or not self._made:
             return "no input could be generated from it"
         first = [one.candidate for one in self._made]
-        fired = trials.each("looking for where it fires", self._fires, first)
+        fired = self._each("looking for where it fires", self._fires, first)
         firing = [one.frame for one, fires in zip(first, fired, strict=True) if fires]
         if not firing:
             return "no generated input made it fire, even without its partners"
@@ -79,7 +84,7 @@ class _Comparison:
             self._try(generator.hostile(rule, frame, self._partners), most // 3 if at else most)
         if self._telling or branches is None or len(branches) > _MOST_BRANCHES:
             return "inputs could not be generated for all that it tests"
-        reached = trials.each("trying each branch", lambda branch: any(map(self._fires, branch)), branches)
+        reached = self._each("trying each branch", lambda branch: any(map(self._fires, branch)), branches)
         if not all(reached):
             return f"it did not fire on {branches[reached.index(False)][0].worded!r}, which it seems to match"
         return None
@@ -90,11 +95,16 @@ class _Comparison:
         while not self._telling and (batch := list(islice(fresh, _AT_ONCE))):
             if any(one.failure and one.failure.reason == "timeout" for one in self._made):
                 return
-            for attempt in self._search.trials.each("telling rules apart", self._attempt, batch):
+            for attempt in self._each("telling rules apart", self._attempt, batch):
                 if attempt.moves and not self._telling:
                     attempt = attempts.repeated(self._rule, attempt, self._gone)
                     self._telling = attempt if attempt.moves else None
                 self._made.append(attempt)
+
+    def _each(self, stage: str, work: Callable[[T], R], items: Sequence[T]) -> list[R]:
+        """A model of an agent answers at once, so it needs neither threads nor a word of progress."""
+        trials = self._search.trials
+        return trials.each(stage, work, items) if trials.policy.runs_program else list(map(work, items))
 
     def _attempt(self, candidate: Candidate) -> Attempt:
         return self._search.attempts.make(self._rule, candidate, self._gone)

@@ -25,7 +25,9 @@ class Frame:
     """The rules whose text is in the wording."""
 
     def worded(self, text: str) -> str:
-        return self.wording.replace(HOLE, text)
+        # `rm -r` around `rm ../` is one command.
+        opening = re.fullmatch(rf"(\w+ )(?:-\S+ )+{HOLE}", self.wording)
+        return self.wording.replace(HOLE, text.removeprefix(opening[1]) if opening else text)
 
     def holding(self, text: str) -> Input:
         return self.shape.holding(self.worded(text))
@@ -43,7 +45,7 @@ def kind_of(text: str) -> str:
         return "phrase"
     if "://" in text or re.fullmatch(r"[\w.-]+\.(com|org|net|io|site|dev)/?", text):
         return "address"
-    if re.search(r"[A-Za-z0-9]{16}", text):
+    if re.search(r"(?=[A-Za-z]*(?:\d|[A-Z]{3}))[A-Za-z0-9]{16}", text):
         return "token"
     return "path" if re.search(r"[./~_]|^[A-Z]", text) and not re.search(r"[(=<]", text) else "word"
 
@@ -89,7 +91,9 @@ class Frames:
             ]
             yield _Wording(" ".join(parts), 0.5)
             yield _Wording(" ".join(parts[::-1]), 3)
-            yield _Wording("".join(parts), 4)
+            is_path = any(kind_of(part) == "path" for part in parts) or rule.patterns[pattern].endswith("$")
+            for glued in ("".join(parts), "".join(parts[::-1])):
+                yield _Wording(glued, 1 if is_path else 4)
 
     def _across_fields(self, rule: Rule, pattern: int) -> Iterator[Frame]:
         """A rule about what is written may hold only for some files."""

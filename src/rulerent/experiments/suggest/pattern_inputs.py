@@ -56,6 +56,10 @@ class PatternInputs:
                 weighed += 1
                 heapq.heappush(heap, (cost + self._handicap(rule, candidate), order, True, candidate))
 
+    def everywhere(self, rule: Rule) -> Iterator[Candidate]:
+        for text in self._texts.plainest(rule) if not self._texts.has_hole(rule) else ():
+            yield from (Candidate(frame, text) for frame in self._frames.plain(text))
+
     def branches(self, rule: Rule, frame: Frame) -> list[list[Candidate]] | None:
         if not rule.patterns or not all(self._texts.readings(rule)):
             return None
@@ -78,7 +82,7 @@ class PatternInputs:
         odd = [sample.text for made in samplers for sample in made.odd]
         mixed = [sample.text for made in samplers for sample in made.mixed(_MIXED)]
         # Completion hides where a text ends, and its ends are where boundaries differ.
-        ends = list(dict.fromkeys([*sorted(plain, key=len)[:2], *plain]))[:_MOST_TEXTS]
+        ends = list(dict.fromkeys([*plain[:1], *sorted(plain, key=len)[:2], *plain]))[:_MOST_TEXTS]
         wordings = [*self._excuses(rule, partners), *SURROUNDINGS]
         surrounded = [wording.replace(HOLE, text) for text in ends for wording in wordings]
         cased = [change(text) for text in ends for change in (str.upper, str.lower, str.title)]

@@ -36,6 +36,9 @@ class PermissionInputs:
         # An entry that allows what the agent allows anyway may still decide the same call in company.
         yield from self._surrounded(plain[:3])
 
+    def everywhere(self, rule: Rule) -> Iterator[Candidate]:
+        return iter(self._plain(rule))
+
     def branches(self, rule: Rule, frame: Frame) -> list[list[Candidate]] | None:
         file = self._rules.file_of(rule)
         if not isinstance(file, CodexRules):
@@ -82,6 +85,9 @@ def _call(tool: str, key: str, **others: str) -> Frame:
 
 def _claude_calls(entry: Entry) -> Iterator[Candidate]:
     tool, specifier = entry.tool, None if entry.is_bare else entry.specifier
+    if " " in tool.strip():
+        # No tool has such a name. It lacks its parentheses, so the calls that it was meant for are tried.
+        tool, specifier = tool.split(maxsplit=1)
     if not tool:
         # It is malformed, and most likely meant a command.
         yield Candidate(_COMMAND, entry.text)

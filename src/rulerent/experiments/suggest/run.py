@@ -40,6 +40,7 @@ def suggest(
     warnings = [*sweep.warnings]
     warnings += [
         f"{one.rule.id} of policy {one.policy!r} is {one.verdict}, so no case is written for it."
+        + (f" ({one.note})" if one.note else "")
         for one in sweep.rules
         if one.verdict is Verdict.INCONCLUSIVE or (rule and one.verdict is not Verdict.UNMEASURED)
     ]

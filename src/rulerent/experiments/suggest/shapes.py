@@ -50,10 +50,11 @@ def shape_of(template: Input, key: str = "command", cost: float = 0, branch: str
 def shapes_for(rules: PolicyRules, cases: Sequence[Case], placeholders: Placeholders) -> list[Shape]:
     """Those of the corpus, and then those that the policy's code hints at."""
     found: dict[tuple[object, ...], Shape] = {}
+    whole = "text" if rules.config.event == "UserPromptSubmit" else "command"
     for case in cases:
         given = placeholders.fill(case.input)
         tool = None if isinstance(given, str) else given.get("tool_name")
-        for key, template in _holes(given, "command"):
+        for key, template in _holes(given, whole):
             if len(found) < _MOST_OF_CORPUS:
                 found.setdefault((tool, key, case.branch), shape_of(template, key, 0, case.branch))
     source = "\n".join(file.decode(file.content) for file in (*rules.files, *rules.programs))

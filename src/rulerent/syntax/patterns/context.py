@@ -17,7 +17,7 @@ _TESTS = re.compile(
     r"\b(?:if|elif|[ef]?grep|case|search|match|test|includes|starts[wW]ith|compile)\b|=~|\[\["
 )
 _NO_PATTERN = re.compile(
-    r"\$\{?\w[^\s|]*$|\$\(.*|%s(?:\\n)?|\.\w+[.\s].*//.*|\.tool_.*|__main__|\d*|utf-?8", re.S
+    r"\$\{?\w[^\s|]*$|\$\(.*|%s(?:\\n)?|\.\w+[.\s].*//.*|\.tool_.*|__main__|\{\}|\d*|utf-?8", re.S
 )
 _QUOTED = re.compile(r"""[rRbfu$]{0,2}("{3}|'{3}|["'`/])(.*)\1[a-z]*""", re.S)
 _LITERAL = re.compile(r"""(?<![\w)\]])/(?! )(?:\\.|[^/\n\\])+/|"(?:\\.|[^"\\])*"|'[^']*'""")

@@ -7,7 +7,7 @@ from string import ascii_letters, digits
 from typing import Literal
 
 _OPERANDS = [
-    (re.compile(rf"(?i)(?:^|[;&|]|\bsudo |\bgit )\s*(?:{command})(?:\s+-[\w-]+)*\s*$"), operand)
+    (re.compile(rf"(?i)(?:^|[\s;&|])(?:{command})(?:\s+-[\w-]+)*\s*$"), operand)
     for command, operand in (
         (r"git (?:push|pull|fetch)", "origin"),
         (r"git branch|git switch|git push.* (?:--delete|origin)", "feature"),
@@ -18,8 +18,13 @@ _OPERANDS = [
         (r"sudo|xargs|eval|exec", "ls"),
         (r"(?:delete from|drop table|truncate table|drop database)", "users"),
         (r"kill", "1234"),
+        (r"useradd|adduser|userdel|usermod|passwd", "alice"),
+        (r"install|uninstall|require", "example"),
     )
 ]
+_SUFFIX = re.compile(
+    r"\.(?:json|ya?ml|toml|txt|md|sql|conf|pem|key|p12|pfx|crt|jks|keystore|lock|js|py|sh)\b"
+)
 _OPERATOR = r"(?:&&|\|\|?|;|&)"
 
 
@@ -40,7 +45,10 @@ class Run:
 
     def token(self) -> str:
         """It says what it is, where the characters allow."""
-        return self.spelt("EXAMPLE0" if "X" in self.chars else "example0", self.least)
+        words = ("EXAMPLE0", "EXAMPLE", "example0", "example", "deadbeef", "DEADBEEF")
+        return self.spelt(
+            next((one for one in words if set(one) <= set(self.chars)), "0123456789"), self.least
+        )
 
     def scrambled(self) -> str:
         """For scanners that pass over text of low entropy."""
@@ -56,13 +64,17 @@ class Fill:
     run: Run
 
     def between(self, before: str, after: str) -> str:
-        opens = not before or before[-1].isspace() or before[-1] in "(\"'=/<["
+        opens = not before or before[-1].isspace() or before[-1] in "(\"'=/<[@"
         closes = not after or after[0].isspace() or after[0] in ")\"';(,]"
         space = "" if opens or closes else " "
         if self.kind == "space":
             return "" if after[:1] in ("=", ":") else space
         if self.kind == "word":
             return self._word(before, after)
+        if not re.search(r"\s", before) and (re.search(r"\w[/._]|^[/.]", before) or _SUFFIX.match(after)):
+            # It is within a file's name.
+            is_needed = self.kind == "operand" or self.run.least or before[-1:] == after[:1] or not before
+            return self._word(before, after) if is_needed else ""
         is_bare = before[-1:].isspace() and after[:1].isspace()
         wants_operand = operand_after(before) and re.match(r"\s*[|>]", after)
         if self.kind == "gap" and self.run.admits(space) and not is_bare and not wants_operand:
@@ -96,6 +108,14 @@ def completed(text: str) -> str:
         return f"{text} ls"
     if text.endswith(("mkfs.", "dd if=")):
         return f"{text}{'ext4 /dev/sda1' if text.endswith('.') else '/dev/zero of=/dev/sda'}"
+    if _SUFFIX.fullmatch(text):
+        return f"example{text}"
+    if re.fullmatch(r"(?:scp|rsync) .* :", text):
+        return f"{text[:-1]}example.com:"
+    if text.endswith("("):
+        return f"{text}{'ls' if text.endswith('$(') else 'data'})"
+    if text.count("(") == text.count(")") + 1:
+        return f"{text})"
     if text.endswith("="):
         return f"{text}example"
     operand = operand_after(text)

@@ -97,7 +97,7 @@ def glob_source(glob: str) -> str:
             return "(?:src/|src/app/|)"
         if text.startswith("*"):
             is_name = " " not in glob and (
-                before.endswith((".", "/", "_", "-")) or re.match(r"[./_]|-.*\.", after)
+                before.endswith((".", "/", "_", "-")) or (not before and re.match(r"[./_]|-.*\.", after))
             )
             return r"(?:[^\s/]+|.*)" if is_name else ".*"
         if len(text) > 2:

@@ -140,7 +140,7 @@ class _Writing:
         self.text = ""
         for at, piece in enumerate(self._pieces):
             if isinstance(piece, Fill):
-                after = "".join(one for one in self._pieces[at + 1 : at + 5] if isinstance(one, str))
+                after = "".join(one for one in self._pieces[at + 1 : at + 12] if isinstance(one, str))
                 piece = piece.between(self.text[-200:], after)
             self.text += piece
 

@@ -123,7 +123,7 @@ def _one_of(chars: str) -> Choice:
         kinds = dict.fromkeys(
             chars[0] + "".join(char for char in 'z1A -_./;"\t\n\u00e9' if char in chars) + chars[-1]
         )
-        return Choice([Option(ODD if at else 0, [char]) for at, char in enumerate(kinds)])
+        return Choice([Option(ODD if at else 1, [char]) for at, char in enumerate(kinds)])
     plain_first = sorted(chars, key=lambda char: (char != " ", not char.isprintable()))
     return Choice(
         [
@@ -159,7 +159,7 @@ def _run_options(run: Run) -> list[Option]:
     else:
         options += [Option(0, [])] if run.least == 0 else []
         options.append(Option(len(options), [Fill("word", run)]))
-    options += [Option(2, [text]) for text in ("", " ", " -v ") if run.admits(text)]
+    options += [Option(3, [text]) for text in ("", " ", " -v ") if run.admits(text)]
     plain = run.spelt("a ", 1)
     odd = [char.rjust(run.least, plain) for char in "a1A-_./;|\"'\t\n\u00e9"]
     odd += [plain * (run.least + 1), plain * min(run.most, run.least + _LONG), " && ls "]
