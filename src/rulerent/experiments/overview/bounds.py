@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from rulerent.agents.launch import Launch
-from rulerent.agents.loading import disk
+from rulerent.agents.loading import disk, load_pile
 
 _PERSONAL_NAMES = ("CLAUDE.local.md", "settings.local.json")
 _PERSONAL_FOLDERS = (".claude", ".claude.json", ".codex", ".agents", ".gemini", ".cursor", ".copilot")
@@ -21,6 +21,11 @@ class Bounds:
         self._known: dict[Path, bool] = {}
         self._outside: set[Path] = set()
         self._personal: set[Path] = set()
+        # What a personal file imports is personal too. Only Claude Code has such files in a project.
+        for file in load_pile(launch, "claude-code").files:
+            if file.imported_by and not self.admits(file.imported_by):
+                self._known[file.path] = self._known[file.real] = False
+                self._personal.add(file.real)
 
     def admits(self, file: str | Path) -> bool:
         path = self._root / file

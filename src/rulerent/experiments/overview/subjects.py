@@ -1,8 +1,7 @@
 """The rules of a policy or of the pile, with the texts that they stand in."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from rulerent.agents.launch import Launch
 from rulerent.agents.loading import load_pile
@@ -43,7 +42,8 @@ def prose_subject(project: ProseProject, launch: Launch, receipts: Receipts, bou
     standings = prose_standings(project, receipts)
     texts = {
         file.shown: (file.source, _prose_spans(file, [one for one in standings if one.file == file.shown]))
-        for file in _admitted(project.pile.files, bounds)
+        for file in project.pile.files
+        if bounds.admits(file.path)
     }
     # A reply may quote any file that the model was given.
     given = [*project.pile.files, *load_pile(launch, project.pile.agent, keep_outside=True).files]
@@ -55,16 +55,6 @@ def prose_subject(project: ProseProject, launch: Launch, receipts: Receipts, bou
 
 def _may_be_sent(file: PileFile) -> bool:
     return not file.kind.listed and (file.loads is Loads.ALWAYS or file.imported_by is not None)
-
-
-def _admitted(files: Sequence[PileFile], bounds: Bounds) -> Iterator[PileFile]:
-    """What a personal file imports is personal too."""
-    barred: set[Path | None] = set()
-    for file in files:
-        if file.imported_by in barred or not bounds.admits(file.path):
-            barred.add(file.path)
-        else:
-            yield file
 
 
 def _policy_text(file: RuleFile, rules: Sequence[Rule]) -> tuple[str, Spans]:

@@ -12,7 +12,8 @@ from rulerent.core.finding import Finding, Place
 from rulerent.corpus.redaction import _secrets as secrets_in
 from rulerent.corpus.shapes import Found
 
-_ABSOLUTE = re.compile(r"(?<![\w.:/~@*…)}-])/(?:[^\s/'\"`]+/)+")
+_ABSOLUTE = re.compile(r"(?<![\w.:/~@*…<)}-])/(?:[\w.@+~-]+/)+")
+_AUTHORED = ("title", "claim", "limitations", "reason")
 
 
 class Veil:
@@ -60,15 +61,18 @@ class Veil:
             related=related and Place(related.file, related.line, self.text(related.text)),
         )
 
-    def record(self, value: Any) -> Any:
-        """With each plain string in it treated as a message."""
+    def record(self, value: Any, name: str = "") -> Any:
+        """Each plain string in it is a message, unless its field's `name` says that a person wrote it."""
         if is_dataclass(value) and not isinstance(value, type):
-            return replace(value, **{f.name: self.record(getattr(value, f.name)) for f in fields(value)})
+            names = (field.name for field in fields(value))
+            return replace(value, **{each: self.record(getattr(value, each), each) for each in names})
         if isinstance(value, Mapping):
             return {self.record(key): self.record(item) for key, item in value.items()}
         if type(value) is tuple:
-            return tuple(map(self.record, value))
-        return self.message(value) if type(value) is str else value
+            return tuple(self.record(item, name) for item in value)
+        if type(value) is str:
+            return self.text(value) if name in _AUTHORED else self.message(value)
+        return value
 
     def _without_folders(self, text: str) -> str:
         for pattern, name in sorted(self._folders, key=lambda each: -len(each[0].pattern)):

@@ -3,12 +3,13 @@
 import base64
 import hashlib
 import re
+from functools import cache
 from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from rulerent.core.overview import Overview, Status, tally
+from rulerent.core.overview import Overview, Status
 from rulerent.reports import overview_study, overview_words
 from rulerent.reports.html.rows import Keys, rows
 from rulerent.reports.html.token_map import token_map
@@ -21,6 +22,12 @@ _BLANK = frozenset("\u034f\u115f\u1160\u2800\u3164\uffa0")
 
 
 def html_report(overview: Overview) -> str:
+    assets = {name: _asset(f"page.{name}") for name in ("css", "js")}
+    return _environment().get_template("page.html").render(overview=overview, keys=Keys(overview), **assets)
+
+
+@cache
+def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -42,13 +49,10 @@ def html_report(overview: Overview) -> str:
         "study_words": result_words,
         "Status": Status,
         "count": count,
-        "tally": tally,
         "rows": rows,
         "token_map": token_map,
-        "keys": Keys(overview),
     }
-    assets = {name: _asset(f"page.{name}") for name in ("css", "js")}
-    return environment.get_template("page.html").render(overview=overview, **assets)
+    return environment
 
 
 def _asset(name: str) -> Markup:
