@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from rulerent.experiments.explanation import explain
     from rulerent.experiments.gate import gate_failures
     from rulerent.experiments.listing import list_rules
+    from rulerent.experiments.overview import overview
     from rulerent.experiments.probes.check import check_probes
     from rulerent.experiments.probes.draft import draft_probes
     from rulerent.experiments.prose.ablation import ablate_prose, plan_prose
@@ -44,6 +45,7 @@ __all__ = [
     "gate_failures",
     "list_rules",
     "new_study",
+    "overview",
     "plan_prose",
     "prune",
     "register_study",
@@ -72,6 +74,7 @@ _MODULES = {
     "gate_failures": "experiments.gate",
     "list_rules": "experiments.listing",
     "new_study": "experiments.study.starting",
+    "overview": "experiments.overview",
     "plan_prose": "experiments.prose.ablation",
     "prune": "experiments.pruning.run",
     "register_study": "experiments.study.registration",

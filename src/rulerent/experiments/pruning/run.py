@@ -94,10 +94,8 @@ class _Run:
         if unmeasured := [
             one for one in self._standings if one.probes and (one.is_expired or not one.receipt)
         ]:
-            self._warnings.append(
-                f"Probes without a current verdict: {count(len(unmeasured), 'rule')}. `rulerent ablate --prose` "
-                "measures them."
-            )
+            rules = count(len(unmeasured), "probed rule")
+            self._warnings.append(f"There is no current verdict for {rules}. Run `rulerent ablate --prose`.")
 
     def _verdicts(self, project: Project, policy: PolicyRules) -> dict[str, Receipt]:
         """From the last sweep, unless anything has changed since."""
