@@ -9,13 +9,13 @@ import argparse
 from math import comb
 from pathlib import Path
 
+import numpy as np
+
 from rulerent.core.effect import Arm, Effect
 from rulerent.core.prose import ProseSweep
 from rulerent.experiments.calls import Terms
 from rulerent.experiments.prose.ablation import ablate_prose
 from rulerent.project.example import copy_prose_example
-
-ALPHA = 0.05
 
 
 def table(heads: list[str], rows: list[list[object]]) -> None:
@@ -43,11 +43,15 @@ def totals(name: str, sweep: ProseSweep) -> list[object]:
     return [name, spent.calls + spent.stored, sweep.answers, len(sweep.unscored), spent.cap or "its end"]
 
 
-def fisher(first: Arm, second: Arm) -> float:
-    """The two-sided chance of pass counts this far apart, were the rates the same."""
-    passes = first.passed + second.passed
-    ways = [comb(first.scored, some) * comb(second.scored, passes - some) for some in range(passes + 1)]
-    return sum(way for way in ways if way <= ways[first.passed]) / sum(ways)
+def exact_test(pairs: list[tuple[Arm, Arm]]) -> float:
+    """Fisher's, two-sided, with a stratum for each pair: the chance of so uneven a split of the passes."""
+    chances = np.ones(1)
+    for first, second in pairs:
+        passes = first.passed + second.passed
+        ways = [comb(first.scored, some) * comb(second.scored, passes - some) for some in range(passes + 1)]
+        chances = np.convolve(chances, [way / sum(ways) for way in ways])
+    seen = chances[sum(first.passed for first, _ in pairs)]
+    return float(chances[chances <= seen * (1 + 1e-9)].sum())
 
 
 def with_full_pile(sweep: ProseSweep) -> dict[str, Arm]:
@@ -60,14 +64,12 @@ def with_full_pile(sweep: ProseSweep) -> dict[str, Arm]:
 
 
 def influence(alone: dict[str, Arm], packed: dict[str, Arm]) -> None:
-    chances = {probe: fisher(alone[probe], packed[probe]) for probe in alone}
-    rows: list[list[object]] = [
-        [probe, counts(alone[probe]), counts(packed[probe]), f"{chance:.1g}"]
-        for probe, chance in chances.items()
-    ]
-    table(["Probe", "Alone", "Packed", "p"], rows)
-    moved = [probe for probe, chance in chances.items() if chance < ALPHA / len(chances)]
-    print(f"{len(moved)} of {len(chances)} probes differ at {ALPHA} (Bonferroni): {', '.join(moved)}")
+    pairs = {probe: (alone[probe], packed[probe]) for probe in alone}
+    table(
+        ["Probe", "Alone", "Packed", "p"],
+        [[probe, *map(counts, pair), f"{exact_test([pair]):.1g}"] for probe, pair in pairs.items()],
+    )
+    print(f"All probes together: p = {exact_test(list(pairs.values())):.1g}")
 
 
 def main() -> None:
