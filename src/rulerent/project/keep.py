@@ -22,7 +22,7 @@ class Keep:
     def holds(self, policy: str | None, *names: str) -> bool:
         """`names` are a rule's id, and whatever else the user may call it by, such as an entry's text."""
         entries = (*self._everywhere, *self._within.get(policy, ()))
-        return any(name == entry or fnmatchcase(name, entry) for entry in entries for name in names)
+        return any(_names(entry, name) for entry in entries for name in names)
 
     def strays(self, known: dict[str | None, list[str]]) -> list[str]:
         """The entries that name none of these rules, which are by policy."""
@@ -32,5 +32,10 @@ class Keep:
             entry
             for entries, names in scopes
             for entry in entries
-            if not any(name == entry or fnmatchcase(name, entry) for name in names)
+            if not any(_names(entry, name) for name in names)
         ]
+
+
+def _names(entry: str, name: str) -> bool:
+    """`Bash(git *)` names that permission entry. Read as a glob, it would keep every later one for git."""
+    return name == entry or (not entry.endswith(")") and fnmatchcase(name, entry))

@@ -20,20 +20,21 @@ _SHAPES_MARKS = ("ask", "pass_if", "indeterminate_if", "borderline_if", "task", 
 
 def policy_bases(policy: PolicyRules, cases: Iterable[Case]) -> dict[str, Basis]:
     """By rule id."""
-    context = _hash(
+    context = short_hash(
         msgspec.to_builtins(msgspec.structs.replace(policy.config, keep=[])),
         [(file.path, _lines(file.decode(file.content))) for file in (*policy.files, *policy.programs)],
-        sorted(_hash(case.input, case.label, case.branch) for case in cases),
+        sorted(short_hash(case.input, case.label, case.branch) for case in cases),
     )
-    return {rule.id: Basis(_hash(_lines(rule.text)), context) for rule in policy.rules}
+    return {rule.id: Basis(short_hash(_lines(rule.text)), context) for rule in policy.rules}
 
 
 def prose_bases(
     pile: ProsePile, probes_of: dict[str, tuple[Probe, ...]], model: ModelConfig
 ) -> dict[str, Basis]:
     """By rule id."""
-    context = _hash([file.text for file in pile.variant(frozenset())])
-    settings = _hash([getattr(model, key) for key in _SHAPES_REPLIES]) if model.model else None
+    # Sorted, since the files of a folder of rules load in the file system's order.
+    context = short_hash(sorted(file.text for file in pile.variant(frozenset())))
+    settings = short_hash([getattr(model, key) for key in _SHAPES_REPLIES]) if model.model else None
     return {
         rule.id: Basis(_rule_hash(rule), context, _probes_hash(probes_of.get(rule.id, ())), settings)
         for rule in pile.rules
@@ -42,17 +43,17 @@ def prose_bases(
 
 def _rule_hash(rule: PileRule) -> str:
     """Wrapping a paragraph anew does not change what it says."""
-    return _hash(rule.text.split(), (rule.lead_in or "").split())
+    return short_hash(rule.text.split(), (rule.lead_in or "").split())
 
 
 def _probes_hash(probes: Sequence[Probe]) -> str | None:
-    each = (_hash({key: probe.written.get(key) for key in _SHAPES_MARKS}) for probe in probes)
-    return _hash(sorted(each)) if probes else None
+    each = (short_hash({key: probe.written.get(key) for key in _SHAPES_MARKS}) for probe in probes)
+    return short_hash(sorted(each)) if probes else None
 
 
 def _lines(text: str) -> list[str]:
     return [line.strip() for line in text.splitlines()]
 
 
-def _hash(*parts: object) -> str:
+def short_hash(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:12]

@@ -1,0 +1,37 @@
+name: rulerent gate
+description: Fails when an agent's config has grown or got worse since rulerent.lock was recorded.
+
+inputs:
+  directory:
+    description: The folder that holds rulerent.lock.
+    default: "."
+  python-version:
+    description: The Python that runs rulerent. Your hooks still get the job's own.
+    default: "3.12"
+
+runs:
+  using: composite
+  steps:
+    - id: python
+      uses: actions/setup-python@v5
+      with:
+        python-version: ${{ inputs.python-version }}
+        update-environment: false
+
+    # Values reach the scripts as variables, so that none is ever read as shell code.
+    - name: Install rulerent from this action's own checkout
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+        SOURCE: ${{ github.action_path }}
+      run: |
+        "$PYTHON" -I -m venv "$RUNNER_TEMP/rulerent"
+        "$RUNNER_TEMP/rulerent/bin/python" -I -m pip install --quiet --disable-pip-version-check \
+          --constraint "$SOURCE/constraints.txt" "$SOURCE"
+
+    - name: Check the config against rulerent.lock
+      shell: bash
+      env:
+        DIRECTORY: ${{ inputs.directory }}
+      run: |
+        "$RUNNER_TEMP/rulerent/bin/rulerent" gate -C="$DIRECTORY" --format github --summary "$GITHUB_STEP_SUMMARY"

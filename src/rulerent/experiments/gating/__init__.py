@@ -1,0 +1,1 @@
+"""Holds a project to its rulerent.lock."""

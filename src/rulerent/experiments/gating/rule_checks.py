@@ -1,0 +1,112 @@
+"""What the gate asks of each rule. The first check that fails is the one reported."""
+
+import json
+from collections.abc import Iterator, Sequence
+
+from rulerent.core.gate import Breach
+from rulerent.core.lock import EXCLUDED, NO_POLICY, LockedRule
+from rulerent.core.verdict import Verdict, advice
+from rulerent.experiments.gating.pairing import pair
+from rulerent.experiments.gating.sighting import Sighting
+from rulerent.project.keep import Keep
+
+_MEASURE = "`rulerent ablate --prose`, then `rulerent gate --record`"
+
+
+def rule_breaches(today: Sequence[Sighting], recorded: Sequence[LockedRule], keep: Keep) -> Iterator[Breach]:
+    pairing = pair(today, recorded)
+    edited = pairing.edited()
+    # A new rule may take the id of an older one, which moves on to `~2`. `keep` meant the older.
+    displaced = {
+        (rule.policy, rule.id)
+        for seen, rule in pairing.same.items()
+        if rule.id != seen.rule.id and not _is_kept(seen, keep)
+    }
+    for seen in today:
+        earlier = pairing.same.get(seen)
+        is_usurper = earlier is None and (seen.rule.policy, seen.rule.id) in displaced
+        is_kept = _is_kept(seen, keep, by_id=not is_usurper)
+        breach = _failed(seen) or _broken(seen, earlier) or _expired(seen, edited.get(seen))
+        if breach:
+            yield breach
+        elif seen.rule.verdict is Verdict.LOAD_BEARING or is_kept:
+            continue
+        elif earlier is None:
+            yield _untested(seen, is_edited=seen in edited)
+        elif earlier.verdict is Verdict.LOAD_BEARING:
+            problem = f"It was load-bearing, and now {_standing(seen)}."
+            yield seen.breach("no-longer-load-bearing", problem, _ways_out(seen))
+
+
+def _is_kept(seen: Sighting, keep: Keep, *, by_id: bool = True) -> bool:
+    names = [name for name in seen.names if by_id or name not in (seen.names[0], seen.rule.id)]
+    return keep.holds(keep_scope(seen), *names)
+
+
+def keep_scope(seen: Sighting) -> str | None:
+    """An entry with no policy answers to the `keep` at the top alone. No policy has an empty name."""
+    return None if seen.rule.kind == "prose" else seen.rule.policy or ""
+
+
+def _failed(seen: Sighting) -> Breach | None:
+    if seen.rule.verdict is not Verdict.INCONCLUSIVE:
+        return None
+    detail = ": ".join(filter(None, (seen.rule.reason, seen.note)))
+    remedy = f"Fix the set-up. `{_ablate(seen)}` shows what failed."
+    return seen.breach("inconclusive", f"Its measurement failed ({detail}).", remedy, can_loosen=False)
+
+
+def _broken(seen: Sighting, earlier: LockedRule | None) -> Breach | None:
+    if seen.rule.verdict is not Verdict.BROKEN or (earlier and earlier.verdict is Verdict.BROKEN):
+        return None
+    noun = "probes pass more often" if seen.rule.kind == "prose" else "cases come out better"
+    remedy = f"Mend or delete it. `{_ablate(seen)}` shows the evidence."
+    return seen.breach("newly-broken", f"It is broken: the {noun} without it.", remedy)
+
+
+def _expired(seen: Sighting, edited_from: LockedRule | None) -> Breach | None:
+    changes = seen.expired
+    if edited_from and edited_from.sampled and not seen.rule.sampled:
+        changes = ("text",)
+    if not changes:
+        return None
+    problem = f"Its receipt has expired, since its {' and its '.join(changes)} changed."
+    return seen.breach("expired-receipt", problem, f"Run {_MEASURE}.")
+
+
+def _untested(seen: Sighting, *, is_edited: bool) -> Breach:
+    code, state = ("edited-rule", "was edited") if is_edited else ("new-rule", "is new")
+    return seen.breach(code, f"This rule {state}, and {_standing(seen)}.", _ways_out(seen))
+
+
+def _standing(seen: Sighting) -> str:
+    rule = seen.rule
+    if rule.reason == NO_POLICY:
+        return "no policy measures it"
+    if rule.reason == EXCLUDED:
+        return f"`only` or `exclude` of policy {rule.policy!r} leaves it unmeasured"
+    if rule.kind == "prose" and not rule.sampled:
+        return "the lock holds no receipt for it"
+    return f"it is unmeasured ({rule.reason})"
+
+
+def _ways_out(seen: Sighting) -> str:
+    name = json.dumps(seen.keep_as, ensure_ascii=False)
+    return f"{_way_to_measure(seen)}; or delete it; or add {name} to `keep = [...]` at the top of rulerent.toml."
+
+
+def _way_to_measure(seen: Sighting) -> str:
+    rule = seen.rule
+    if rule.reason == NO_POLICY:
+        return 'Give it a case, in a [[policy]] with kind = "permissions"'
+    if rule.reason == EXCLUDED:
+        return "Let the policy measure it"
+    if rule.kind == "prose":
+        return f"Show with a probe that it is load-bearing: run {_MEASURE}"
+    if rule.reason == "no-case":
+        return "Write a case (`rulerent cases suggest` drafts one)"
+    return advice(rule.verdict, rule.reason).capitalize()
+
+
+def _ablate(seen: Sighting) -> str:
+    return f"rulerent ablate {'--prose ' if seen.rule.kind == 'prose' else ''}--rule {seen.rule.id}"

@@ -1,0 +1,92 @@
+"""All that the gate looks at, gathered once."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from operator import attrgetter
+
+from rulerent.core.errors import InputError
+from rulerent.core.lock import Lock, LockedRule
+from rulerent.core.receipt import Receipt
+from rulerent.core.record import Baseline, RuleResult
+from rulerent.experiments.gating.case_checks import locked_cases
+from rulerent.experiments.gating.checkout import Checkout
+from rulerent.experiments.gating.policy_rules import policy_sightings, uncovered_entries
+from rulerent.experiments.gating.scan_checks import Look, look_of
+from rulerent.experiments.gating.sighting import Sighting
+from rulerent.experiments.progress import Progress
+from rulerent.experiments.scanning import scan
+from rulerent.project.config import Config, config_file, read_config
+from rulerent.project.rules import PolicyRules, resolve_rules
+
+
+@dataclass
+class Survey:
+    has_prose: bool
+    look: Look = field(default_factory=Look)
+    rules: list[Sighting] = field(default_factory=list)
+    baselines: list[Baseline] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def as_lock(self) -> Lock:
+        return Lock(
+            self.has_prose,
+            tuple(sorted(baseline.policy for baseline in self.baselines)),
+            tuple(sorted(self.look.ceilings, key=attrgetter("agent"))),
+            tuple(sorted(self.look.loads, key=attrgetter("agent", "file", "tokens"))),
+            tuple(sorted(self.look.errors, key=attrgetter("file", "code", "text", "hash"))),
+            tuple(sorted((seen.rule for seen in self.rules), key=_order)),
+            tuple(sorted(locked_cases(self.baselines), key=attrgetter("policy", "id", "hash"))),
+        )
+
+
+def take_survey(
+    checkout: Checkout, lock: Lock, local: Iterable[Receipt], jobs: int | None, progress: Progress | None
+) -> Survey:
+    root = checkout.root
+    config, file = read_config(root), config_file(root)
+    survey = Survey(has_prose=bool(file and "prose" in file.data))
+    try:
+        survey.look = look_of(scan(root, user=False), root)
+    except InputError as error:
+        if error.slug != "no-agent-config" or not (config.policy or survey.has_prose):
+            raise
+    if config.policy:
+        _measure(survey, checkout, config, jobs, progress)
+    survey.rules += uncovered_entries(root, survey.rules)
+    if survey.has_prose:
+        from rulerent.experiments.gating.prose_rules import prose_sightings
+
+        survey.rules += prose_sightings(root, lock.rules, local, survey.warnings)
+    return survey
+
+
+def _measure(
+    survey: Survey, checkout: Checkout, config: Config, jobs: int | None, progress: Progress | None
+) -> None:
+    """A program may need what git does not hold, such as node_modules, so it is swept from the project."""
+    from rulerent.experiments.ablation import ablate
+
+    homes = {one.name: checkout.root if one.kind == "permissions" else checkout.original for one in config.policy}
+    policies = [resolve_rules(homes[one.name], one) for one in config.policy]
+    results: list[RuleResult] = []
+    together = len(set(homes.values())) == 1
+    for name, home in list(homes.items())[: 1 if together else None]:
+        sweep = ablate(home, policy=None if together else name, jobs=jobs, progress=progress)
+        results += sweep.rules
+        survey.baselines += sweep.baselines
+        survey.warnings += sweep.warnings
+    survey.rules += policy_sightings(policies, results)
+    survey.warnings += _unshared(checkout, policies, survey.baselines)
+
+
+def _unshared(checkout: Checkout, policies: Iterable[PolicyRules], baselines: Iterable[Baseline]) -> list[str]:
+    files = {file.path for policy in policies for file in policy.files}
+    files |= {case.file for baseline in baselines for case, _ in baseline.decisions}
+    return [
+        f"A policy uses {file}, which git would not commit, so another machine may get another answer."
+        for file in sorted(filter(checkout.lacks, files))
+    ]
+
+
+def _order(rule: LockedRule) -> tuple[str, ...]:
+    return rule.kind, rule.policy or "", rule.file, rule.id, rule.hash, rule.verdict

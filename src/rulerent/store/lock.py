@@ -1,0 +1,102 @@
+"""rulerent.lock: TOML, with one rule or case a line."""
+
+import json
+import os
+import re
+import tomllib
+from dataclasses import asdict
+from pathlib import Path
+
+import msgspec
+
+from rulerent.core.errors import InputError
+from rulerent.core.lock import LOCK_NAME, Lock
+
+VERSION = 1
+_HEAD = "# Written by `rulerent gate --record`. Commit it, and review its changes like code."
+_CONFLICT = re.compile(r"^(<{7}|={7}|>{7})", re.MULTILINE)
+_RESTORE = "Restore it from git, or start anew with `rulerent gate --record --loosen`."
+
+
+class LockFile:
+    def __init__(self, root: Path) -> None:
+        self._path = root / LOCK_NAME
+        self._text = ""
+        # A cloned repository could hold a link here, which would lead the write anywhere.
+        if self._path.is_symlink() or (self._path.exists() and not self._path.is_file()):
+            message = "it is not a plain file, so it is neither read nor written. Remove it."
+            raise InputError(message, slug="bad-lock", file=LOCK_NAME)
+
+    def read(self) -> Lock | None:
+        try:
+            self._text = self._path.read_text(encoding="utf-8-sig")
+            _refuse_conflict(self._text)
+            document = tomllib.loads(self._text)
+            _check_version(document.get("format"))
+            return msgspec.convert(document, Lock)
+        except FileNotFoundError:
+            return None
+        except UnicodeDecodeError:
+            cause = "it is not UTF-8 text"
+        except (OSError, ValueError, RecursionError) as error:
+            cause = error.strerror or "" if isinstance(error, OSError) else str(error)
+        message = f"it cannot be read ({cause}), so nothing was checked. {_RESTORE}"
+        raise InputError(message, slug="bad-lock", file=LOCK_NAME)
+
+    def line_of(self, *values: str) -> int:
+        """The first line that holds all these strings."""
+        lines = enumerate(self._text.split("\n"), 1)
+        return next((number for number, line in lines if all(_toml(one) in line for one in values)), 1)
+
+    def write(self, lock: Lock) -> None:
+        """Whole or not at all."""
+        partial = self._path.with_name(f".{LOCK_NAME}.{os.urandom(4).hex()}")
+        try:
+            with partial.open("x", encoding="utf-8", newline="\n") as file:
+                file.write(lock_text(lock))
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(self._path)
+        except OSError as error:
+            message = f"it cannot be written ({error.strerror}), so nothing was recorded. Check its folder."
+            raise InputError(message, slug="unwritable-lock", file=LOCK_NAME) from None
+        finally:
+            if os.path.lexists(partial):
+                partial.unlink()
+
+
+def lock_text(lock: Lock) -> str:
+    lines = [_HEAD, f"format = {VERSION}"]
+    for key, value in asdict(lock).items():
+        if isinstance(value, tuple):
+            lines += ["", f"{key} = [", *(f"  {_toml(item)}," for item in value), "]"]
+        else:
+            lines.append(f"{key} = {_toml(value)}")
+    return "\n".join([*lines, ""])
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, dict):
+        pairs = (f"{key} = {_toml(item)}" for key, item in value.items() if item is not None)
+        return f"{{ {', '.join(pairs)} }}"
+    written = json.dumps(value, ensure_ascii=False)
+    # What cannot be seen could hide a change from a reviewer.
+    return "".join(char if char.isprintable() else f"\\U{ord(char):08X}" for char in written)
+
+
+def _refuse_conflict(text: str) -> None:
+    if found := _CONFLICT.search(text):
+        message = (
+            f"it holds a merge conflict, so nothing was checked. Take one side, with `git checkout --ours "
+            f"{LOCK_NAME}`, and run `rulerent gate --record`."
+        )
+        line = text.count("\n", 0, found.start()) + 1
+        raise InputError(message, slug="lock-conflict", file=LOCK_NAME, line=line)
+
+
+def _check_version(version: object) -> None:
+    if type(version) is not int or version < 1:
+        raise ValueError("it names no format")
+    if version > VERSION:
+        message = f"its format is {version}, and this release reads {VERSION}. Upgrade rulerent."
+        raise InputError(message, slug="newer-lock", file=LOCK_NAME)
