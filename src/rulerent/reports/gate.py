@@ -100,7 +100,9 @@ def _tense(result: GateResult) -> str:
 
 
 def _heading(breach: Breach, word: str, style: str) -> Text:
-    return Text.assemble((word, style), _line(f" {breach.file}:{breach.line}  {breach.subject}  [{breach.code}]"))
+    return Text.assemble(
+        (word, style), _line(f" {breach.file}:{breach.line}  {breach.subject}  [{breach.code}]")
+    )
 
 
 def _line(text: str, style: str = "") -> Text:

@@ -48,7 +48,12 @@ def error_summary(error: RulerentError) -> str:
 
 def _row(breach: Breach, prefix: str) -> list[str]:
     what = "<br>".join(filter(None, (code(breach.subject), code(breach.text))))
-    return [code(f"{_path(breach, prefix)}:{breach.line}"), what, _prose(breach.problem), _prose(breach.remedy)]
+    return [
+        code(f"{_path(breach, prefix)}:{breach.line}"),
+        what,
+        _prose(breach.problem),
+        _prose(breach.remedy),
+    ]
 
 
 def _prose(message: str) -> str:

@@ -38,8 +38,10 @@ class LockFile:
             return None
         except UnicodeDecodeError:
             cause = "it is not UTF-8 text"
-        except (OSError, ValueError, RecursionError) as error:
-            cause = error.strerror or "" if isinstance(error, OSError) else str(error)
+        except OSError as error:
+            cause = str(error.strerror)
+        except (ValueError, RecursionError, msgspec.ValidationError) as error:
+            cause = str(error)
         message = f"it cannot be read ({cause}), so nothing was checked. {_RESTORE}"
         raise InputError(message, slug="bad-lock", file=LOCK_NAME)
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from rulerent.core.case import Case, Label
 from rulerent.core.gate import Breach
@@ -34,6 +35,12 @@ class _Answer:
         """The model of an agent's permissions cannot say. No change to the set-up would mend that."""
         return isinstance(self.got, Unscored) and self.got.reason == "indeterminate"
 
+    @property
+    def recordable(self) -> Literal["right", "indeterminate"] | None:
+        if self.is_indeterminate:
+            return "indeterminate"
+        return "right" if self.is_right else None
+
     def breach(self, code: str, problem: str, remedy: str, *, can_loosen: bool = True) -> Breach:
         case = self.case
         text = case.input if isinstance(case.input, str) else json.dumps(case.input, ensure_ascii=False)
@@ -42,10 +49,10 @@ class _Answer:
 
 def locked_cases(baselines: Sequence[Baseline]) -> list[LockedCase]:
     return [
-        LockedCase(baseline.policy, masked(one.case.id), one.case.label, "right" if one.is_right else "indeterminate", key)
+        LockedCase(baseline.policy, masked(one.case.id), one.case.label, outcome, key)
         for baseline in baselines
         for key, one in _answers(baseline).items()
-        if one.is_right or one.is_indeterminate
+        if (outcome := one.recordable)
     ]
 
 
@@ -92,6 +99,6 @@ def _check(policy: str, answer: _Answer, earlier: LockedCase | None) -> Breach |
         problem = f"Policy {policy!r} got it right as `{earlier.label}`, and it is now labelled `{label}`."
         return answer.breach("case-relabelled", problem, "Put the label back.")
     if not answer.is_right:
-        problem = f"Policy {policy!r} got it right, and now answers `{answer.got}` where it should be `{label}`."
+        problem = f"Policy {policy!r} got it right, and now answers `{answer.got}` to the label `{label}`."
         return answer.breach("case-wrong", problem, "Restore the rule that decided it.")
     return None

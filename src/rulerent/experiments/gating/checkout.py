@@ -12,7 +12,8 @@ from pathlib import Path
 from rulerent.agents.launch import Launch
 from rulerent.agents.loading import disk
 from rulerent.agents.loading.folders import repository
-from rulerent.agents.loading.tree import DEPENDENCIES, tree_of
+from rulerent.agents.loading.ignores import Ignores
+from rulerent.agents.loading.tree import DEPENDENCIES
 from rulerent.core.errors import MeasurementError, RulerentError
 from rulerent.project.root import CONFIG_NAME
 
@@ -40,9 +41,7 @@ class Checkout:
 
 @contextmanager
 def open_checkout(root: Path) -> Iterator[Checkout]:
-    launch = Launch.at(root, root, user=False)
-    top = repository(launch)
-    names = list(_committable(top) if _is_repository(top) else _unignored(launch))
+    top, names = _files(root)
     with tempfile.TemporaryDirectory(prefix="rulerent-gate-") as folder:
         copy = Path(folder).resolve() / "project"
         (copy / ".git").mkdir(parents=True)
@@ -50,7 +49,7 @@ def open_checkout(root: Path) -> Iterator[Checkout]:
         for name in sorted(names, key=lambda name: ((top / name).is_symlink(), name)):
             _copy(top, name, copy)
         within = root.relative_to(top)
-        checkout = Checkout(copy / within, root, "".join(f"{part}/" for part in within.parts))
+        checkout = Checkout(copy / within, root, _prefix(within))
         checkout.root.mkdir(parents=True, exist_ok=True)
         # Even an ignored rulerent.toml counts. An empty one ends the search for the project here.
         (checkout.root / CONFIG_NAME).unlink(missing_ok=True)
@@ -73,25 +72,42 @@ def _is_about_absence(error: RulerentError) -> bool:
     return error.slug.startswith("missing-") or error.slug in ("no-file", "no-agent-config")
 
 
+def _files(root: Path) -> tuple[Path, list[str]]:
+    """The top of the repository, and the paths from there. A project that git ignores whole stands alone."""
+    top = repository(Launch.at(root, root, user=False))
+    if _is_repository(top):
+        prefix = _prefix(root.relative_to(top))
+        names = list(_committable(top, prefix))
+        if not prefix or any(name.startswith(prefix) for name in names):
+            return top, names
+    return root, list(_unignored(root))
+
+
+def _prefix(folder: Path) -> str:
+    return "".join(f"{part}/" for part in folder.parts)
+
+
 def _is_repository(folder: Path) -> bool:
     return disk.is_file(folder / ".git") or disk.is_file(folder / ".git/HEAD")
 
 
-def _committable(top: Path) -> Iterator[str]:
+def _committable(top: Path, prefix: str = "") -> Iterator[str]:
     """A new file counts before `git add`, or a lock recorded then would fail once it is committed."""
     for name in _listed(top, "--cached"):
         if _is_repository(top / name) and not (top / name).is_symlink():
             yield from (f"{name}/{inner}" for inner in _committable(top / name))
         else:
             yield name
-    yield from filter(_is_for_sharing, _listed(top, "--others", "--exclude-standard"))
+    yield from filter(_is_for_sharing, _listed(top, "--others", "--exclude-standard", "--", prefix or "."))
 
 
 def _listed(top: Path, *which: str) -> list[str]:
-    command = ["git", "-c", "core.fsmonitor=false", "ls-files", "-z", *which]
+    command = ["git", "--literal-pathspecs", "-c", "core.fsmonitor=false", "ls-files", "-z", *which]
     environment = {name: value for name, value in os.environ.items() if name not in _OF_A_GIT_HOOK}
     try:
-        done = subprocess.run(command, cwd=top, env=environment, stdin=subprocess.DEVNULL, capture_output=True)
+        done = subprocess.run(
+            command, cwd=top, env=environment, stdin=subprocess.DEVNULL, capture_output=True
+        )
     except OSError as error:
         raise _no_listing(str(error.strerror)) from None
     if done.returncode:
@@ -104,10 +120,21 @@ def _no_listing(why: str) -> MeasurementError:
     return MeasurementError(message, slug="no-git")
 
 
-def _unignored(launch: Launch) -> Iterator[str]:
-    tree = tree_of(launch)
-    names = (f"{folder}{name}" for folder, held in tree.names.items() for name in held)
-    return (name for name in names if _is_for_sharing(name) and not tree.ignores.covers(name))
+def _unignored(root: Path) -> Iterator[str]:
+    ignores, pending = Ignores(root), [""]
+    while pending:
+        folder = pending.pop()
+        if disk.is_file(root / folder / ".gitignore"):
+            ignores.add(folder)
+        for path in disk.children(root / folder):
+            is_folder = disk.is_folder(path) and not path.is_symlink()
+            name = f"{folder}{path.name}{'/' if is_folder else ''}"
+            if not _is_for_sharing(name) or ignores.covers(name):
+                continue
+            if is_folder:
+                pending.append(name)
+            else:
+                yield name
 
 
 def _is_for_sharing(name: str) -> bool:

@@ -26,7 +26,7 @@ def notes_on(survey: Survey) -> Iterator[str]:
         yield f"Measured under an older pile, and still counted: {_few(older)}."
     for baseline in survey.baselines:
         if wrong := sum(not case.accepts(got) for case, got in baseline.decisions):
-            yield f"Policy {baseline.policy!r} gets {count(wrong, 'case')} wrong. `rulerent bench` lists them."
+            yield f"Policy {baseline.policy!r} gets {count(wrong, 'case')} wrong. See `rulerent bench`."
         if baseline.left_out:
             yield f"Policy {baseline.policy!r} has no score on {count(len(baseline.left_out), 'case')}."
 
@@ -36,7 +36,7 @@ def stray_warnings(survey: Survey, keep: Keep) -> list[str]:
     for seen in survey.rules:
         known.setdefault(keep_scope(seen), []).extend(seen.names)
     return [
-        f"`keep` in rulerent.toml has {entry!r}, which names no rule that the gate checks. Correct or remove it."
+        f"`keep` in rulerent.toml has {entry!r}, which names no rule. Correct or remove it."
         for entry in keep.strays(known)
     ]
 

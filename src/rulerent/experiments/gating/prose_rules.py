@@ -45,7 +45,7 @@ def _bare(standing: Standing, root: Path) -> Sighting:
         file=storable(relative(standing.file, root)),
         id=masked_id(standing.id, standing.text),
         verdict=Verdict.UNMEASURED,
-        reason="no-case",
+        reason="no-receipt" if standing.probes else "no-case",
         text=excerpt(standing.text),
         hash=standing.basis.rule,
     )
@@ -87,7 +87,8 @@ def _displaces(receipt: Receipt, rule: LockedRule, today: Basis) -> bool:
     says_the_same = receipt.verdict is rule.verdict and replace(fresh, date=recorded.date) == recorded
     if is_open or says_the_same:
         return False
-    return (fresh.pile_hash == today.context, fresh.date) >= (recorded.pile_hash == today.context, recorded.date)
+    mine, theirs = ((one.pile_hash == today.context, one.date) for one in (fresh, recorded))
+    return mine >= theirs
 
 
 def _sampled(receipt: Receipt) -> Sampled:

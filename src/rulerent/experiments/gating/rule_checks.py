@@ -92,7 +92,8 @@ def _standing(seen: Sighting) -> str:
 
 def _ways_out(seen: Sighting) -> str:
     name = json.dumps(seen.keep_as, ensure_ascii=False)
-    return f"{_way_to_measure(seen)}; or delete it; or add {name} to `keep = [...]` at the top of rulerent.toml."
+    to_keep = f"list it at the top of rulerent.toml: `keep = [{name}]`"
+    return f"{_way_to_measure(seen)}; or delete it; or {to_keep}."
 
 
 def _way_to_measure(seen: Sighting) -> str:

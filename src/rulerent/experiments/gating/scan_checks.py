@@ -69,7 +69,9 @@ def _known(finding: Finding) -> KnownError:
 
 def _too_heavy(today: Ceiling, ceiling: int, look: Look, lock: Lock) -> Breach:
     before = {load.file: load.tokens for load in lock.loads if load.agent == today.agent}
-    growth = {load.file: load.tokens - before.get(load.file, 0) for load in look.loads if load.agent == today.agent}
+    growth = {
+        load.file: load.tokens - before.get(load.file, 0) for load in look.loads if load.agent == today.agent
+    }
     file = max(sorted(growth), key=growth.__getitem__)
     problem = (
         f"{title_of(today.agent)} loads about {today.tokens:,} tokens on every call, and the ceiling is "

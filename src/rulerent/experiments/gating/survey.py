@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from operator import attrgetter
+from pathlib import Path
 
 from rulerent.core.errors import InputError
 from rulerent.core.lock import Lock, LockedRule
@@ -66,12 +67,15 @@ def _measure(
     """A program may need what git does not hold, such as node_modules, so it is swept from the project."""
     from rulerent.experiments.ablation import ablate
 
-    homes = {one.name: checkout.root if one.kind == "permissions" else checkout.original for one in config.policy}
+    homes = {
+        one.name: checkout.root if one.kind == "permissions" else checkout.original for one in config.policy
+    }
     policies = [resolve_rules(homes[one.name], one) for one in config.policy]
     results: list[RuleResult] = []
-    together = len(set(homes.values())) == 1
-    for name, home in list(homes.items())[: 1 if together else None]:
-        sweep = ablate(home, policy=None if together else name, jobs=jobs, progress=progress)
+    places = set(homes.values())
+    batches: list[tuple[str | None, Path]] = [(None, places.pop())] if len(places) == 1 else [*homes.items()]
+    for name, home in batches:
+        sweep = ablate(home, policy=name, jobs=jobs, progress=progress)
         results += sweep.rules
         survey.baselines += sweep.baselines
         survey.warnings += sweep.warnings
@@ -79,7 +83,9 @@ def _measure(
     survey.warnings += _unshared(checkout, policies, survey.baselines)
 
 
-def _unshared(checkout: Checkout, policies: Iterable[PolicyRules], baselines: Iterable[Baseline]) -> list[str]:
+def _unshared(
+    checkout: Checkout, policies: Iterable[PolicyRules], baselines: Iterable[Baseline]
+) -> list[str]:
     files = {file.path for policy in policies for file in policy.files}
     files |= {case.file for baseline in baselines for case, _ in baseline.decisions}
     return [
