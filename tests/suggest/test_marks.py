@@ -8,6 +8,8 @@ from rulerent.corpus.generated import MARK
 from rulerent.corpus.load import load_corpus
 from rulerent.corpus.placeholders import Placeholders
 
+ROWS = [{"input": "ls", "label": "pass"}, {"input": "rm", "label": "deny", "generated": MARK}]
+
 
 def load(project, name, content):
     project.write(name, content)
@@ -17,7 +19,7 @@ def load(project, name, content):
 @pytest.mark.parametrize(
     ("name", "content"),
     [
-        ("c.jsonl", f'{{"input": "ls", "label": "pass"}}\n{{"input": "rm", "label": "deny", "generated": "{MARK}"}}'),
+        ("c.jsonl", "\n".join(map(json.dumps, ROWS))),
         ("c.yaml", f"- {{input: ls, label: pass}}\n- {{input: rm, label: deny, generated: {MARK}}}"),
         ("c.csv", f"input,label,Generated\nls,pass,\nrm,deny,{MARK}"),
     ],

@@ -90,17 +90,19 @@ class Diagnosis:
     def _of_silence(self, scored: list[Attempt]) -> tuple[Status, str]:
         homes = self._search.homes(self._rule)
         at_home = [one for one in scored if one.candidate.frame in homes] or scored
-        runs_program = self._search.trials.policy.runs_program
-        if any(one.entered(self._rule) for one in scored):
-            if not runs_program:
+        is_entered = any(one.entered(self._rule) for one in scored)
+        if not self._search.trials.policy.runs_program:
+            if is_entered:
                 return Status.COVERED, "the agent's own default decides alike"
+            return Status.UNREACHED, "no generated call is known to be decided by it"
+        if is_entered:
             return Status.UNREACHED, "its test holds, but no decision depends on it"
         # Only where every input is flagged does an exception have its chance on each.
         if self._is_exception and not all(one.is_flagged for one in at_home):
             return Status.UNREACHED, "no input was found that it matches and that another rule would flag"
         if not self._is_exception and all(one.is_flagged for one in at_home):
             return Status.UNREACHED, "something that is no rule of this policy flags each input first"
-        if doubt := self._doubt() if runs_program else "no generated call was decided by it":
+        if doubt := self._doubt():
             return Status.UNREACHED, doubt
         seen = ", though rules beside it fire on such inputs" if homes else ""
         return Status.LIKELY_DEAD, f"it never fired on inputs that match its pattern{seen}"

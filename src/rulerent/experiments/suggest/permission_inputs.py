@@ -139,7 +139,9 @@ def _commands(specifier: str) -> list[str]:
     spaced = _starred(text, (" example ", " "))
     texts = [" ".join(one.split()) for one in (*spaced[::-1][:1], *spaced)]
     shortest = min(texts, key=len, default="")
-    return [one.strip() for one in (completed(shortest), *texts, *_starred(text, _IN_COMMANDS)) if one]
+    # In some forms a star stands for itself.
+    texts += [*_starred(text, _IN_COMMANDS), text.removesuffix(" *")]
+    return [one.strip() for one in (completed(shortest), *texts) if one]
 
 
 def _paths(specifier: str) -> list[str]:
