@@ -58,7 +58,7 @@ def pruning_markdown(pruning: Pruning) -> str:
             markdown.code(f"{one.file}:{one.line}"),
             markdown.code(one.text),
             one.ground,
-            markdown.escaped(one.evidence),
+            _with_code(one.evidence),
         ]
         for one in pruning.removed
     ]
@@ -66,6 +66,14 @@ def pruning_markdown(pruning: Pruning) -> str:
     return (
         "\n\n".join(filter(None, (HEADING, markdown.escaped(_summary(pruning)), "\n".join(files), table)))
         + "\n"
+    )
+
+
+def _with_code(text: str) -> str:
+    """A finding quotes entries between backticks."""
+    parts = enumerate(text.split("`"))
+    return " ".join(
+        filter(None, ((markdown.code if at % 2 else markdown.escaped)(part) for at, part in parts))
     )
 
 
@@ -90,7 +98,8 @@ def _about(file: PrunedFile) -> str:
     readers = (
         f"read by {', '.join(map(title_of, file.readers))}" if file.readers else "read by no known agent"
     )
-    return f"about {count(file.tokens, 'token')} less; {readers}"
+    when = "" if file.always_loaded else ", though not on every call"
+    return f"about {count(file.tokens, 'token')} shorter{when}; {readers}"
 
 
 def _named(removal: Removal) -> str:
