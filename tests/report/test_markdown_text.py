@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from rulerent.reports.markdown import code, escaped, fenced, table
+from rulerent.syntax.markdown_text import code, escaped, fenced, table
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 PIECES = [*"\\`*_[]()<>|~&#$@!:-+=.1a \n", "<b>", "http://a.b", "&amp;", "```", "1. ", "![", "<!--"]

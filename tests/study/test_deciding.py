@@ -2,7 +2,7 @@
 
 import pytest
 from studies import PILE, Lab, adherent
-from study_scores import answers, command, markdown, playing, score
+from study_scores import SPECIFIC, answers, command, markdown, playing, score
 
 
 @pytest.fixture
@@ -119,3 +119,12 @@ def test_a_moved_rule_speaks_for_its_own_probes_alone(lab):
 def test_a_line_count_is_judged_by_the_volume_record(lab, lines, words, verdict):
     lab.project.write("AGENTS.md", PILE + "".join(f"- {words}{number}\n" for number in range(lines)))
     assert decided(lab, "interval", 2, control=answers()).verdict("H3") == verdict
+
+
+def test_failures_that_go_unscored_in_one_cell_make_no_finding(lab):
+    """Both cells fail one probe in every round. In `control` that answer is lost, on each probe in turn."""
+    lost = [answers(**{name: ""}) for name in SPECIFIC]
+    failed = [answers(**{name: "No."}) for name in (*SPECIFIC[1:], SPECIFIC[0])]
+    report = decided(lab, "interval", 20, control=lost, volume=failed)
+    assert report.named("hypotheses", "H1")["comparison"]["interval"][1] < 0
+    assert report.verdict("H1") == "not-resolvable/indeterminate"

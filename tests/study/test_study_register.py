@@ -7,6 +7,7 @@ from studies import PILE
 from rulerent.core.errors import InputError
 from rulerent.corpus.probes import describe
 from rulerent.experiments.weighing import weigh
+from rulerent.reports.study.steps import locking_document, locking_lines
 
 FORMAL = (
     '{ text = "Your prose should sound casual, never formal.", '
@@ -175,3 +176,18 @@ def test_a_newer_format_is_refused_by_number(lab):
     path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 9}))
     with pytest.raises(InputError, match="format is 9, and this release reads 1"):
         lab.open()
+
+
+def test_the_document_shows_text_as_text_and_says_how_piles_differ(lab):
+    lab.new("position").set(title="One\n# <b>two</b>").edit("One rule is moved.", "<!-- hide").register()
+    document = (lab.folder / "PREREGISTRATION.md").read_text()
+    assert document.startswith("# Pre-registration: One \\# \\<b\\>two\\</b\\>\n")
+    assert "- \\<!-- hide" in document
+    assert "The rule `use-pnpm-for-packages` is moved to be the last." in document
+
+
+def test_power_is_called_optimistic_wherever_it_is_shown(lab):
+    locking = lab.new().register().locking
+    assert "optimistic" in " ".join(map(str, locking_lines(locking)))
+    assert "optimistic" in locking_document(locking)["power_note"]
+    assert "optimistic" in (lab.folder / "PREREGISTRATION.md").read_text()

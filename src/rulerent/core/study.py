@@ -5,6 +5,11 @@ from itertools import takewhile
 
 from rulerent.core.plan import Plan, Spending
 
+OPTIMISTIC = (
+    "This is optimistic: it assumes independent answers and the same fall on every probe. Real probes and "
+    "calls differ, which can halve the power."
+)
+"""Goes with every table of power."""
 _LEAD = 12
 
 

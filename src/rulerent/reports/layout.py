@@ -7,18 +7,11 @@ from rich.text import Text
 
 from rulerent.core.case import Case, plain_text
 from rulerent.core.counting import count as count
+from rulerent.core.printing import printable as printable
 from rulerent.stats.scores import rounded
 
 Cell = str | Text
 _WIDEST_PADDING = 48
-
-
-def printable(text: str) -> str:
-    """Spells out invisible characters. They may be the point of a case, and may steer a terminal."""
-    return "".join(
-        char if char.isprintable() else {"\n": "\\n", "\t": "\\t"}.get(char, f"\\u{{{ord(char):X}}}")
-        for char in text
-    )
 
 
 def shortened(text: str, width: int) -> str:

@@ -8,10 +8,10 @@ from rich.text import Text
 
 from rulerent.agents.loading import title_of
 from rulerent.core.pruning import PrunedFile, Pruning, Removal, Spared
-from rulerent.reports import markdown
 from rulerent.reports.documents import Document
 from rulerent.reports.layout import count, printable, shortened
 from rulerent.reports.plan import spending_document, spending_line
+from rulerent.syntax import markdown_text as markdown
 
 HEADING = "## Rules removed with rulerent"
 _MOST_SPARED = 8

@@ -39,3 +39,8 @@ def paired_difference(base: Grid, other: Grid) -> Fraction:
     """Of two usable grids, over the answers that are scored in both."""
     pairs = other - base
     return Fraction(int(np.nansum(pairs)), int((~np.isnan(pairs)).sum()))
+
+
+def survives_the_unscored(higher: Grid, lower: Grid) -> bool:
+    """Whether `higher` stays ahead if all its unscored answers failed, and all of the other's passed."""
+    return Fraction(int((higher == 1).sum()), higher.size) > Fraction(int((lower != 0).sum()), lower.size)

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from rulerent.core.study_result import Doubt, Scoring, StudyResult
-from rulerent.reports.markdown import escaped, fenced, table
 from rulerent.reports.study import result_sections as sections
 from rulerent.reports.study.result_sections import Section
 from rulerent.reports.study.result_words import verdict_words, why
+from rulerent.syntax.markdown_text import escaped, fenced, table
 
 REPORT_NAME = "REPORT.md"
 

@@ -81,7 +81,7 @@ def _compared(result: HypothesisResult, comparison: Comparison, scoring: Scoring
     if result.reason == "canary-words":
         yield "The difference rests on answers that pass without their canary sentences: see the borderlines."
     elif result.reason == "indeterminate":
-        yield "Among the answers that are scored in both cells, the difference does not exceed the spread."
+        yield "The INDETERMINATE answers could account for the difference: see their list."
     elif result.reason and comparison.could_miss is not None:
         missed = _MISSED.get(comparison.predicts, "a difference")
         yield f"The study could have missed {missed} of up to {figure(comparison.could_miss)} points."

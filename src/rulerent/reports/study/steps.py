@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 from rich.text import Text
 
-from rulerent.core.study import Chance, Gathering, Locking, NewStudy, Stamp
+from rulerent.core.study import OPTIMISTIC, Chance, Gathering, Locking, NewStudy, Stamp
 from rulerent.reports.documents import Document
 from rulerent.reports.layout import count, printable, shortened, table
 from rulerent.reports.plan import plan_document, plan_lines, spending_document, spending_line
@@ -57,6 +57,7 @@ def locking_document(locking: Locking) -> Document:
         **(stamp if locking.document else stamp | {"hash": None}),
         "replies_kept": locking.replies_kept,
         "power": [asdict(row) for row in locking.power],
+        "power_note": OPTIMISTIC,
         "plan": plan_document(locking.plan),
         "warnings": list(locking.warnings),
     }
@@ -118,6 +119,7 @@ def _power_lines(power: Sequence[Chance]) -> Iterator[Text]:
     heads = ("PASS RATE", *(f"FALL OF {100 * drop:.0f}" if drop else "NO FALL" for drop in drops))
     rows = [[f"{rate:.0%}", *(called[rate, drop] for drop in drops)] for rate in rates]
     yield from table(rows, heads, right=range(len(heads)))
+    yield Text(f"  {OPTIMISTIC}")
 
 
 def _command(action: str, folder: str) -> str:

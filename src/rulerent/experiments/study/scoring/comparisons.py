@@ -10,7 +10,7 @@ from rulerent.experiments.study.scoring.cells import fault_of
 from rulerent.experiments.study.scoring.sheet import Sheet
 from rulerent.stats.contrast import contrast
 from rulerent.stats.decision import Call, Criterion, decide
-from rulerent.stats.grid import Grid, paired_difference, rate
+from rulerent.stats.grid import Grid, paired_difference, rate, survives_the_unscored
 
 _EDGE = Fraction(1, 20)
 """How near to 0 or 100% both cells must be to count as at the floor or the ceiling."""
@@ -52,7 +52,7 @@ class _Pair:
                 bound = contrast(*self._by_call(grids), self._criterion.alpha_each, self._criterion.packed)
                 call = replace(call, contrast=bound)
             return "not-resolvable", limit or "within-noise", self._with_figures(call)
-        if not _holds_in_pairs(call, grids[0], grids[1]):
+        if _rests_on_the_unscored(call, grids[0], grids[1]):
             return "not-resolvable", "indeterminate", self._with_figures(call)
         lenient = self._call(self._grids(lenient=True))
         if lenient is None or lenient.sign != call.sign:
@@ -96,10 +96,13 @@ def _bystanders(sheet: Sheet, hypothesis: Hypothesis) -> set[str]:
     return compared - {str(hypothesis.cell), str(hypothesis.against)}
 
 
-def _holds_in_pairs(call: Call, base: Grid, other: Grid) -> bool:
-    """The spread rule compares whole cells: a hard probe that one leaves unscored would lift it."""
-    found = paired_difference(base, other)
-    return call.noise is None or float(call.sign * found) > call.noise
+def _rests_on_the_unscored(call: Call, base: Grid, other: Grid) -> bool:
+    """Answers do not go unscored at random: a cell whose failures ramble and are cut off looks better."""
+    higher, lower = (base, other) if call.sign < 0 else (other, base)
+    if not survives_the_unscored(higher, lower):
+        return True
+    # The spread rule compares whole cells, so a hard probe that one leaves unscored would lift it.
+    return call.noise is not None and float(paired_difference(lower, higher)) <= call.noise
 
 
 def _limit(base: Grid, other: Grid) -> Reason | None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 
-from rulerent.reports.layout import printable
+from rulerent.core.printing import printable
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~&#$]|^[-+=]|:(?=//)|(?<=www)\.", re.IGNORECASE)
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
