@@ -22,7 +22,7 @@ from rulerent.reports.html import html_report
 from rulerent.store.receipts import write_receipts
 
 QUIET = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update"
-REPEATS = 5
+REPEATS = 3
 KINDS = ((Verdict.LOAD_BEARING, None, -60), (Verdict.UNMEASURED, "model-default", 0), (Verdict.BROKEN, None, 40))
 TYPE = "search.value = {!r}; search.dispatchEvent(new Event('input'))"
 ACTIONS = {
@@ -66,7 +66,7 @@ def timed(page: Page, file: Path) -> dict[str, tuple[float, float]]:
     times = {}
     for name, action in {"load": None, **ACTIONS}.items():
         before = now()
-        page.evaluate(f"() => {{ {action} }}") if action else page.goto(file.as_uri())
+        page.evaluate(f"() => {{ {action} }}") if action else page.goto(file.as_uri(), timeout=0)
         page.evaluate(PAINTED)
         after = now()
         times[name] = 1000 * (after[0] - before[0]), 1000 * (after[1] - (before[1] if action else 0))

@@ -82,7 +82,7 @@ class _Comment:
             [_cell(words.share_words(share)), f"{share.rules:,}", f"{share.tokens:,}"]
             for share in words.shares(self._overview.prose)
         ]
-        heads = "Prose that loads on every call", "Rules", "Estimated tokens"
+        heads = "Prose", "Rules", "Estimated tokens"
         yield from self._table("Where the tokens go", heads, rows, (1, 2))
 
     def _effects(self) -> Iterator[str]:

@@ -26,7 +26,7 @@ MEANINGS = {
     "broken": "Without this rule, results get better.",
     "inconclusive": "The measurement failed, so nothing is known of this rule.",
     "expired": "The rule, its probes or the model changed after it was measured.",
-    "not-measured": "This rule has never been taken out, so it has no verdict.",
+    "not-measured": "No measurement of this rule is on record, so it has no verdict.",
     "no-case": "Nothing exercises this rule. It is untested, not useless.",
     "redundant": "This rule acts, but others act in its place when it is gone.",
     "other-effect": "Without this rule a decision changes, but no case tells which is right.",

@@ -98,6 +98,7 @@ function filter() {
     card.hidden = lines.every(({ row }) => row.hidden);
   }
   for (const row of all("tr[data-rule]")) row.hidden = !wanted[row.dataset.rule];
+  for (const batch of all(".batch")) batch.hidden = !one(":scope > :not([hidden], .gap)", batch);
   const ruleCount = wanted.filter(Boolean).length;
   const counts = [`${ruleCount} of ${wanted.length} rules`, findingCount && `${findingCount} finding${findingCount > 1 ? "s" : ""}`];
   one("#shown").textContent = isFiltered ? counts.filter(Boolean).join(", ") : "";
