@@ -23,7 +23,11 @@ from rulerent.store.receipts import write_receipts
 
 QUIET = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update"
 REPEATS = 3
-KINDS = ((Verdict.LOAD_BEARING, None, -60), (Verdict.UNMEASURED, "model-default", 0), (Verdict.BROKEN, None, 40))
+KINDS = (
+    (Verdict.LOAD_BEARING, None, -60),
+    (Verdict.UNMEASURED, "model-default", 0),
+    (Verdict.BROKEN, None, 40),
+)
 TYPE = "search.value = {!r}; search.dispatchEvent(new Event('input'))"
 ACTIONS = {
     "first search": TYPE.format("service 12"),
@@ -36,7 +40,9 @@ PAINTED = "new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
 
 def write_project(root: Path, rules: int) -> None:
     """The receipts are made up: only their size matters here. Each rule has an interval and four replies."""
-    lines = (f"- Deploy service {number} with the `ship` command, never by hand.\n" for number in range(rules))
+    lines = (
+        f"- Deploy service {number} with the `ship` command, never by hand.\n" for number in range(rules)
+    )
     (root / "AGENTS.md").write_text("".join(lines))
     (root / "probes.toml").write_text(
         '[[probe]]\nid = "ship"\nrule = "service 0 with"\nask = "How do I release?"\n'
@@ -50,8 +56,12 @@ def receipt(rule: Standing) -> Receipt:
     arms = Arm(18, 2), Arm(6, 14), Arm(1, 9)
     sampling = Sampling("a model", 0.2, 3, *arms, (delta - 15, delta + 15), (), False)
     reply = f"Service {rule.line} goes out when you run the usual command. " * 3
-    replies = tuple(Exhibit("ship", arm, "pass", "How do I release?", reply) for arm in ("with", "without") * 2)
-    return Receipt(rule.id, None, rule.basis, "2026-01-01", verdict, reason, None, (), delta, 0, 0, sampling, replies)
+    replies = tuple(
+        Exhibit("ship", arm, "pass", "How do I release?", reply) for arm in ("with", "without") * 2
+    )
+    return Receipt(
+        rule.id, None, rule.basis, "2026-01-01", verdict, reason, None, (), delta, 0, 0, sampling, replies
+    )
 
 
 def timed(page: Page, file: Path) -> dict[str, tuple[float, float]]:

@@ -60,13 +60,30 @@ def test_json_is_one_document_and_a_report_may_be_written_again(project, capsys,
     assert (project.root / "out").read_text() == document["content"]
 
 
-@pytest.mark.parametrize(("target", "slug"), [("CLAUDE.md", "not-empty"), (".", "no-file"), ("a/b", "no-file")])
+@pytest.mark.parametrize(
+    ("target", "slug"), [("CLAUDE.md", "not-empty"), (".", "no-file"), ("a/b", "no-file")]
+)
 def test_nothing_else_is_written_over(project, capsys, target, slug):
     project.write("CLAUDE.md", "- Run rulerent report before a release.\n")
     before = project.snapshot()
     assert report(project, "--json", "-o", target) == 2
     assert json.loads(capsys.readouterr().out)["error"]["slug"] == slug
     assert project.snapshot() == before
+
+
+def test_files_that_are_no_text_still_give_a_report(project):
+    project.write("CLAUDE.md", "- Use pnpm.\n\n@pipe.md\n\n@loop.md\n")
+    os.mkfifo(project.root / "pipe.md")
+    (project.root / "loop.md").symlink_to("loop.md")
+    allow(project, "Bash(\ud800\0)", "Bash(\ud800\0)")
+    project.write(".claude/rules/a.md", "").write_bytes("- Be brief.".encode("utf-16"))
+    (project.root / os.fsdecode(b".claude/rules/\xff.md")).write_text("@docs/missing.md\n")
+    for kind in ("html", "markdown", "sarif"):
+        assert report(project, "--format", kind, "-o", kind) == 0
+        text = (project.root / kind).read_text("utf-8")
+        assert "import-broken" in text
+        assert "The prose is left out" in text
+        assert "\0" not in text
 
 
 def test_markdown_holds_no_markup_from_the_project(project):

@@ -24,7 +24,11 @@ def marked(listing):
 
 def test_rules_that_share_a_line_have_their_own_verdicts(project):
     result = overview(measured_policy(project).root)
-    assert marked(result.listings[0]) == [(4, "'rm -rf'", "rm-rf"), (4, "'sudo'", "sudo"), (4, "'mkfs'", "mkfs")]
+    assert marked(result.listings[0]) == [
+        (4, "'rm -rf'", "rm-rf"),
+        (4, "'sudo'", "sudo"),
+        (4, "'mkfs'", "mkfs"),
+    ]
     assert [entry.status for entry in result.entries] == ["load-bearing", "broken", "unmeasured"]
     assert [one.given for one in result.entries[0].receipt.exhibits] == ["rm -rf /"]
 

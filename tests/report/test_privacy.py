@@ -47,7 +47,10 @@ WAYS_IN = {
     "import": lambda project, far: project.write("CLAUDE.md", "- Use pnpm.\n\n@../elsewhere/notes.md\n"),
     "prose files": lambda project, far: project.write("rulerent.toml", f'[prose]\nfiles = "{far}/notes.md"'),
     "policy files": lambda project, far: grep_policy(project, "../elsewhere/deny.txt"),
-    "linked policy": lambda project, far: (link(project, "a.txt", far / "deny.txt"), grep_policy(project, "a.txt")),
+    "linked policy": lambda project, far: (
+        link(project, "a.txt", far / "deny.txt"),
+        grep_policy(project, "a.txt"),
+    ),
     "ancestor": lambda project, far: (far.parent / "CLAUDE.md").write_text(PRIVATE),
     "local prose": lambda project, far: project.write("CLAUDE.local.md", PRIVATE),
     "local import": lambda project, far: (
@@ -105,7 +108,9 @@ def test_replies_are_not_shown_where_the_model_read_a_personal_file(project):
 
 
 def test_a_secret_is_masked_in_text_ids_partners_cases_and_findings(project):
-    project.deny_list(TOKEN, TOKEN[:30], then="password = 'opensesame42'\n").cases(flag=[f"echo {TOKEN}"], ok=["ls"])
+    project.deny_list(TOKEN, TOKEN[:30], then="password = 'opensesame42'\n").cases(
+        flag=[f"echo {TOKEN}"], ok=["ls"]
+    )
     entries = [f"Bash(curl -H 'Authorization: Bearer {TOKEN}' *)"] * 2
     project.write(".claude/settings.json", json.dumps({"permissions": {"allow": entries}}))
     rulerent.ablate(project.root)
@@ -118,7 +123,9 @@ def test_a_secret_is_masked_in_text_ids_partners_cases_and_findings(project):
 
 
 def test_a_masked_key_leaves_the_lines_their_numbers(project):
-    key = "\n".join(["-----BEGIN PRIVATE" + " KEY-----", "MIIEvQIBADANBgkqhkiG9w0BAQEFAASC", "-----END PRIVATE KEY-----"])
+    key = "\n".join(
+        ["-----BEGIN PRIVATE" + " KEY-----", "MIIEvQIBADANBgkqhkiG9w0BAQEFAASC", "-----END PRIVATE KEY-----"]
+    )
     project.write("CLAUDE.md", f"{key}\n\n- Use pnpm.\n")
     last = overview(project.root).listings[0].lines[-1]
     assert (last.number, last.pieces[0].rule) == (5, "use-pnpm")

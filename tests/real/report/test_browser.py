@@ -1,8 +1,10 @@
 """The HTML report in a real Chromium."""
 
 import pytest
+from playwright.sync_api import expect
 from reported import SPELT_OUT
 
+from rulerent.experiments.overview import overview
 from rulerent.reports.html import html_report
 
 LOWEST_CONTRAST = """() => {
@@ -16,8 +18,9 @@ LOWEST_CONTRAST = """() => {
     const colour = getComputedStyle(element).backgroundColor;
     return colour.startsWith("rgba") ? behind(element.parentElement) : colour;
   };
-  const hasText = (element) => [...element.childNodes].some((node) => node.nodeType === 3 && node.data.trim());
-  const ratios = [...document.querySelectorAll("body :not(script, title, text)")].filter(hasText).map((element) => {
+  const hasText = (one) => [...one.childNodes].some((node) => node.nodeType === 3 && node.data.trim());
+  const elements = [...document.querySelectorAll("body :not(script, title, text)")];
+  const ratios = elements.filter(hasText).map((element) => {
     const ratio = light(getComputedStyle(element).color) / light(behind(element));
     return Math.max(ratio, 1 / ratio);
   });
@@ -113,6 +116,17 @@ def test_the_keyboard_alone_reaches_the_evidence_and_comes_back(page):
     page.keyboard.press("Escape")
     assert (focused(page), page.inner_text("#evidence")) == ("sudo", "")
     assert page.evaluate("getComputedStyle(document.activeElement).outlineStyle") == "solid"
+
+
+def test_a_rule_far_down_a_long_file_is_reached_and_found(tab, project):
+    project.write("AGENTS.md", "".join(f"- Deploy service {number}.\n" for number in range(200)))
+    tab.goto(project.write("report.html", html_report(overview(project.root))).as_uri())
+    for key in ("/", "Tab", "End"):
+        tab.keyboard.press(key)
+    expect(rule(tab, "deploy-service-199")).to_be_focused()
+    expect(rule(tab, "deploy-service-199")).to_be_in_viewport()
+    tab.fill("#search", "service-170")
+    expect(tab.locator(".line:visible .n")).to_have_text(["171"])
 
 
 def test_each_status_has_a_sign_of_its_own(page):
