@@ -34,4 +34,5 @@ runs:
       env:
         DIRECTORY: ${{ inputs.directory }}
       run: |
-        "$RUNNER_TEMP/rulerent/bin/rulerent" gate -C="$DIRECTORY" --format github --summary "$GITHUB_STEP_SUMMARY"
+        cd -- "$DIRECTORY"
+        "$RUNNER_TEMP/rulerent/bin/rulerent" gate --format github --summary "$GITHUB_STEP_SUMMARY"

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 from rulerent.core.counting import count
-from rulerent.core.lock import NO_POLICY
+from rulerent.core.lock import NO_POLICY, Lock, LockedRule
+from rulerent.core.verdict import Verdict
+from rulerent.experiments.gating.pairing import pair
 from rulerent.experiments.gating.rule_checks import keep_scope
 from rulerent.experiments.gating.survey import Survey
 from rulerent.project.keep import Keep
@@ -11,7 +13,7 @@ from rulerent.project.keep import Keep
 _MOST_NAMES = 5
 
 
-def notes_on(survey: Survey) -> Iterator[str]:
+def notes_on(survey: Survey, lock: Lock) -> Iterator[str]:
     rules = [seen.rule for seen in survey.rules]
     if not (any(one.has_corpus for one in survey.baselines) or any(rule.sampled for rule in rules)):
         yield (
@@ -24,6 +26,8 @@ def notes_on(survey: Survey) -> Iterator[str]:
         yield "No policy names your hooks, so the rules inside them are not checked. `rulerent init` helps."
     if older := [seen.rule.id for seen in survey.rules if seen.older_pile]:
         yield f"Measured under an older pile, and still counted: {_few(older)}."
+    if missed := [rule.id for rule in pair(survey.rules, lock.rules).gone if _would_be_missed(rule)]:
+        yield f"Deleted or edited, and no case says whether they are missed: {_few(missed)}."
     for baseline in survey.baselines:
         if wrong := sum(not case.accepts(got) for case, got in baseline.decisions):
             yield f"Policy {baseline.policy!r} gets {count(wrong, 'case')} wrong. See `rulerent bench`."
@@ -39,6 +43,14 @@ def stray_warnings(survey: Survey, keep: Keep) -> list[str]:
         f"`keep` in rulerent.toml has {entry!r}, which names no rule. Correct or remove it."
         for entry in keep.strays(known)
     ]
+
+
+def _would_be_missed(rule: LockedRule) -> bool:
+    """A load-bearing rule of a policy has its cases to speak for it."""
+    if rule.kind == "prose":
+        return rule.verdict is Verdict.LOAD_BEARING
+    is_denial = rule.kind == "entry" and rule.text.startswith(("deny ", "forbidden "))
+    return is_denial and rule.verdict is Verdict.UNMEASURED
 
 
 def _few(names: list[str]) -> str:

@@ -58,7 +58,7 @@ def gate(
         recorded=recorded,
         recording=record,
         written=writes,
-        notes=tuple(notes_on(survey)),
+        notes=tuple(notes_on(survey, recorded or _EMPTY)),
         warnings=tuple(dict.fromkeys(warnings)),
         prefix=checkout.prefix,
     )
