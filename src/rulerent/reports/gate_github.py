@@ -7,7 +7,7 @@ from rulerent.core.errors import RulerentError
 from rulerent.core.gate import Breach, GateResult
 from rulerent.reports.gate import conclusion, defused, facts, summary
 from rulerent.reports.layout import printable
-from rulerent.reports.markdown import code, escaped, table
+from rulerent.syntax.markdown_text import code, escaped, table
 
 _MOST_ROWS = 200
 """A summary of over 1 MiB is dropped whole."""
