@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 REAL := .real
-REAL_PACKAGES := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 tsx@4
+REAL_PACKAGES := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 tsx@4 @microsoft/sarif-multitool-ts@5.7.0
 
 .PHONY: demo demo-prose test test-real lint constraints
 
@@ -47,4 +47,5 @@ $(VENV)/installed-local: $(VENV)/installed
 
 $(REAL)/installed: Makefile
 	npm install --prefix $(REAL) --ignore-scripts --no-package-lock --no-audit --no-fund $(REAL_PACKAGES)
+	@command -v actionlint >/dev/null || ! command -v micromamba >/dev/null || micromamba create -qy -p "$(CURDIR)/$(REAL)/actionlint" -c conda-forge actionlint shellcheck
 	@touch $@

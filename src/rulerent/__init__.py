@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from rulerent.experiments.calls import Terms
     from rulerent.experiments.explanation import explain
     from rulerent.experiments.gate import gate_failures
+    from rulerent.experiments.gating.run import gate
     from rulerent.experiments.listing import list_rules
     from rulerent.experiments.overview import overview
     from rulerent.experiments.probes.check import check_probes
@@ -42,6 +43,7 @@ __all__ = [
     "check_probes",
     "draft_probes",
     "explain",
+    "gate",
     "gate_failures",
     "list_rules",
     "new_study",
@@ -71,6 +73,7 @@ _MODULES = {
     "check_probes": "experiments.probes.check",
     "draft_probes": "experiments.probes.draft",
     "explain": "experiments.explanation",
+    "gate": "experiments.gating.run",
     "gate_failures": "experiments.gate",
     "list_rules": "experiments.listing",
     "new_study": "experiments.study.starting",

@@ -48,14 +48,14 @@ def _escaped(text: str) -> str:
 def _pieces(text: str) -> Iterator[str]:
     """What is kept and what replaces a secret, in turn. It starts and ends with what is kept."""
     done = 0
-    for secret in _secrets(text):
+    for secret in secrets_in(text):
         yield text[done : secret.start]
         yield f"@{secret.placeholder}@"
         done = secret.end
     yield text[done:]
 
 
-def _secrets(text: str) -> list[Found]:
+def secrets_in(text: str) -> list[Found]:
     """Finds that overlap are one secret, named after the known shape in it."""
     named = list(by_context(text))
     found = [*by_shape(text), *named, *_repeats(text, named), *by_randomness(text)]
