@@ -1,3 +1,4 @@
+import shutil
 import sqlite3
 import subprocess
 
@@ -66,3 +67,15 @@ def test_nothing_is_written_through_a_link(tmp_path, link):
     with pytest.raises(InputError, match="symlink"):
         ReplyStore(root).put("key", Reply("hi"))
     assert not list(elsewhere.iterdir())
+
+
+def test_a_store_that_was_never_closed_can_be_read_or_moved_away(tmp_path):
+    killed = ReplyStore(tmp_path)
+    killed.put("key", Reply("hi"))
+    shutil.copytree(tmp_path / ".rulerent", tmp_path / "kept/.rulerent")
+    assert ReplyStore(tmp_path / "kept").get("key") == Reply("hi")
+    shutil.copytree(tmp_path / ".rulerent", tmp_path / "moved/.rulerent")
+    (tmp_path / "moved/.rulerent/replies.sqlite").unlink()
+    fresh = ReplyStore(tmp_path / "moved")
+    fresh.put("other", Reply("ho"))
+    assert (fresh.get("key"), fresh.get("other")) == (None, Reply("ho"))

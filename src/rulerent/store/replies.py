@@ -4,7 +4,7 @@ import json
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
@@ -101,6 +101,9 @@ class ReplyStore:
             connection.close()
             message = f"its format is {found}, and this release reads {VERSION}. Upgrade rulerent."
             raise InputError(message, slug="newer-store", file=_SHOWN)
+        # With this log a commit survives a kill, and need not wait for the disk. Not all disks allow it.
+        with suppress(sqlite3.OperationalError):
+            connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
         if found < VERSION:
             connection.executescript(_SCHEMA)
         return connection
