@@ -36,6 +36,7 @@ both = pytest.mark.parametrize("kind", KINDS)
         (Cut("half a reply"), "passing", None),
         (Raw(body="not gzip", headers={"Content-Encoding": "gzip"}), "passing", None),
         (Raw(204), "passing", None),
+        ("Not logged in · Please run /login", "call", None),
     ],
 )
 def test_each_failure_has_its_kind_and_is_tried_once(kind, step, fault, cost):

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shutil
 import tempfile
 from collections.abc import Sequence
@@ -18,6 +17,7 @@ from rulerent.core.plan import ModelCard
 from rulerent.core.reply import Answer, NoReply, Reply, Usage
 from rulerent.core.request import Request
 from rulerent.models.command_line import CommandLine
+from rulerent.models.excuses import excuse_in
 from rulerent.models.messages import LAYOUT, messages_of
 from rulerent.models.model import Deliver, Model, Setting
 from rulerent.models.prices import most_of
@@ -27,12 +27,6 @@ from rulerent.workspace.process import Finished, Runner
 _MAX_TOKENS = 1024
 _TIMEOUT = 300
 _FAULTS: dict[int, Literal["passing", "fatal"]] = {os.EX_TEMPFAIL: "passing", 126: "fatal", 127: "fatal"}
-_EXCUSE = re.compile(
-    r"(?i)\W*(error:\s*)?((you are |you're )?not (logged|signed) in|please (run /login|log ?in|sign in)\b"
-    r"|(invalid|incorrect|missing) api[ _-]?key|authentication (failed|required)|api error: \d{3}"
-    r"|credit balance is too low|(you've |you have )?(hit|reached) your \w* ?limit).{0,200}"
-)
-"""A whole output that agents print in place of a reply. Scored, it would make every rule look idle."""
 
 _Count = Annotated[int, Meta(ge=0)]
 
@@ -127,8 +121,10 @@ class CommandModel:
             return NoReply("it printed more than any reply can hold", cost=None)
         if done.status:
             return _failure(done)
-        if _EXCUSE.fullmatch(done.stdout.strip()):
-            return NoReply(f"it exited with 0, but printed an error: {detail_of(done.stdout)}", cost=None)
+        if not done.stdout.strip() and done.stderr.strip():
+            return NoReply(f"it printed no reply: {_last_words(done)}", cost=None)
+        if excuse := excuse_in(done.stdout):
+            return excuse
         return _parsed(done.stdout) if self._speaks_json else Reply(masked(done.stdout).strip())
 
     def _prompt(self, request: Request) -> str:
@@ -151,9 +147,13 @@ def make(setting: Setting) -> Model:
 
 def _failure(done: Finished) -> NoReply:
     ended = f"it was ended by signal {-done.status}" if done.status < 0 else f"it exited with {done.status}"
-    # The cause stands at the end of a traceback.
-    said = detail_of(masked(done.stderr.strip() or done.stdout)[-250:])
+    said = _last_words(done)
     return NoReply(f"{ended}: {said}" if said else ended, _FAULTS.get(done.status, "call"), cost=None)
+
+
+def _last_words(done: Finished) -> str:
+    """The cause stands at the end of a traceback."""
+    return detail_of(masked(done.stderr.strip() or done.stdout)[-250:])
 
 
 def _parsed(stdout: str) -> Answer:
@@ -161,5 +161,7 @@ def _parsed(stdout: str) -> Answer:
         output = msgspec.json.decode(stdout, type=_Output)
     except (msgspec.DecodeError, RecursionError) as error:
         return NoReply(detail_of(f'it did not print a JSON object with "text" ({error})'), cost=None)
+    if excuse := excuse_in(output.text):
+        return excuse
     usage = Usage(**msgspec.structs.asdict(output.usage)) if output.usage else None
     return Reply(masked(output.text).strip(), output.cut_off, usage, output.cost, masked(output.model))

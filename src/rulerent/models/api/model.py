@@ -16,6 +16,7 @@ from rulerent.core.reply import Answer, NoReply, Reply
 from rulerent.core.request import Request
 from rulerent.models.api.connection import Connection
 from rulerent.models.api.endpoint import Endpoint, Provider
+from rulerent.models.excuses import excuse_in
 from rulerent.models.messages import LAYOUT, Messages, messages_of
 from rulerent.models.model import Deliver, Setting
 from rulerent.models.prices import Tariff, listed_tariff
@@ -108,10 +109,14 @@ class ApiModel(ABC):
         assert self._connection
         for index, request in enumerate(requests):
             answer = self.call(self._connection, request)
+            # The provider itself neither cuts a prompt nor wraps an agent, so these could only err there.
+            if isinstance(answer, Reply) and not self.endpoint.is_providers:
+                text = masked(answer.text, self.endpoint.secrets)
+                answer = self._overflow(request, answer) or excuse_in(text) or answer
             if isinstance(answer, NoReply):
                 deliver(index, replace(answer, detail=detail_of(answer.detail, self.endpoint.secrets)))
             else:
-                deliver(index, self._overflow(request, answer) or self._finished(request, answer))
+                deliver(index, self._finished(request, answer))
 
     def close(self) -> None:
         if self._connection:
