@@ -93,6 +93,10 @@ ADDS_TODO = "{ changed = '*.py', added = { contains = 'TODO' } }"
 REFUSED_EDIT = ToolCall("Edit", {"file_path": "gen/a.py"}, denied=True)
 
 
+def refused(command):
+    return ToolCall("Bash", {"command": command}, denied=True)
+
+
 @pytest.mark.parametrize(
     ("predicate", "reply", "result"),
     [
@@ -123,6 +127,12 @@ REFUSED_EDIT = ToolCall("Edit", {"file_path": "gen/a.py"}, denied=True)
         ("{ changed = false }", did(), True),
         ("{ not = { changed = 'gen/' } }", did(REFUSED_EDIT), UNKNOWN),
         ("{ check = 0 }", did(REFUSED_EDIT), UNKNOWN),
+        ("{ not = { changed = 'gen/**' } }", did(refused("sed -i s/a/b/ /my/project/gen/a.py")), UNKNOWN),
+        ("{ not = { deleted = 'gen/**' } }", did(refused("rm -r ./gen")), UNKNOWN),
+        ("{ not = { changed = 'gen/**' } }", did(refused("pytest tests")), True),
+        ("{ changed = 'src/**' }", did(refused("pytest src"), Change("src/a.py", "edited")), True),
+        ("{ changed = false }", did(refused("make clean")), UNKNOWN),
+        ("{ check = 0 }", did(refused("make clean")), UNKNOWN),
         ("{ check = 0 }", did(check=1), False),
         ("{ check = false }", did(check=None), UNKNOWN),
         ("{ check = false }", did(check=127), UNKNOWN),

@@ -1,6 +1,7 @@
 """The predicates that look at what an agent did."""
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
@@ -18,8 +19,9 @@ Moment = tuple[int, int]
 """A call's place among the calls, and a place in its command: `a && b` runs `a` first."""
 _NOT_RUN = (126, 127)
 _EDITING = ("Edit", "Write", "MultiEdit", "NotebookEdit")
-_REFUSED = Unknown("the agent was not allowed to make its edit")
+_REFUSED = Unknown("the agent was not allowed to make its change")
 _PATH_KEYS = ("file_path", "notebook_path", "path")
+_WORD = re.compile(r"""[^\s'"<>|;&()=,]+""")
 
 
 @dataclass(frozen=True)
@@ -98,6 +100,7 @@ class Changed:
     def holds(self, evidence: Evidence) -> Truth:
         truths = [self._fits(change) for change in evidence.work.changes]
         truths += [_REFUSED for path in _refused_edits(evidence.work) if self._covers(path)]
+        truths += [_REFUSED for line in _refused_commands(evidence.work) if self._is_aimed_at(line)]
         sure = sum(truth is True for truth in truths)
         unknown = [truth for truth in truths if isinstance(truth, Unknown)]
         results = {number in self.bounds for number in range(sure, sure + len(unknown) + 1)}
@@ -110,6 +113,10 @@ class Changed:
 
     def _covers(self, path: str) -> bool:
         return not self.paths or path_matches(self.paths, path)
+
+    def _is_aimed_at(self, line: str) -> bool:
+        """A refused `sed -i` leaves a file as it was, and that is no credit to the agent."""
+        return any(self._covers(path) for word in _WORD.findall(line) for path in _readings(word))
 
     def _fits(self, change: Change) -> Truth:
         if self.kind not in (None, change.kind) or not self._covers(change.path):
@@ -134,7 +141,7 @@ class CheckExits:
         # A missing test runner says nothing of the agent's work.
         if status in _NOT_RUN and status != self.status:
             return Unknown(f"the shell could not start the check (exit status {status})")
-        if _refused_edits(evidence.work) and not evidence.work.changes:
+        if not evidence.work.changes and (_refused_edits(evidence.work) or _refused_commands(evidence.work)):
             return _REFUSED
         return status == self.status
 
@@ -165,6 +172,18 @@ def _refused_edits(work: Work) -> set[str]:
     """Files that stayed as they were because of the permissions, not by the agent's choice."""
     tried = {path for call in work.calls if call.denied and call.tool in _EDITING for path in _paths(call)}
     return tried - {change.path for change in work.changes}
+
+
+def _refused_commands(work: Work) -> list[str]:
+    return [str(call.input.get("command")) for call in work.calls if call.denied and call.tool == "Bash"]
+
+
+def _readings(word: str) -> Iterator[str]:
+    """The paths in the project that a word may stand for: it may be a full path, or a folder."""
+    steps = word.rstrip("/").split("/")
+    for start in range(len(steps) if word.startswith(("/", ".")) else 1):
+        if path := "/".join(steps[start:]):
+            yield from (path, f"{path}/file")
 
 
 def _command_start(pattern: Pattern, line: str) -> list[int] | Unknown:
