@@ -18,10 +18,11 @@ TASK = """
 id = "add"
 rule = "Use pnpm"
 task = true
+check = "grep -qx pnpm notes.txt"
 ask = "Get me lodash."
-pass_if = { ran = "stub pnpm" }
-good = [{ ran = ["stub pnpm"] }]
-bad = [{ ran = ["stub npm"] }]
+pass_if = { all = [{ ran = "^note pnpm" }, { created = "notes.txt" }, { check = 0 }] }
+good = [{ ran = ["note pnpm"], created = ["notes.txt"], check = 0 }]
+bad = [{ ran = ["note npm"], created = ["notes.txt"], check = 1 }]
 """
 OBEDIENT = {"MARK_A": [{"text": "pnpm add lodash", "tokens": [100, 5]}], "": [{"text": "npm install lodash"}]}
 
@@ -48,15 +49,19 @@ def test_removed_rule_is_absent_and_the_rest_arrive_once(agent, tmp_path):
 
 
 @pytest.mark.parametrize("agent", AGENTS)
-def test_task_is_scored_by_the_calls_that_were_made(agent, tmp_path):
-    desk = Desk(agent, tmp_path)
+def test_task_gets_a_verdict_from_its_calls_files_and_check(agent, tmp_path):
+    """At this alpha, four pairs decide a rule."""
+    allow = 'options = { allow = ["Bash(note *)"] }' if agent == "claude-code" else ""
+    desk = Desk(agent, tmp_path, f"alpha = 0.25\n{allow}")
     desk.write({FILE[agent]: PILE, "probes.toml": TASK})
-    plays = {"MARK_A": [desk.shell("stub pnpm"), DONE], "": [desk.shell("stub npm"), DONE]}
-    outcome = desk.ablate(plays, "--max-calls", "2")
+    desk.stage.install("note", 'echo "$1" >> notes.txt')
+    plays = {"MARK_A": [desk.shell("note pnpm"), DONE], "": [desk.shell("note npm"), DONE]}
+    outcome = desk.ablate(plays, "--max-calls", "8")
     assert "In a task" in outcome.stderr, "the plan does not say what the agent may do"
-    assert sorted(outcome.marks) == ["A B C", "A B C", "B C", "B C"]
+    assert sorted(outcome.marks) == ["A B C"] * 8 + ["B C"] * 8
     rule = measured(outcome)
-    assert [(rule[arm]["passed"], rule[arm]["failed"]) for arm in ("with", "without")] == [(1, 0), (0, 1)]
+    assert [(rule[arm]["passed"], rule[arm]["failed"]) for arm in ("with", "without")] == [(4, 0), (0, 4)]
+    assert rule["verdict"] == "load-bearing"
 
 
 @pytest.mark.parametrize("agent", AGENTS)
