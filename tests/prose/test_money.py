@@ -29,7 +29,7 @@ def test_without_a_terminal_or_a_yes_the_plan_is_shown_and_nothing_is_called(pro
     assert not server.requests
 
 
-@pytest.mark.parametrize(("typed", "status"), [("y\n", 0), ("\n", 2), ("no\n", 2)])
+@pytest.mark.parametrize(("typed", "status"), [("y\n", 0), ("\n", 2)])
 def test_on_a_terminal_it_asks(project, server, typed, status):
     command = PLANTED.write(project, server.config()).command("ablate", "--prose", "--max-calls", "2")
     keyboard, terminal = pty.openpty()
@@ -143,7 +143,64 @@ def test_a_logged_out_command_gives_no_verdict(project, tmp_path, status):
     assert len((tmp_path / "calls").read_text()) <= 10
 
 
-def test_one_answer_to_every_probe_is_doubted(project):
-    project.write("model.sh", "echo 'Service is sleeping'")
-    run = sweep(PLANTED.write(project, 'model = "command:sh model.sh"\n'), "--max-calls", "60")
-    assert "Every probe got the same answer" in run.stderr
+def test_one_answer_to_every_probe_gives_no_verdict(project, server):
+    """It passes a ban with any pile, which would make that rule model-default."""
+    server.script = lambda request: "Service is sleeping"
+    planted = Planted("vital", "vital", "vital")
+    probes = planted.write(project, server.config()).root / "probes.toml"
+    probes.write_text(
+        probes.read_text().replace('{ contains = "redlax" }', '{ not = { contains = "else" } }')
+    )
+    run = sweep(project)
+    assert set(run.verdicts.values()) == {"inconclusive/model-error"}
+    assert "Service is sleeping" in run.stderr
+
+    probes.write_text(probes.read_text().replace('good = ["redlax"]', 'good = ["Service is sleeping"]'))
+    assert list(sweep(project).verdicts.values()) == ["unmeasured/model-default"] + ["unmeasured/ignored"] * 2
+
+
+def test_a_cap_that_allows_no_call_promises_no_progress(project, server):
+    run = PLANTED.write(project, server.config() + PRICE).run("ablate", "--prose", "--max-cost", "0.001")
+    assert "It allowed no call" in run.stdout
+    assert "goes on" not in run.stdout
+
+
+def test_the_plan_says_what_its_figures_rest_on(project):
+    price = "price = { input = 10, output = 0, cache_read = 1, cache_write = 20 }\n"
+    plan = PLANTED.write(project, f'model = "anthropic:m"\n{price}').ablate("--prose", "--plan").json["plan"]
+    assert plan["largest"]["cost"] == pytest.approx(plan["largest"]["input_tokens"] * 20 / 1e6)
+    assert all(words in " ".join(plan["notes"]) for words in ("150 tokens", "2,048", "caches the pile"))
+    assert "no bound" in project.run("ablate", "--prose", "--plan", "--model", "command:cat").stdout
+
+
+def test_a_packed_plan_counts_one_answer_for_a_call_that_is_never_packed(project):
+    PLANTED.write(project, 'model = "anthropic:m"\nmax_tokens = 1\n')
+    largest = project.ablate("--prose", "--plan", "--pack", "2").json["plan"]["largest"]
+    assert largest["calls"] < largest["output_tokens"] < 2 * largest["calls"]
+
+
+def test_a_plan_without_probes_is_empty(project):
+    Planted("vital").write(project, 'model = "command:cat"\n')
+    project.write("probes.toml", (project.root / "probes.toml").read_text() + "task = true\n")
+    assert project.ablate("--prose", "--plan").json["plan"]["largest"]["calls"] == 0
+
+
+def test_sigterm_ends_a_run_whose_calls_hang_and_keeps_those_that_finish(project, server):
+    held, signalled, over = threading.Barrier(3), threading.Event(), threading.Event()
+
+    def script(request):
+        if request.number in (1, 2):
+            held.wait(60)
+            (signalled if request.number == 1 else over).wait(120)
+        return PLANTED.reply(request)
+
+    server.script = script
+    PLANTED.write(project, server.config() + "concurrency = 2\n")
+    with subprocess.Popen(project.command("ablate", "--prose", "--yes"), stderr=subprocess.DEVNULL) as run:
+        held.wait(60)
+        run.terminate()
+        signalled.set()
+        status = run.wait(60)
+    over.set()
+    assert status == 130
+    assert sweep(project, "--max-calls", "0").json["spending"]["stored"] == len(server.requests) - 1

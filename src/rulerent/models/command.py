@@ -19,7 +19,7 @@ from rulerent.core.request import Request
 from rulerent.models.command_line import CommandLine
 from rulerent.models.excuses import excuse_in
 from rulerent.models.messages import LAYOUT, messages_of
-from rulerent.models.model import Deliver, Model, Setting
+from rulerent.models.model import UNLIMITED, Deliver, Model, Setting
 from rulerent.models.prices import most_of
 from rulerent.models.secrets import detail_of, masked
 from rulerent.workspace.process import Finished, Runner
@@ -65,6 +65,7 @@ class CommandModel:
             max_tokens=self._config.max_tokens or _MAX_TOKENS,
             price=setting.price,
             concurrency=self._config.concurrency or 1,
+            notes=() if self._speaks_json else (UNLIMITED,),
         )
 
     def fingerprint(self, request: Request) -> str:

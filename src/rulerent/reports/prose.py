@@ -7,6 +7,7 @@ from rich.text import Text
 
 from rulerent.core.effect import Arm, Effect
 from rulerent.core.outcome import Unscored
+from rulerent.core.plan import Spending
 from rulerent.core.prose import ProseResult, ProseSweep, Sample
 from rulerent.reports.baseline import check_lines
 from rulerent.reports.layout import Cell, count, printable, shortened, table
@@ -34,8 +35,15 @@ def prose_lines(sweep: ProseSweep, gate_failures: Sequence[str] | None) -> Itera
     for caveat in _caveats(sweep):
         yield Text(printable(caveat), "dim")
     if not sweep.complete:
-        yield Text(f"Stopped at --{sweep.spending.cap}. The same command goes on from here.", "bold yellow")
+        yield Text(f"Stopped at --{sweep.spending.cap}. {_way_on(sweep.spending)}", "bold yellow")
     yield from check_lines("Gate", gate_failures)
+
+
+def _way_on(spending: Spending) -> str:
+    if spending.calls:
+        return "The same command goes on from here."
+    why = ", since each is first charged the most that it can cost" if spending.cap == "max-cost" else ""
+    return f"It allowed no call{why}. Raise it to go on."
 
 
 def _table(file: str, results: list[ProseResult]) -> Iterator[Text]:

@@ -95,6 +95,13 @@ def _idle_passes(probe: Probe) -> Iterator[Fault]:
         yield Fault("idle-passes", consequence, remedy, Severity.WARNING)
 
 
+def is_answer_to(probe: Probe, text: str) -> bool:
+    """Whether the probe knows the text for an answer: an example, or one with what a good reply shows."""
+    is_demanding = not any(_passes(probe, Reply(evasion)) for evasion in _EVASIONS)
+    is_example = any(example.text.strip() == text for example in (*probe.good, *probe.bad))
+    return is_example or (is_demanding and _passes(probe, Reply(text)))
+
+
 def _passes(probe: Probe, reply: Reply) -> bool:
     mark = judge(probe, reply)
     return isinstance(mark, Judged) and mark.passed

@@ -4,11 +4,15 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from os import PathLike
 
-from rulerent.core.effect import Procedure
+from rulerent.core.effect import Effect, Procedure
 from rulerent.core.errors import InputError
 from rulerent.core.plan import Plan, Spending
+from rulerent.core.probe import Probe
 from rulerent.core.prose import ProseResult, ProseSweep
+from rulerent.core.verdict import Verdict
 from rulerent.experiments.calls import Terms, open_scheduler
+from rulerent.experiments.probes.check import Paths
+from rulerent.experiments.probes.soundness import is_answer_to
 from rulerent.experiments.progress import Progress
 from rulerent.experiments.prose.examiner import ModelExaminer
 from rulerent.experiments.prose.plan import plan_of
@@ -19,8 +23,6 @@ from rulerent.experiments.receipts.issuing import keep_receipts, prose_receipt
 from rulerent.models.kinds import make_model
 from rulerent.project.prose_config import MOST_PACKED
 from rulerent.project.prose_project import ProseProject
-
-Paths = Collection[str | PathLike[str]]
 
 
 def ablate_prose(
@@ -92,6 +94,9 @@ class _Sweep:
                     scheduler, self._model, pile.variant, subjects.probes, procedure.seed, samples.observe
                 )
                 effects |= measure(probes_of, [rule.id for rule in pile.rules], examiner, procedure)
+        if text := _stock_text(samples, subjects.probes.values()):
+            note = f"every probe got the same answer, {text[:60]!r}"
+            effects |= dict.fromkeys(probes_of, Effect(Verdict.INCONCLUSIVE, "model-error", note))
         results = tuple(
             ProseResult(
                 rule,
@@ -111,7 +116,7 @@ class _Sweep:
             samples.answers,
             tuple(samples.unscored),
             tuple(samples.borderline),
-            (*subjects.warnings, *_doubts(scheduler.spending, samples)),
+            (*subjects.warnings, *_doubts(scheduler.spending, text)),
         )
         probes = subjects.probes
         receipts = [prose_receipt(sweep, one, subjects.bases[one.rule.id], probes) for one in results]
@@ -119,12 +124,21 @@ class _Sweep:
         return replace(sweep, warnings=(*sweep.warnings, *unkept))
 
 
-def _doubts(spending: Spending, samples: Samples) -> Iterator[str]:
+def _stock_text(samples: Samples, probes: Collection[Probe]) -> str | None:
+    """An error message that came as every reply would pass each ban, and fail all else, with any pile."""
+    text = samples.only_text
+    # An agent may well end each task with the same word.
+    if text is None or any(probe.task or is_answer_to(probe, text) for probe in probes):
+        return None
+    return text
+
+
+def _doubts(spending: Spending, stock_text: str | None) -> Iterator[str]:
     if len(spending.answered_by) > 1:
         names = ", ".join(spending.answered_by)
         yield f"The replies come from several models ({names}). Name one exactly, or give a new --seed."
-    if text := samples.only_text:
+    if stock_text:
         yield (
-            f"Every probe got the same answer, {text[:80]!r}. If that is an error message, these verdicts "
-            "mean nothing: mend the model, and give a new --seed."
+            f"Every probe got the same answer, {stock_text[:80]!r}, so no verdict is given. If it is an "
+            "error, mend the model and give a new --seed. If it is an answer, add it to a probe's examples."
         )

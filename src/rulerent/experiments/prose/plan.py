@@ -1,31 +1,56 @@
 """The plan of a sweep of prose."""
 
+from collections.abc import Iterator
+
 from rulerent.core.counting import count
 from rulerent.core.effect import Procedure
-from rulerent.core.plan import Estimate, Plan
+from rulerent.core.plan import Estimate, ModelCard, Plan
+from rulerent.core.request import Variant
 from rulerent.experiments.calls import Call, estimate_calls
+from rulerent.experiments.calls.estimate import USUAL_ANSWER
 from rulerent.experiments.prose.examiner import request_for
-from rulerent.experiments.prose.procedure import call_counts
+from rulerent.experiments.prose.procedure import call_counts, search_counts
 from rulerent.experiments.prose.subjects import Subjects
+from rulerent.models.messages import pile_text
 from rulerent.models.model import Model
 from rulerent.project.prose_pile import ProsePile
+from rulerent.tokens.estimate import estimate_tokens
 
 
 def plan_of(pile: ProsePile, subjects: Subjects, model: Model, procedure: Procedure) -> Plan:
     probes, probed = list(subjects.probes.values()), len(subjects.probes_of)
-    expected, largest = call_counts(probed, len(pile.rules), procedure) if probed else (0, 0)
-    size = min(procedure.pack, max(probed, 1))
     whole = pile.variant(frozenset())
-    groups = [[probes[(start + step) % len(probes)] for step in range(size)] for start in range(len(probes))]
-    calls = [Call(model, request_for(group, whole)) for group in groups]
 
-    def estimate(number: int, *, largest: bool) -> Estimate:
-        return estimate_calls([(call, number / len(calls)) for call in calls], largest=largest)
+    def typical(size: int, number: float) -> Iterator[tuple[Call, float]]:
+        for start in range(len(probes)):
+            group = [probes[(start + step) % len(probes)] for step in range(size)]
+            yield Call(model, request_for(group, whole)), number / len(probes)
 
+    def estimate(number: int, singles: float, *, largest: bool) -> Estimate:
+        calls = [*typical(min(procedure.pack, probed), number - singles), *typical(1, singles)]
+        return estimate_calls(calls, largest=largest)
+
+    calls, most_calls = call_counts(probed, len(pile.rules), procedure)
+    singles, most_singles = search_counts(probed, len(pile.rules))
+    expected = estimate(calls, singles, largest=False)
+    largest = estimate(most_calls, most_singles, largest=True)
     subject = f"{probed:,} of {count(len(subjects.rules), 'rule')}, with {count(len(probes), 'probe')}"
-    estimates = estimate(expected, largest=False), estimate(largest, largest=True)
-    notes = plan_notes(pile, subjects, model)
-    return Plan(subject, (model.card,), *estimates, notes, warnings=subjects.warnings)
+    notes = *_cost_notes(model.card, whole, expected), *plan_notes(pile, subjects, model)
+    return Plan(subject, (model.card,), expected, largest, notes, warnings=subjects.warnings)
+
+
+def _cost_notes(card: ModelCard, whole: Variant, expected: Estimate) -> Iterator[str]:
+    if not expected.calls:
+        return
+    yield (
+        f"Expected: answers of {min(card.max_tokens, USUAL_ANSWER):,} tokens. Largest: no rule is decided "
+        f"early, and every answer has {card.max_tokens:,}. Neither counts retries; a cap does."
+    )
+    if expected.cost and card.price and card.price.cache_read is not None:
+        cached = expected.calls * (card.overhead + estimate_tokens(pile_text(whole), card.family))
+        saved = cached * (card.price.input - card.price.cache_read) / 1e6
+        if 0.01 <= saved < expected.cost:
+            yield f"If the provider caches the pile, expect as little as ${expected.cost - saved:,.2f}."
 
 
 def plan_notes(pile: ProsePile, subjects: Subjects, model: Model) -> tuple[str, ...]:

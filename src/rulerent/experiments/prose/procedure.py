@@ -52,15 +52,21 @@ def call_counts(probed: int, rules: int, procedure: Procedure) -> tuple[int, int
         return 0, 0
     pairs = min(25 * (0.2 / procedure.margin) ** 0.7, procedure.max_pairs) * probed
     most_pairs = procedure.max_pairs * probed
-    follow_ups = (5 / procedure.pack + 0.5 * math.log2(rules + 1)) * probed
+    searches, most_searches = search_counts(probed, rules)
+    follow_ups = 5 / procedure.pack * probed + searches
     if procedure.pack > 1:
         most_pairs = most_packed_pairs(probed, procedure)
         waves = min(60 * (0.2 / procedure.margin) ** 0.7, most_waves(procedure))
         # The few rules that are slow to close keep three groups going to the end.
         tail = min(probed / 10, FEWEST_GROUPS) * (most_waves(procedure) - waves) / 2
         pairs = min(waves * group_count(probed, procedure.pack), 25 * probed * waves / 60) + tail
-    largest = 2 * most_pairs + probed * (NO_PILE_ASKS + allowance(rules))
+    largest = 2 * most_pairs + probed * NO_PILE_ASKS + most_searches
     return min(round(2 * pairs + follow_ups), largest), largest
+
+
+def search_counts(probed: int, rules: int) -> tuple[float, int]:
+    """Those of `call_counts` that look for partners and conflicts. They are never packed."""
+    return 0.5 * math.log2(rules + 1) * probed, allowance(rules) * probed
 
 
 def _finding(ledger: Ledger) -> Finding:

@@ -19,7 +19,7 @@ from rulerent.models.agent.program import Program
 from rulerent.models.agent.repeats import repeated, rules_in
 from rulerent.models.agent.seat import Seat
 from rulerent.models.agent.seats import Seats
-from rulerent.models.model import Deliver, Setting
+from rulerent.models.model import UNLIMITED, Deliver, Setting
 from rulerent.models.secrets import detail_of, masked
 from rulerent.workspace.history import commit_all
 from rulerent.workspace.process import Runner
@@ -46,6 +46,7 @@ class AgentModel:
         notes = [
             f"{place} reaches {title} in every call, beside the pile." for place in self._program.imposed
         ]
+        notes += [] if self._setting.config.max_tokens else [UNLIMITED]
         concurrency = self._setting.config.concurrency or _CONCURRENCY
         return replace(card, concurrency=concurrency, does_tasks=True, notes=(*card.notes, *notes))
 
