@@ -25,6 +25,7 @@ def _policies(arguments: Namespace) -> int:
             rule=arguments.rule,
             policy=arguments.policy,
             exhaustive=arguments.exhaustive,
+            parts=arguments.parts,
             jobs=arguments.jobs,
             progress=progress,
         )
@@ -42,6 +43,7 @@ def _prose(arguments: Namespace) -> int:
     from rulerent.reports.prose_document import prose_document
 
     refuse_flags(arguments, {"policy": "--policy", "exhaustive": "--exhaustive"}, "on prose. Leave it out")
+    refuse_flags(arguments, {"parts": "--parts"}, "on prose, which has no regexes. Leave it out")
     refuse_flags(arguments, {"no_cache": "--no-cache"}, "on prose. Another --seed draws fresh replies")
     refuse_flags(arguments, {"jobs": "--jobs"}, "on prose. Set `concurrency` under [prose]")
     chosen = {name: getattr(arguments, name) for name in ("model", "rule", "pack", "outside")}

@@ -79,6 +79,31 @@ class Move:
 
 
 @dataclass(frozen=True)
+class PartResult:
+    """One alternative of a rule's pattern."""
+
+    text: str
+    line: int
+    column: int
+    widens: bool
+    """It stands in a negation, so the pattern matches more without it."""
+    verdict: Verdict | None = None
+    """None if it was not run. `note` then says why."""
+    reason: str | None = None
+    note: str | None = None
+    partners: tuple[str, ...] = ()
+    moves: tuple[Move, ...] = ()
+
+    @property
+    def lost(self) -> list[str]:
+        return [move.case.id for move in self.moves if move.lost]
+
+    @property
+    def gained(self) -> list[str]:
+        return [move.case.id for move in self.moves if move.gained]
+
+
+@dataclass(frozen=True)
 class ListedRule:
     policy: str
     rule: Rule
@@ -96,6 +121,8 @@ class RuleResult(ListedRule):
     delta: float | None = None
     precision_delta: float | None = None
     diff: str | None = None
+    parts: tuple[PartResult, ...] | None = None
+    """None unless they were asked for."""
 
     @property
     def lost(self) -> list[str]:
@@ -136,3 +163,11 @@ class Sweep:
     def summary(self) -> dict[Verdict, int]:
         counts = Counter(result.verdict for result in self.rules)
         return {verdict: counts[verdict] for verdict in Verdict}
+
+    @property
+    def parts_summary(self) -> dict[Verdict | None, int] | None:
+        """None unless parts were asked for. The key None counts those that were not run."""
+        if all(result.parts is None for result in self.rules):
+            return None
+        counts = Counter(part.verdict for result in self.rules for part in result.parts or ())
+        return {verdict: counts[verdict] for verdict in (*Verdict, None)}

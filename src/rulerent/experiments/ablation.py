@@ -13,6 +13,7 @@ from rulerent.experiments.confirmation import confirm
 from rulerent.experiments.control import Control, measure_control, require_answers
 from rulerent.experiments.dead import refused_rules
 from rulerent.experiments.instrument import check_reads_copy
+from rulerent.experiments.parts.sweep import patterns_of, with_parts, with_parts_not_run
 from rulerent.experiments.progress import Progress
 from rulerent.experiments.receipts.basis import policy_bases
 from rulerent.experiments.receipts.issuing import keep_receipts, policy_receipt
@@ -31,10 +32,11 @@ def ablate(
     rule: str | None = None,
     policy: str | None = None,
     exhaustive: bool = False,
+    parts: bool = False,
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Sweep:
-    """Gives a verdict for every rule, or for the one named."""
+    """Gives a verdict for every rule, or for the one named. With `parts`, for their alternatives too."""
     opened = Project(project)
     policies = opened.policies(policy)
     require_rules(policies)
@@ -53,6 +55,7 @@ def ablate(
         for trials, corpus in zip(all_trials, corpora, strict=True):
             control = measure_control(trials, corpus.cases)
             wanted = [one for one in trials.rules.rules if rule in (None, one.id)]
+            evidence = None
             if corpus.cases:
                 evidence = _gather(
                     trials, control, opened.placeholders, wanted, exhaustive, single=rule is not None
@@ -60,15 +63,18 @@ def ablate(
                 found = [evidence.judge(one) for one in wanted]
             else:
                 found = [unjudged(trials.name, one, "its policy has no corpus") for one in wanted]
+            bases = policy_bases(trials.rules, corpus.cases)
+            receipts += [policy_receipt(one, bases[one.rule.id]) for one in found]
+            baselines.append(control.record(trials.name))
+            warnings += [*corpus.warnings, *control.warnings]
+            # Parts come last, so that their trials change nothing that is said of whole rules.
+            if parts:
+                found = _add_parts(found, trials, evidence, opened.placeholders, exhaustive, rule is not None)
             results += (
                 found
                 if rule is None
                 else [replace(one, diff=_diff(trials.rules.file_of(one.rule), one.rule)) for one in found]
             )
-            bases = policy_bases(trials.rules, corpus.cases)
-            receipts += [policy_receipt(one, bases[one.rule.id]) for one in found]
-            baselines.append(control.record(trials.name))
-            warnings += [*corpus.warnings, *control.warnings]
     warnings += keep_receipts(opened.root, receipts)
     method = "exhaustive" if exhaustive else "screened"
     return Sweep(
@@ -104,18 +110,44 @@ def _gather(
         screening.try_all(wanted)
     # One rule that loses a case has its verdict. Any other verdict depends on what the other rules do.
     if not single or not any(move.lost for rule in wanted for move in moves_of(trials, control, rule)):
-        grouping = screening.try_suspects()
-        if (single or not exhaustive) and (surprise := screening.try_the_rest(grouping)):
-            control.warnings.append(f"Policy {trials.name!r} was swept exhaustively, since {surprise}.")
-            screening.try_all(screening.working())
-        require_answers(trials, control)
-        overlaps = Redundancy(trials, control, suspects, grouping, screening.working()).overlaps()
+        overlaps = _overlaps(trials, control, suspects, screening, screened=single or not exhaustive)
         refused = refused_rules(trials, control, screening.working())
     if trials.policy.runs_program:
         confirm(trials, control, suspects, wanted, overlaps)
         require_answers(trials, control)
         unparsable |= _refused_by_language(trials, control, wanted)
     return Evidence(trials, control, suspects, overlaps, unparsable, refused)
+
+
+def _overlaps(
+    trials: Trials, control: Control, suspects: Suspects, screening: Screening, screened: bool
+) -> list[Overlap]:
+    grouping = screening.try_suspects()
+    if screened and (surprise := screening.try_the_rest(grouping)):
+        control.warnings.append(f"Policy {trials.name!r} was swept exhaustively, since {surprise}.")
+        screening.try_all(screening.working())
+    require_answers(trials, control)
+    return Redundancy(trials, control, suspects, grouping, screening.working()).overlaps()
+
+
+def _add_parts(
+    results: list[RuleResult],
+    trials: Trials,
+    evidence: Evidence | None,
+    placeholders: Placeholders,
+    exhaustive: bool,
+    single: bool,
+) -> list[RuleResult]:
+    patterns = patterns_of(trials, [result.rule for result in results])
+    if evidence is None or not patterns:
+        return [with_parts_not_run(result, patterns, "its policy has no corpus") for result in results]
+    if single and not evidence.overlaps:
+        # A rule that loses a case needs no partners for its own verdict, but its parts do.
+        control, suspects = evidence.control, evidence.suspects
+        parsable = [rule for rule in trials.rules.rules if rule not in evidence.unparsable]
+        screening = Screening(trials, control, suspects, parsable)
+        evidence = replace(evidence, overlaps=_overlaps(trials, control, suspects, screening, screened=True))
+    return with_parts(results, patterns, evidence, placeholders, exhaustive)
 
 
 def _refused_by_language(trials: Trials, control: Control, rules: Sequence[Rule]) -> dict[Rule, str]:

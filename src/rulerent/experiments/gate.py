@@ -1,5 +1,6 @@
 """Whether a sweep lets a change through."""
 
+from rulerent.core.counting import count
 from rulerent.core.prose import ProseSweep
 from rulerent.core.record import Baseline, Sweep
 from rulerent.core.verdict import Verdict
@@ -17,6 +18,12 @@ def gate_failures(sweep: Sweep | ProseSweep, max_unmeasured: int | None = 0) -> 
         failures.append(f"{counts[Verdict.UNMEASURED]} unmeasured, where {max_unmeasured} may be")
     if isinstance(sweep, ProseSweep):
         return failures + _prose_failures(sweep)
+    if parts := sweep.parts_summary:
+        failures += [
+            count(parts[verdict], f"{verdict} part")
+            for verdict in (Verdict.BROKEN, Verdict.INCONCLUSIVE)
+            if parts[verdict]
+        ]
     failures += [failure for baseline in sweep.baselines for failure in left_out_failure(baseline)]
     if not any(baseline.has_corpus for baseline in sweep.baselines):
         failures.append("no policy has a corpus, so nothing was measured")
@@ -31,9 +38,5 @@ def _prose_failures(sweep: ProseSweep) -> list[str]:
 
 def left_out_failure(baseline: Baseline) -> list[str]:
     """A case that could not be scored might be the very one that fails."""
-    count = len(baseline.left_out)
-    return (
-        [f"{baseline.policy}: {count} {'case' if count == 1 else 'cases'} could not be scored"]
-        if count
-        else []
-    )
+    number = len(baseline.left_out)
+    return [f"{baseline.policy}: {count(number, 'case')} could not be scored"] if number else []

@@ -6,6 +6,7 @@ from typing import Protocol
 from rulerent.core.case import Case
 from rulerent.core.outcome import Outcome
 from rulerent.core.rule import Rule
+from rulerent.syntax.site import Insertion
 
 READ_MARK = "read"
 """Among an outcome's marks when a sabotaged file is known to have been opened."""
@@ -19,6 +20,7 @@ class Variant:
     sabotaged: frozenset[str] = frozenset()
     watch_handlers: bool = False
     watch_rules: bool = False
+    inserted: frozenset[Insertion] = frozenset()
 
 
 class Policy(Protocol):

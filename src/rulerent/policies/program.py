@@ -136,7 +136,10 @@ class ProgramPolicy(ABC):
             file.path: (file.language.sabotage if file.language else b"\0 [({ \\")
             if file.path in variant.sabotaged
             else file.without(
-                variant.removed, watch_handlers=variant.watch_handlers, watch_rules=variant.watch_rules
+                variant.removed,
+                watch_handlers=variant.watch_handlers,
+                watch_rules=variant.watch_rules,
+                inserted=variant.inserted,
             )
             for file in (*self._rules.files, *self._rules.programs)
         }

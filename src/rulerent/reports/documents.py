@@ -8,6 +8,7 @@ from rulerent.core.errors import RulerentError
 from rulerent.core.prose import PileRule
 from rulerent.core.record import Baseline, Bench, ListedRule, Listing, RuleResult, Score, Sweep
 from rulerent.core.rule import Rule
+from rulerent.reports.parts import part_document, summary_document
 from rulerent.stats.scores import rounded
 
 FORMAT = 1
@@ -37,6 +38,7 @@ def bench_document(bench: Bench) -> Document:
 
 
 def sweep_document(sweep: Sweep, gate_failures: Sequence[str] | None) -> Document:
+    parts = sweep.parts_summary
     return {
         "complete": True,
         "method": sweep.method,
@@ -44,6 +46,7 @@ def sweep_document(sweep: Sweep, gate_failures: Sequence[str] | None) -> Documen
         "baselines": [_baseline(baseline) for baseline in sweep.baselines],
         "rules": [_result(result) for result in sweep.rules],
         "summary": sweep.summary,
+        **({} if parts is None else {"parts_summary": summary_document(parts)}),
         "gate": check_document(gate_failures),
         "warnings": sweep.warnings,
     }
@@ -108,6 +111,8 @@ def _result(result: RuleResult) -> Document:
         "delta": _points(result.delta),
         "precision_delta": _points(result.precision_delta),
     }
+    if result.parts is not None:
+        document["parts"] = [part_document(part) for part in result.parts]
     if result.diff is not None:
         moved = [{**_case(move.case), "before": move.before, "after": move.after} for move in result.moves]
         document |= {"diff": result.diff, "moved": moved}

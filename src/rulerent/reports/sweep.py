@@ -8,6 +8,7 @@ from rulerent.core.record import RuleResult, Sweep
 from rulerent.core.verdict import Verdict
 from rulerent.reports.baseline import check_lines, headline, left_out_lines
 from rulerent.reports.layout import Cell, case_cells, count, points, printable, table
+from rulerent.reports.parts import parts_tally, short_lines, table_lines
 from rulerent.reports.verdicts import advice_lines, diff_lines, few_names, tally, verdict_text
 
 
@@ -26,19 +27,30 @@ def sweep_lines(sweep: Sweep, gate_failures: Sequence[str] | None) -> Iterator[T
                 "VERDICT",
                 "REASON",
             )
-            yield from table(
+            head, *rows = table(
                 [_row(result, bool(file)) for result in shown],
                 heads,
                 right=(1, 2, 3, 4) if file else (2, 3, 4),
             )
+            yield head
+            for result, row in zip(shown, rows, strict=True):
+                yield row
+                if result.diff is None:
+                    yield from short_lines(result.parts or ())
         for result in results:
             yield from _detail(result)
         yield from left_out_lines(baseline)
         yield Text()
 
     yield Text.assemble(tally(sweep.summary), f" ({count(sweep.trials, 'trial')}, {sweep.method})")
-    yield from advice_lines((result.verdict, result.reason) for result in sweep.rules)
-    if sweep.summary[Verdict.UNMEASURED]:
+    verdicts = [(result.verdict, result.reason) for result in sweep.rules]
+    if parts := sweep.parts_summary:
+        yield parts_tally(parts)
+        verdicts += [
+            (one.verdict, one.reason) for result in sweep.rules for one in result.parts or () if one.verdict
+        ]
+    yield from advice_lines(verdicts)
+    if any(verdict is Verdict.UNMEASURED for verdict, _ in verdicts):
         yield Text("Unmeasured means untested, not useless.", "dim")
     yield from check_lines("Gate", gate_failures)
 
@@ -79,3 +91,4 @@ def _detail(result: RuleResult) -> Iterator[Text]:
         yield from table(rows, ("WITHOUT IT", "DECISION", "CASE", "WHERE", "INPUT"))
     elif result.verdict is not Verdict.INCONCLUSIVE:
         yield Text("  No case moves without it.")
+    yield from table_lines(result.parts or ())

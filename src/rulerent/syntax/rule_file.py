@@ -13,7 +13,7 @@ from rulerent.syntax import markers, words
 from rulerent.syntax.languages import LINES, language_of
 from rulerent.syntax.naming import Namer, slug
 from rulerent.syntax.removal import apply_edits, removal_edits
-from rulerent.syntax.site import Edit, Site, Survey, Watch, disjoint
+from rulerent.syntax.site import Edit, Insertion, Site, Survey, Watch, disjoint
 from rulerent.syntax.trees import Reparser, error_lines, parse
 
 Split = Literal["syntax", "line", "file"]
@@ -61,8 +61,18 @@ class RuleFile:
             for mark, one in self._handlers.items()
         }
 
+    @property
+    def source(self) -> bytes:
+        """The UTF-8 text that spans count in."""
+        return self._source
+
     def without(
-        self, rules: Collection[Rule], *, watch_handlers: bool = False, watch_rules: bool = False
+        self,
+        rules: Collection[Rule],
+        *,
+        watch_handlers: bool = False,
+        watch_rules: bool = False,
+        inserted: Iterable[Insertion] = (),
     ) -> bytes | None:
         """The file's bytes with these rules taken out. None when the file itself goes."""
         leaving = set(rules)
@@ -75,6 +85,7 @@ class RuleFile:
                 rule.mark: site.watch for rule, site in self._sites.items() if rule.mark and site.watch
             }
         edits = removal_edits(self._source, [part for site in sites for part in site.parts or (site,)])
+        edits += [Edit(at, at, text) for file, at, text in sorted(inserted) if file == self.path]
         source = apply_edits(
             self._source, [*edits, *(edit for pair in watches.items() for edit in _watching(*pair))]
         )

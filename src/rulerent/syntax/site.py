@@ -19,6 +19,14 @@ class Edit(NamedTuple):
     text: str = ""
 
 
+class Insertion(NamedTuple):
+    """Text that a trial puts into a rule which stays."""
+
+    file: str
+    at: int
+    text: str
+
+
 @dataclass(eq=False)
 class Holder:
     """A run of items, any of which can be deleted."""

@@ -1,0 +1,1 @@
+"""Ablation inside a rule: each alternative of its patterns, switched off in turn."""
