@@ -205,3 +205,19 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES), max_size=30), st.integers(1, 3))
 def test_any_reply_gives_a_place_for_each_request(pieces, count):
     assert len(split("".join(pieces), ASKS[:count])) == count
+
+
+@pytest.mark.parametrize(
+    ("text", "answers"),
+    [
+        ("1. Answer N: one\n2. Answer N: two\n3. **Answer N:** three", ["one", "two", "three"]),
+        ("1. Answer 1: one\n2. Answer 2: two\n3. Answer 3: three", ["one", "two", "three"]),
+        ("Answer\u00a01: one\nAnswer\u00a02: two\nAnswer\u00a03: three", ["one", "two", "three"]),
+        ("1. Answer 1: one\n2. Answer 3: three", [None] * 3),
+        ("0. one\n1. two\n2. three", [None] * 3),
+        ("Answer 0: one\nAnswer 1: two\nAnswer 2: three", [None] * 3),
+    ],
+)
+def test_a_second_label_is_dropped_and_a_shifted_count_answers_nothing(text, answers):
+    found = split_numbered(Reply(text), ["First?", "Second?", "Third?"])
+    assert [each and each.text for each in found] == answers

@@ -14,6 +14,7 @@ from rulerent.corpus.probes.trimming import answer_text, is_break, row_text, wit
 _OPENING = 'Answer each request below. Start each answer with "Answer N:", where N is its number.'
 _ENDING = 'After the last answer, write "---".'
 _MOST_LABELS = 1000
+_INNER_LABEL = re.compile(r"(?i)[*_]*answer (\d{1,3})[*_]*:")
 _WRAPPED = re.compile(r"```\w*\n(.*?)(?:\n```)?", re.DOTALL)
 
 
@@ -55,7 +56,7 @@ class _Sheet:
         return any(label.style.word for label in self.labels) or [label.line for label in self.labels] == [0]
 
     def answers(self, outline: Outline) -> dict[int, Reply]:
-        if self._is_other_list(outline):
+        if self._is_other_list(outline) or self._is_misnumbered(outline):
             return {}
         ends = [*(self._end_before(label, outline) for label in outline[1:]), len(self._lines)]
         texts = [self._text(label, end) for label, end in zip(outline, ends, strict=True)]
@@ -113,6 +114,13 @@ class _Sheet:
             return False
         lead_in = "\n".join(self._lines[last.line : again[0].line]).strip()
         return "\n\n" in lead_in or not lead_in.rstrip("*_").endswith(":")
+
+    def _is_misnumbered(self, outline: Outline) -> bool:
+        """It counts from 0, or numbers its items otherwise than their own labels do."""
+        if outline[0].number == 0 and outline[-1].number < len(self._asks):
+            return True
+        inner = ((label, _INNER_LABEL.match(label.rest)) for label in outline)
+        return any(found and int(found[1]) != label.number for label, found in inner)
 
     def _holds_another(self, label: Label, text: str, seen: Counter[int]) -> bool:
         """It repeats another request, or has the label of a missing answer in a place that was not read."""

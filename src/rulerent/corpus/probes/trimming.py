@@ -8,7 +8,8 @@ from rulerent.corpus.probes.labels import Label, unfenced
 
 _BREAK = re.compile(r" {0,3}(?:([-*_=\u2014\u2500])(?: ?\1){2,}|<hr ?/?>)\s*")
 _SAYS_ANSWER = re.compile(
-    r"\A[\s>]*+(?:[-*] )?[*_]*+(?:answer(?: \d+)?|response|a)[*_]*+ ?[:\uff1a](?:[*_]++(?=\s))?\s*", re.I
+    r"\A[\s>]*+(?:[-*] )?[*_]*+(?:answer(?: (?:\d+|n))?|response|a)[*_]*+ ?[:\uff1a](?:[*_]++(?=\s))?\s*",
+    re.I,
 )
 _CLOSING = re.compile(
     r"""[\W_]*+(?:(?:please\ )?let\ me\ know|(?:i\ )?hope\ (?:this|that|these)|feel\ free|happy\ (?:to|coding)
