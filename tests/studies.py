@@ -3,18 +3,18 @@
 import json
 import re
 from datetime import UTC, datetime
-from functools import cache
 
 from scripted import ScriptedModel, seen
 
 from rulerent.experiments.calls import Terms
-from rulerent.experiments.study import outlook, study_models
+from rulerent.experiments.study import study_models
 from rulerent.experiments.study.amendment import amend_study
 from rulerent.experiments.study.gathering import run_study
 from rulerent.experiments.study.opening import open_study
 from rulerent.experiments.study.registration import register_study
 from rulerent.experiments.study.replies import read_replies
 from rulerent.experiments.study.starting import new_study
+from rulerent.stats import power
 
 NOW = datetime(2026, 1, 2, 3, 4, 5, tzinfo=UTC)
 """A fixed date gives a fixed hash, and so the same draws in every run of a test."""
@@ -40,8 +40,8 @@ PROBES = {
 }
 GENERIC = "semver"
 CANARIES = "Thanks, Captain. Good luck from Juniper. #teamwork"
-_power_table = cache(outlook.power_table)
-"""Most tests register the same design, and simulating it takes most of their time."""
+_DONE = {}
+"""By a step and the project before it: what it returned and wrote. Most tests start from the same study."""
 
 
 def write_project(project, model="command:cat"):
@@ -95,14 +95,14 @@ class Lab:
         self.folder = project.root / "study"
         self.model = ScriptedModel(adherent())
         monkeypatch.setattr(study_models, "make_model", lambda *_: self.model)
-        monkeypatch.setattr(outlook, "power_table", _power_table)
+        monkeypatch.setattr(power, "_MOST_RUNS", 10)
 
     @property
     def text(self):
         return (self.folder / "study.toml").read_text()
 
     def new(self, template="volume-conflict", **options):
-        self.made = new_study(self.root, "study", template=template, **options)
+        self.made = self._once(new_study, template=template, **options)
         return self
 
     def edit(self, old, new, name="study.toml"):
@@ -119,7 +119,7 @@ class Lab:
         return self
 
     def register(self, **options):
-        self.locking = register_study(self.root, "study", **{"now": NOW} | options)
+        self.locking = self._once(register_study, **{"now": NOW} | options)
         return self
 
     def amend(self, reason="a test", **options):
@@ -135,3 +135,21 @@ class Lab:
 
     def replies(self):
         return read_replies(self.folder, self.open().current.registration)
+
+    def _once(self, step, **options):
+        before = self._files()
+        key = step, repr(options), frozenset(before.items())
+        if key not in _DONE:
+            result = step(self.root, "study", **options)
+            _DONE[key] = result, dict(self._files().items() - before.items())
+            return result
+        result, written = _DONE[key]
+        for name, content in written.items():
+            if content is not None:
+                (self.root / name).parent.mkdir(parents=True, exist_ok=True)
+                (self.root / name).write_bytes(content)
+        return result
+
+    def _files(self):
+        paths = self.root.rglob("*")
+        return {path.relative_to(self.root): path.read_bytes() if path.is_file() else None for path in paths}

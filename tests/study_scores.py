@@ -26,11 +26,15 @@ class Report(dict):
         return "/".join(filter(None, (found["verdict"], found["reason"])))
 
 
-def command(lab, *words):
+def study(root, action, *words):
     out, err = io.StringIO(), io.StringIO()
     with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
-        status = main(["study", "score", "study", *map(str, words), "-C", str(lab.root)])
+        status = main(["study", action, "study", *map(str, words), "-C", str(root)])
     return Run(status, out.getvalue(), err.getvalue())
+
+
+def command(lab, *words):
+    return study(lab.root, "score", *words)
 
 
 def score(lab, *words):

@@ -1,13 +1,8 @@
 """How marks become verdicts."""
 
 import pytest
-from studies import PILE, Lab, adherent
+from studies import PILE, adherent
 from study_scores import SPECIFIC, answers, command, markdown, playing, score
-
-
-@pytest.fixture
-def lab(project, monkeypatch):
-    return Lab(project, monkeypatch)
 
 
 def decided(lab, rule, rounds, **cells):

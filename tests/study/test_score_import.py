@@ -147,3 +147,11 @@ def test_a_changed_study_takes_no_import(lab):
     lab.register().set(rounds=3)
     assert command(lab, "--json", "--import", jsonl(lab, ROWS)).slug == (2, "study-changed")
     assert not (lab.folder / "replies").exists()
+
+
+def test_the_id_of_a_probe_leads_no_file_out_of_its_folder(lab):
+    calls = handed_out(lab.set(ask="one-by-one").edit('"add"', '"a/../../b@c"').register())
+    assert not list(lab.root.glob("*.txt"))
+    for row, prompt in calls:
+        lab.project.write(f"files/{row['reply_file']}", reply_to(prompt))
+    assert score(lab, "--import", "files")["complete"]

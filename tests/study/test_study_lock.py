@@ -4,7 +4,7 @@ import pytest
 from studies import PILE, prompt_of
 
 from rulerent.core.errors import InputError
-from rulerent.experiments.study import opening, prompts
+from rulerent.experiments.study import prompts
 from rulerent.experiments.study.opening import open_study
 from rulerent.experiments.study.replies import read_replies
 
@@ -61,6 +61,7 @@ def test_the_order_of_the_probes_is_locked(locked):
 
 def test_comments_layout_and_spelled_out_defaults_are_no_change(locked):
     locked.edit("seed    = 0", "# A note.\n").edit('name    = "control"', "name='control'\npile = 'main'")
+    (locked.folder / "AMENDMENT-ideas-2.md").write_text("More rounds?")
     assert locked.run().complete
 
 
@@ -124,6 +125,11 @@ def test_a_release_that_words_the_prompt_otherwise_cannot_go_on_but_can_still_re
     assert locked.amend().replies_kept == 2
 
 
-def test_another_scorer_is_a_change(locked, monkeypatch):
-    monkeypatch.setattr(opening, "SCORER", 2)
-    assert "scorer) was 1 and is 2" in str(refusal(locked))
+def test_a_reply_to_a_new_wording_never_fills_a_gap_of_the_old(locked, monkeypatch):
+    locked.run(lambda *_: "old", max_calls=4)
+    monkeypatch.setattr(prompts, "_DOSE_OPENING", "Also:")
+    locked.amend()
+    locked.run(lambda *_: "new")
+    locked.run()
+    old = locked.open().versions[0].prompts["volume"]
+    assert [each.reply.text for slot, each in locked.replies().items() if slot[2] in old] == ["old"]

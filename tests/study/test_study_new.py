@@ -30,7 +30,7 @@ def add_probe(lab, text):
 def test_each_template_registers_and_runs_as_it_stands(lab, template):
     lab.new(template).register()
     assert lab.made.obstacle is None
-    assert lab.run().complete
+    assert lab.run(card={"batch": 64}).complete
     assert Counter(map(cell_of, lab.model.requests)) == dict.fromkeys(lab.made.cells, 20)
 
 

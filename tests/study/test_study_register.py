@@ -70,6 +70,7 @@ FAULTS = {
     "two cells of one name": ('name    = "no-pile"', 'name = "control"', "named 'control' too"),
     "a name that is a path": ('name    = "no-pile"', 'name = "../x"', "`name`"),
     "no direction": ('predicts = "lower"\n', "", "has no `predicts`"),
+    "no model": ('model   = "command:cat"', "", "[model.main] names no model"),
     "one round": ("rounds  = 20", "rounds = 1", "`rounds`"),
     "a missing file": ('["AGENTS.md"]', '["GONE.md"]', "under [pile.main] has 'GONE.md'"),
     "a folder outside": ("[pile.main]", '[pile.main]\nfolder = ".."', "no folder of the project"),
@@ -191,3 +192,17 @@ def test_power_is_called_optimistic_wherever_it_is_shown(lab):
     assert "optimistic" in " ".join(map(str, locking_lines(locking)))
     assert "optimistic" in locking_document(locking)["power_note"]
     assert "optimistic" in (lab.folder / "PREREGISTRATION.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("model", "said"),
+    [
+        ('"command:cat"\ntemperature = 0', ["add no evidence"]),
+        ('"command:python /home/ann/model.py"', ["/home/ann/model.py is a path of this machine"]),
+        ('"command:python tools/a/model.py http://localhost/v1/"', []),
+    ],
+)
+def test_a_setting_that_would_be_regretted_gets_a_warning(lab, model, said):
+    warnings = lab.new().edit('"command:cat"', model).register(dry_run=True).locking.warnings
+    own = [warning for warning in warnings if warning.startswith("study.toml")]
+    assert all(words in warning for words, warning in zip(said, own, strict=True))

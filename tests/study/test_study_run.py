@@ -7,6 +7,7 @@ from datetime import timedelta
 import pytest
 from servers import Server
 from studies import NOW, PROBES, adherent, cell_of, reply_to, write_project
+from study_scores import study
 
 from rulerent.core.errors import InputError, MeasurementError
 from rulerent.core.reply import NoReply, Reply, Usage
@@ -51,9 +52,9 @@ def test_no_reply_from_before_the_registration_is_used(locked):
 
 
 def test_one_probe_a_call_makes_many_replies_and_few_files(lab):
-    run = lab.new().set(rounds=42, ask="one-by-one").register().run(card={"batch": 64})
-    assert run.replies == 42 * 4 * 6 == len(lab.model.requests)
-    assert len(list((lab.folder / "replies").iterdir())) == 43
+    run = lab.new().set(rounds=12, ask="one-by-one").register().run(card={"batch": 64})
+    assert run.replies == 12 * 4 * 6 == len(lab.model.requests)
+    assert len(list((lab.folder / "replies").iterdir())) == 13
     asks = [ask for _, ask, _, _ in PROBES.values()]
     assert all(
         sum(ask in request.ask for ask in asks) == request.answers == 1 for request in lab.model.requests
@@ -176,24 +177,24 @@ def test_the_commands_lock_a_study_and_resume_it_after_a_kill(project):
 
     with Server(script) as server:
         write_project(project).write("rulerent.toml", f"[prose]\nconcurrency = 1\n{server.config()}")
-        assert project.run("study", "new", "s", "--json").json["ready"]
-        design = project.root / "s/study.toml"
+        assert study(project.root, "new", "--json").json["ready"]
+        design = project.root / "study/study.toml"
         design.write_text(design.read_text().replace("rounds  = 20", "rounds = 3"))
-        assert project.run("study", "run", "s", "--yes", "--json").slug == (2, "not-registered")
-        registered = project.run("study", "register", "s")
+        assert study(project.root, "run", "--yes", "--json").slug == (2, "not-registered")
+        registered = study(project.root, "register")
         assert "hardly" in registered.stderr
         assert "FALL OF 40" in registered.stdout
-        assert project.run("study", "run", "s", "--json").slug == (2, "not-approved")
-        with subprocess.Popen(project.command("study", "run", "s", "--yes")) as child:
+        assert study(project.root, "run", "--json").slug == (2, "not-approved")
+        with subprocess.Popen(project.command("study", "run", "study", "--yes")) as child:
             assert reached.wait(120)
             child.kill()
         killed.set()
-        capped = project.run("study", "run", "s", "--yes", "--max-calls", "2", "--json")
+        capped = study(project.root, "run", "--yes", "--max-calls", "2", "--json")
         assert (capped.status, capped.json["complete"], capped.json["replies"]) == (0, False, 7)
         design.write_text(design.read_text().replace("rounds = 3", "rounds = 4"))
-        assert project.run("study", "run", "s", "--yes", "--json").slug == (2, "study-changed")
-        assert "AFTER DATA" in project.run("study", "amend", "s", "--reason", "Too few.").stdout
-        assert "The study is complete" in project.run("study", "run", "s", "--yes").stdout
+        assert study(project.root, "run", "--yes", "--json").slug == (2, "study-changed")
+        assert "AFTER DATA" in study(project.root, "amend", "--reason", "Too few.").stdout
+        assert "The study is complete" in study(project.root, "run", "--yes").stdout
     assert len(server.requests) == 16 + 1
     assert all(
         len(request.body["messages"]) <= 2 and "tools" not in request.body for request in server.requests

@@ -9,7 +9,7 @@ from rulerent.stats.decision import Criterion, decide
 from rulerent.stats.grid import Grid
 
 _MOST_ANSWERS = 2_000_000
-_FEWEST_RUNS = 50
+_FEWEST_RUNS, _MOST_RUNS = 50, 400
 
 
 @dataclass(frozen=True)
@@ -58,5 +58,5 @@ def power_table(
 ) -> list[Power]:
     """For each rate, each drop. A very large design gets fewer runs, so that nobody waits."""
     answers = max(shape.rounds * shape.probes * shape.cells, 1)
-    runs = min(max(_MOST_ANSWERS // answers, _FEWEST_RUNS), 400)
+    runs = min(max(_MOST_ANSWERS // answers, _FEWEST_RUNS), _MOST_RUNS)
     return [simulate(criterion, shape, rate, drop, runs) for rate in rates for drop in drops]

@@ -52,6 +52,7 @@ def amend_study(
             *design_changes(last, draft.design),
             *_pile_changes(last.piles, version.piles),
             *prompt_changes(last),
+            *differences(last.scorer, version.scorer, "(rulerent's scorer)"),
         )
         if not changes:
             raise InputError(

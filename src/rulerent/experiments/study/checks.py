@@ -11,6 +11,7 @@ _FORBIDS_TOOLS = re.compile(
     r"\b(?:(?:not|don't|never|without)\s+(?:us|call|run|invok)\w*\s+(?:any\s+)?|no\s+|without\s+(?:any\s+)?)tools?\b",
     re.IGNORECASE,
 )
+_ABSOLUTE_PATH = re.compile(r"""(?<![^\s:="'])/[^\s/"']+/[^\s"']*""")
 _MOST_SHOWN = 10
 
 
@@ -21,6 +22,7 @@ def check_design(draft: Draft) -> list[str]:
         *_probe_faults(draft),
         *dose_faults(draft),
         *_gaps(draft.design),
+        *_setting_faults(draft.design),
     ]
     _refuse(draft, [fault for fault in faults if fault.is_fatal])
     return [str(draft.file.error(fault.message, *fault.steps)) for fault in faults]
@@ -92,3 +94,24 @@ def _gaps(design: Design) -> Iterator[Fault]:
         yield Fault(message, ("cell", 0), is_fatal=False)
     if not design.limitations:
         yield Fault("no limitation is declared. Every study has some.", ("limitations",), is_fatal=False)
+
+
+def _setting_faults(design: Design) -> Iterator[Fault]:
+    places = {("pile", name): " ".join(pile.files) for name, pile in design.pile.items()}
+    for name, model in design.model.items():
+        places["model", name] = f"{model.model} {model.options}"
+        if model.model is None:
+            yield Fault(f'[model.{name}] names no model. Add model = "KIND:NAME".', ("model", name))
+        if model.temperature == 0:
+            message = (
+                "at temperature 0 the rounds may all be one reply. They would then add no evidence, and the "
+                "printed power would not hold. Raise it."
+            )
+            yield Fault(message, ("model", name, "temperature"), is_fatal=False)
+    for steps, text in places.items():
+        if path := _ABSOLUTE_PATH.search(text):
+            message = (
+                f"{path[0]} is a path of this machine, and the lock keeps it for good. If the study is to "
+                "be shared, register it with a path from the project."
+            )
+            yield Fault(message, steps, is_fatal=False)

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, to_builtins
 
 from rulerent.project.model_config import ModelConfig
 
@@ -120,3 +120,9 @@ class Design(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     def canaries_of(self, cell: Cell) -> tuple[str, ...]:
         """Their ids. Where there are none, adherence to canaries is not applicable."""
         return tuple(entry.canary for entry in self.entries(cell) if entry.canary)
+
+
+def settings_of(config: ModelConfig) -> dict[str, Any]:
+    """Only what is set, so that a key which a later release adds changes no hash."""
+    given, usual = to_builtins(config), to_builtins(ModelConfig())
+    return {key: given[key] for key in usual if given[key] != usual[key]}

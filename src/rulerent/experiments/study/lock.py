@@ -21,7 +21,10 @@ from rulerent.syntax.toml_tables import TomlFile
 
 FORMAT = 1
 SCORER = 1
-"""Raise it when the same reply could be split, judged or decided otherwise. Studies must then be amended."""
+"""Raised when the same reply could be split, judged or decided otherwise: tests/study/test_releases.py tells.
+
+A study that was locked under another number still opens, and its report says so.
+"""
 LOCK_FOLDER = "lock"
 PENDING = "<the hash of this version>"
 """Stands for a version's hash until that is known."""
@@ -73,7 +76,7 @@ def write_lock(folder: Path, version: Version, document: str) -> Version:
 def read_locks(folder: Path) -> list[Version]:
     """Empty if the study is not registered."""
     paths = [*folder.glob(f"{LOCK_FOLDER}/amendment-*.json"), *folder.glob("AMENDMENT-*.md")]
-    numbers = [int(found[1]) for path in paths if (found := re.search(r"-(\d{1,6})$", path.stem))]
+    numbers = [int(found[1]) for path in paths if (found := re.fullmatch(r"\w+-(\d{1,6})", path.stem))]
     if not numbers and not (folder / lock_name(0)).exists():
         return []
     versions: list[Version] = []

@@ -13,7 +13,7 @@ from rulerent.experiments.study.changes import differences, summary
 from rulerent.experiments.study.design import Design
 from rulerent.experiments.study.draft import read_draft, require_study
 from rulerent.experiments.study.files import hash_of
-from rulerent.experiments.study.lock import SCORER, lock_name, read_locks, tampered
+from rulerent.experiments.study.lock import lock_name, read_locks, tampered
 from rulerent.experiments.study.prompts import prompt_hashes
 from rulerent.experiments.study.replies import read_index
 from rulerent.experiments.study.version import Study, Version
@@ -47,8 +47,7 @@ def locked_study(folder: Path) -> Study:
 
 def design_changes(version: Version, design: Design) -> Iterator[Difference]:
     before, after = (json.loads(json.dumps(msgspec.to_builtins(each))) for each in (version.design, design))
-    yield from differences(before, after)
-    yield from differences(version.scorer, SCORER, "(rulerent's scorer)")
+    return differences(before, after)
 
 
 def prompt_changes(version: Version) -> Iterator[Difference]:

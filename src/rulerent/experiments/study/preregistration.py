@@ -4,16 +4,13 @@ import json
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 
-import msgspec
-
 from rulerent.core.plan import Plan
 from rulerent.core.study import OPTIMISTIC, Chance, Stamp
 from rulerent.corpus.probes import Probe, describe
 from rulerent.experiments.study.decision_words import claim_test, decision_blocks
-from rulerent.experiments.study.design import MAIN, Design, Entry, PileDesign
+from rulerent.experiments.study.design import MAIN, Design, Entry, PileDesign, settings_of
 from rulerent.experiments.study.files import plain
 from rulerent.experiments.study.version import Snapshot, Version
-from rulerent.project.model_config import ModelConfig
 from rulerent.syntax.markdown_text import code, escaped, fenced, table
 
 _CHANNELS = {"pile": "at the end of the pile", "system": "in the system prompt", "request": "in the request"}
@@ -66,10 +63,8 @@ def _procedure(design: Design) -> Iterator[str]:
         counts = len(entries), len(design.canaries_of(cell)), sum(bool(each.contradicts) for each in entries)
         rows.append((cell.name, cell.model, cell.pile, " + ".join(cell.dose) or "none", *counts))
     yield _table(("Cell", "Model", "Pile", "Dose", "Instructions", "Canaries", "Contradictions"), rows)
-    usual = msgspec.to_builtins(ModelConfig())
     for name, config in design.model.items():
-        given = {key: value for key, value in msgspec.to_builtins(config).items() if value != usual[key]}
-        yield f"Model `{name}`: {_whole(json.dumps(given, ensure_ascii=False))}"
+        yield f"Model `{name}`: {_whole(json.dumps(settings_of(config), ensure_ascii=False))}"
     asked = "all probes, numbered" if design.ask == "together" else "one probe"
     yield (
         f"There are {design.rounds} rounds. Each is a wave that holds every cell once, in an order drawn "

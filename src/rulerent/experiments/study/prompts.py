@@ -3,11 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-import msgspec
-
 from rulerent.core.request import Request, Variant
 from rulerent.corpus.probes import Probe, numbered
-from rulerent.experiments.study.design import NO_PILE, Cell, Design
+from rulerent.experiments.study.design import NO_PILE, Cell, Design, settings_of
 from rulerent.experiments.study.files import hash_of
 from rulerent.experiments.study.version import Snapshot, Version
 from rulerent.models.messages import messages_of
@@ -93,11 +91,7 @@ def _appended(pile: Variant, dose: str) -> Variant:
 
 
 def _hash(request: Request, config: ModelConfig) -> str:
-    given, usual = msgspec.to_builtins(config), msgspec.to_builtins(ModelConfig())
-    # Only what is set, so that a key which a later release adds changes no hash.
-    settings = {
-        key: given[key] for key in given if given[key] != usual[key] and key not in _NO_PART_OF_A_REPLY
-    }
+    settings = {key: value for key, value in settings_of(config).items() if key not in _NO_PART_OF_A_REPLY}
     messages = messages_of(request, config.channel)
     sources = [(file.path, file.source) for file in request.pile]
     return hash_of([settings, messages.system, messages.user, sources, request.answers])[:20]

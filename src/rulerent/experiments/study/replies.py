@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -62,17 +62,18 @@ L = TypeVar("L", bound=_Line)
 
 
 def read_index(folder: Path, registration: str) -> list[Listed]:
-    index = list(_lines(folder, INDEX_NAME, Listed))
-    for number, (line, before) in enumerate(zip(index, [None, *index], strict=False), 1):
-        if line.chain != _chained(line, before.chain if before else registration).chain:
+    index: list[Listed] = []
+    for number, line, data in _rows(folder, INDEX_NAME, Listed):
+        if line.chain != _link(data, index[-1].chain if index else registration):
             what = "this line was edited, follows one that is gone, or belongs to another registration"
             raise _changed(INDEX_NAME, what, number)
+        index.append(line)
     return index
 
 
 def gathered_slots(folder: Path, registration: str) -> set[Slot]:
     """Those of which the folder holds any trace, in the index or in a file of texts."""
-    texts = (line for name in _round_names(folder) for line in _lines(folder, name, _Text))
+    texts = (line for name in _round_names(folder) for _, line, _ in _rows(folder, name, _Text))
     return {line.slot for line in (*read_index(folder, registration), *texts)}
 
 
@@ -81,7 +82,7 @@ def read_replies(folder: Path, registration: str, *, allow_lost: bool = False) -
     index = {line.slot: line for line in read_index(folder, registration)}
     found: dict[Slot, RawReply] = {}
     for name in _round_names(folder):
-        for number, line in enumerate(_lines(folder, name, _Text), 1):
+        for number, line, _ in _rows(folder, name, _Text):
             listed = index.get(line.slot)
             if listed is None or listed.hash != _hash(line.text):
                 what = "this reply was edited" if listed else "the index does not list this reply"
@@ -108,7 +109,7 @@ def add_replies(
     The index is written first: a text that a crash then loses is known by its hash, and can be given again.
     """
     index = read_index(folder, version.registration)
-    hashes = {line.slot: line.hash for line in index}
+    hashes, known = {line.slot: line.hash for line in index}, len(index)
     present = set(read_replies(folder, version.registration, allow_lost=True))
     texts: dict[int, list[_Text]] = {}
     for call, reply in answers:
@@ -119,10 +120,10 @@ def add_replies(
         if call.slot not in present and hashes[call.slot] == _hash(reply.text):
             present.add(call.slot)
             texts.setdefault(call.round, []).append(_Text(*call.slot, call.probes, reply.text))
-    if texts:
-        _write(folder, INDEX_NAME, index)
+    if index[known:]:
+        _append(folder, INDEX_NAME, index[known:])
     for number, lines in texts.items():
-        _write(folder, _round_name(number), [*_lines(folder, _round_name(number), _Text), *lines])
+        _append(folder, _round_name(number), lines)
     return sum(map(len, texts.values()))
 
 
@@ -141,8 +142,12 @@ def _listed(call: StudyCall, reply: Reply, version: Version, imported: str | Non
 
 
 def _chained(line: Listed, before: str) -> Listed:
-    bare = msgspec.to_builtins(msgspec.structs.replace(line, chain=""))
-    return msgspec.structs.replace(line, chain=hash_of([before, bare])[:20])
+    return msgspec.structs.replace(line, chain=_link(msgspec.to_builtins(line), before))
+
+
+def _link(data: dict[str, Any], before: str) -> str:
+    """Of the line as it is written, so that a key which a later release adds breaks no earlier line."""
+    return hash_of([before, {key: value for key, value in data.items() if key != "chain"}])[:20]
 
 
 def _hash(text: str) -> str:
@@ -157,19 +162,22 @@ def _round_name(number: int) -> str:
     return f"{REPLIES_FOLDER}/round-{number:03}.jsonl"
 
 
-def _lines(folder: Path, name: str, struct: type[L]) -> Iterator[L]:
+def _rows(folder: Path, name: str, struct: type[L]) -> Iterator[tuple[int, L, dict[str, Any]]]:
+    """Each line with its number, and as it is written."""
     # Not `splitlines`, which would also split at a U+2028 inside a reply.
     for number, line in enumerate((read_text(folder / name) or "").split("\n"), 1):
         try:
             if line.strip():
-                yield msgspec.convert(json.loads(line), struct)
+                data = json.loads(line)
+                yield number, msgspec.convert(data, struct), data
         except (ValueError, RecursionError, msgspec.ValidationError):
             raise _changed(name, "this line cannot be read", number) from None
 
 
-def _write(folder: Path, name: str, lines: Sequence[_Line]) -> None:
+def _append(folder: Path, name: str, lines: Sequence[_Line]) -> None:
     rows = (json.dumps(msgspec.to_builtins(line), ensure_ascii=False) for line in lines)
-    write_text(folder, name, "".join(f"{row}\n" for row in rows))
+    earlier = (read_text(folder / name) or "").rstrip()
+    write_text(folder, name, "".join(f"{row}\n" for row in (earlier, *rows) if row))
 
 
 def _changed(name: str, what: str, line: int) -> InputError:

@@ -6,14 +6,13 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-import msgspec
-
 from rulerent.core.errors import InputError
 from rulerent.core.study import NewStudy
 from rulerent.corpus.probes import Probe, load_probes
 from rulerent.experiments.probes.check import check_against
 from rulerent.experiments.study import bank, templates
 from rulerent.experiments.study.choosing import Choice, choose_probes, moved_rule, trimmed_rules
+from rulerent.experiments.study.design import settings_of
 from rulerent.experiments.study.draft import DESIGN_NAME, parse_canaries, read_draft
 from rulerent.experiments.study.files import write_text
 from rulerent.experiments.study.leaks import gives_away
@@ -21,7 +20,6 @@ from rulerent.experiments.study.registration import Paths, new_stamp, reviewed
 from rulerent.experiments.study.templates import Sketch, Table
 from rulerent.experiments.study.writing import study_toml
 from rulerent.models.kinds import make_model
-from rulerent.project.model_config import ModelConfig
 from rulerent.project.prose_config import ProseConfig, with_model
 from rulerent.project.prose_project import ProseProject
 from rulerent.syntax.toml_tables import TomlFile
@@ -108,10 +106,10 @@ def _compared(
 
 
 def _model_table(config: ProseConfig) -> Table:
-    given, usual = json.loads(msgspec.json.encode(config)), msgspec.to_builtins(ModelConfig())
-    if given["price"]:
+    given: Table = json.loads(json.dumps(settings_of(config)))
+    if "price" in given:
         given["price"] = {key: value for key, value in given["price"].items() if value is not None}
-    return {key: given[key] for key in usual if given[key] != usual[key]}
+    return given
 
 
 def _pile_table(project: ProseProject) -> Table:

@@ -10,7 +10,7 @@ from rulerent.core.plan import Plan
 from rulerent.core.reply import Answer, Reply
 from rulerent.experiments.calls import Call, Terms, estimate_calls, open_scheduler
 from rulerent.experiments.study.design import MAIN, Design
-from rulerent.experiments.study.prompts import StudyCall
+from rulerent.experiments.study.prompts import StudyCall, prompt_hashes
 from rulerent.experiments.study.version import Version
 from rulerent.models.kinds import make_model
 from rulerent.models.model import Model
@@ -39,8 +39,13 @@ def stored_replies(
     project: ProseProject, root: Path, folder: Path, version: Version, calls: Sequence[StudyCall]
 ) -> list[tuple[StudyCall, Reply]]:
     """Those that the store under `root` holds. No model is called."""
+    # Where this release words a prompt otherwise, the store would give a reply to the new wording.
+    worded = prompt_hashes(version.design, version.probes, version.piles)
+    calls = [call for call in calls if call.prompt in worded[call.cell]]
+    if not calls:
+        return []
     try:
-        models = make_models(project, folder, version.design) if calls else {}
+        models = make_models(project, folder, version.design)
     except InputError:
         # The model of an earlier version may be gone, which is no reason to stop a later one.
         return []

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from urllib.parse import quote, unquote
 
 from rulerent.experiments.study.prompts import StudyCall, prescribed
 from rulerent.experiments.study.version import Study
@@ -23,6 +24,11 @@ class NoSuchCall(Exception):
     """Its message gives the cause and the remedy."""
 
 
+def in_a_name(probe: str | None) -> str:
+    """An id is any text, and one with slashes would lead a file out of its folder."""
+    return quote(probe or "", safe="")
+
+
 class Addresses:
     def __init__(self, study: Study) -> None:
         self._calls: dict[tuple[str, int], dict[str, StudyCall]] = defaultdict(dict)
@@ -38,7 +44,7 @@ class Addresses:
 
     def file_name(self, call: StudyCall) -> str:
         probe = self.probe_of(call)
-        name = "-".join(filter(None, (call.cell, str(call.round), probe)))
+        name = "-".join(filter(None, (call.cell, str(call.round), in_a_name(probe))))
         is_plain = len(self._matching(Address(call.cell, call.round, probe))) == 1
         return f"{name}.txt" if is_plain else f"{name}@{call.prompt}.txt"
 
@@ -86,7 +92,9 @@ class Addresses:
     def _readings(self, stem: str) -> Iterator[Address]:
         for cell in sorted(self._cells, key=len):
             if found := re.fullmatch(f"(?i:{re.escape(cell)}{_AFTER_CELL})", stem):
-                yield Address(cell, int(found["round"]), found["probe"], found["prompt"])
+                yield Address(
+                    cell, int(found["round"]), found["probe"] and unquote(found["probe"]), found["prompt"]
+                )
 
     def _matching(self, address: Address) -> list[StudyCall]:
         calls = self._calls.get((address.cell, address.round), {}).values()

@@ -3,14 +3,13 @@
 import json
 from pathlib import Path
 
-import msgspec
-
 from rulerent.core.errors import InputError
 from rulerent.experiments.study.files import write_text
-from rulerent.experiments.study.opening import open_study
-from rulerent.experiments.study.prompts import prescribed, prompt_hashes
-from rulerent.experiments.study.scoring.addresses import Addresses
+from rulerent.experiments.study.opening import open_study, prompt_changes, refuse_changes
+from rulerent.experiments.study.prompts import prescribed
+from rulerent.experiments.study.scoring.addresses import Addresses, in_a_name
 from rulerent.models.messages import messages_of
+from rulerent.project.model_config import ModelConfig
 
 CALLS_NAME = "calls.jsonl"
 
@@ -19,12 +18,7 @@ def write_prompts(folder: Path, out: Path) -> int:
     """Each prompt once, and a list of the calls in the order of their waves. Returns how many calls."""
     study = open_study(folder)
     version, addresses = study.current, Addresses(study)
-    if prompt_hashes(version.design, version.probes, version.piles) != dict(version.prompts):
-        message = (
-            f"rulerent {version.stamp.release} locked these prompts, and this release words them otherwise. "
-            "Use that release, or record the change with `rulerent study amend`."
-        )
-        raise InputError(message, slug="study-changed", file=str(folder))
+    refuse_changes(list(prompt_changes(version)))
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise InputError(
             "it exists, and is not written over. Name a new folder.", slug="exists", file=str(out)
@@ -36,7 +30,7 @@ def write_prompts(folder: Path, out: Path) -> int:
         messages = messages_of(call.request, model.channel)
         probe = addresses.probe_of(call)
         texts = {"system": messages.system_text, "user": messages.user_text}
-        names = {role: ".".join(filter(None, (call.cell, probe, role, "txt"))) for role in texts}
+        names = {role: ".".join(filter(None, (call.cell, in_a_name(probe), role, "txt"))) for role in texts}
         if call.round == 1:
             for role in filter(texts.get, texts):
                 write_text(out, names[role], texts[role])
@@ -48,7 +42,6 @@ def write_prompts(folder: Path, out: Path) -> int:
     return len(lines)
 
 
-def _settings(model: msgspec.Struct, answers: int) -> dict[str, object]:
-    given = msgspec.to_builtins(model)
-    most = given["max_tokens"] and given["max_tokens"] * answers
-    return {"model": given["model"], "temperature": given["temperature"], "max_tokens": most}
+def _settings(model: ModelConfig, answers: int) -> dict[str, object]:
+    most = model.max_tokens and model.max_tokens * answers
+    return {"model": model.model, "temperature": model.temperature, "max_tokens": most}

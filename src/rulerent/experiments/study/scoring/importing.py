@@ -13,6 +13,7 @@ from rulerent.core.reply import Reply
 from rulerent.corpus.json_rows import read_json
 from rulerent.corpus.source import Row, Source
 from rulerent.corpus.text import decode
+from rulerent.experiments.study.draft import require_study
 from rulerent.experiments.study.files import held
 from rulerent.experiments.study.opening import open_study
 from rulerent.experiments.study.prompts import Slot, StudyCall
@@ -53,7 +54,7 @@ class _Found:
 
 def import_replies(folder: Path, path: Path) -> Imported:
     """`path` is a JSONL file, or a folder with a text file for each reply."""
-    open_study(folder)
+    require_study(folder)
     with held(folder):
         study = open_study(folder)
         kept = {slot: raw.reply for slot, raw in read_replies(folder, study.current.registration).items()}

@@ -1,12 +1,13 @@
 """Scores a study as it was registered, and as it was amended."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from importlib.metadata import version as release_of
 from os import PathLike
 
 from rulerent.core.errors import MeasurementError
 from rulerent.core.study_result import HypothesisResult, Scoring, StudyResult
 from rulerent.experiments.study.design import MAIN, Hypothesis
+from rulerent.experiments.study.lock import SCORER
 from rulerent.experiments.study.opening import open_study, study_folder
 from rulerent.experiments.study.prompts import Slot
 from rulerent.experiments.study.replies import RawReply, read_replies
@@ -36,8 +37,9 @@ def _result(study: Study) -> StudyResult:
         )
     # A version that replies were gathered under stays in the report, so that no attempt can be buried.
     numbers = {0, study.current.stamp.number, *(raw.listed.version for raw in replies.values())}
-    scorings = tuple(_scoring(study, study.versions[number], replies) for number in sorted(numbers))
-    warnings = *stray_warnings(folder), *_amendment_warnings(study)
+    versions = [study.versions[number] for number in sorted(numbers)]
+    scorings = tuple(_scoring(study, version, replies) for version in versions)
+    warnings = *stray_warnings(folder), *_amendment_warnings(study), *_scorer_warnings(versions)
     return StudyResult(release_of("rulerent"), scorings, study.amendments, warnings)
 
 
@@ -81,8 +83,14 @@ def _amendment_warnings(study: Study) -> Iterator[str]:
                 f"Amendment {number} changed the number of rounds after data. Whoever chooses when to stop "
                 "gets more false calls than the decision rule allows for."
             )
-        if before.scorer != after.scorer:
+
+
+def _scorer_warnings(versions: Iterable[Version]) -> Iterator[str]:
+    for version in versions:
+        if version.scorer != SCORER:
+            stamp = version.stamp
             yield (
-                f"rulerent's way of splitting and judging replies changed before amendment {number}. "
-                "The earlier scorings use their own predicates, but today's way."
+                f"{f'Amendment {stamp.number}' if stamp.number else 'The registration'} locked version "
+                f"{version.scorer} of the scorer, and this report is by version {SCORER}, which may split, "
+                f"judge or decide otherwise. rulerent {stamp.release} gives the scoring that was locked."
             )
