@@ -79,6 +79,7 @@ def test_cut_off_replies_are_not_scored(project):
         run = sweep(FEW.write(project, server.config()), "--gate", "--max-unmeasured", "none")
     assert list(run.verdicts.values())[:2] == ["inconclusive/indeterminate"] * 2
     assert run.status == 1
+    assert "give a new --seed" in project.run("ablate", "--prose").stdout
 
 
 def test_borderline_replies_are_scored_and_listed(project):

@@ -14,7 +14,7 @@ from rulerent.core.request import Request
 from rulerent.project.model_config import ModelConfig
 from rulerent.syntax.toml_tables import TomlFile
 
-UNLIMITED = "It is given no limit on the length of an answer, so the largest figures are no bound."
+UNLIMITED = "Nothing limits the length of this model's answers, so the largest figures are no bound."
 """For the plan of a model that is not told `max_tokens`."""
 Deliver = Callable[[int, Answer], None]
 S = TypeVar("S", bound=Struct)

@@ -1,6 +1,7 @@
 """Which files make up the pile of an experiment."""
 
 import glob
+import os
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -20,7 +21,7 @@ class ProseFiles:
 
     def __init__(self, launch: Launch, config: ProseConfig, allowed: Collection[Path]) -> None:
         self._launch = launch
-        self._allowed = [disk.real(launch.cwd / path.expanduser()) for path in allowed]
+        self._allowed = [disk.real(launch.cwd / _expanded(path)) for path in allowed]
         self.warnings: list[str] = []
         kind = (config.model or "").partition(":")[0]
         program = kind if kind in LOADERS else None
@@ -102,3 +103,7 @@ class ProseFiles:
             f"{file.shown} lies outside the project, so it is sent to no model unless you give "
             f"--allow-file {file.real}."
         )
+
+
+def _expanded(path: Path) -> str:
+    return os.path.expanduser(path)  # noqa: PTH111 - Path.expanduser raises for an unknown user

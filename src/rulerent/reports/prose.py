@@ -143,6 +143,8 @@ def _caveats(sweep: ProseSweep) -> Iterator[str]:
         yield f"Verdicts hold for {sweep.model.name}{answered} only, and for the probes that were asked."
     if reasons & {"model-default", "redundant", "ignored"}:
         yield f"Without effect means under {100 * procedure.margin:g} points, not none."
+    if "indeterminate" in reasons:
+        yield "Blank and cut-off replies are stored too. After mending the model, give a new --seed."
     if procedure.pack > 1:
         yield f"Probes were packed, up to {procedure.pack} a call. That assumes that none sways another."
     if any(result.drafted for result in sweep.rules):

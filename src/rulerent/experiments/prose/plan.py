@@ -1,6 +1,7 @@
 """The plan of a sweep of prose."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from rulerent.core.counting import count
 from rulerent.core.effect import Procedure
@@ -16,6 +17,9 @@ from rulerent.models.model import Model
 from rulerent.project.prose_pile import ProsePile
 from rulerent.tokens.estimate import estimate_tokens
 
+_ANSWERS_WHEN_PACKED = 2.3
+"""Times those of an unpacked run; 1.7 to 2.3 on the benchmark. Groups shrink as their rules are decided."""
+
 
 def plan_of(pile: ProsePile, subjects: Subjects, model: Model, procedure: Procedure) -> Plan:
     probes, probed = list(subjects.probes.values()), len(subjects.probes_of)
@@ -26,14 +30,15 @@ def plan_of(pile: ProsePile, subjects: Subjects, model: Model, procedure: Proced
             group = [probes[(start + step) % len(probes)] for step in range(size)]
             yield Call(model, request_for(group, whole)), number / len(probes)
 
-    def estimate(number: int, singles: float, *, largest: bool) -> Estimate:
-        calls = [*typical(min(procedure.pack, probed), number - singles), *typical(1, singles)]
-        return estimate_calls(calls, largest=largest)
-
     calls, most_calls = call_counts(probed, len(pile.rules), procedure)
     singles, most_singles = search_counts(probed, len(pile.rules))
-    expected = estimate(calls, singles, largest=False)
-    largest = estimate(most_calls, most_singles, largest=True)
+    most_size = min(procedure.pack, probed)
+    answers = _ANSWERS_WHEN_PACKED * call_counts(probed, len(pile.rules), replace(procedure, pack=1))[0]
+    size = min(most_size, max(round(answers / max(calls - singles, 1)), 1))
+    expected = estimate_calls([*typical(size, calls - singles), *typical(1, singles)])
+    largest = estimate_calls(
+        [*typical(most_size, most_calls - most_singles), *typical(1, most_singles)], largest=True
+    )
     subject = f"{probed:,} of {count(len(subjects.rules), 'rule')}, with {count(len(probes), 'probe')}"
     notes = *_cost_notes(model.card, whole, expected), *plan_notes(pile, subjects, model)
     return Plan(subject, (model.card,), expected, largest, notes, warnings=subjects.warnings)
