@@ -165,6 +165,11 @@ def test_a_server_that_cuts_the_pile_down_to_its_window_ends_the_run():
     assert answer.fault == "fatal"
     assert exchange("openai", full, replace(REQUEST, pile=fitting))[0].text == "ok"
 
+    with Server(lambda _: full) as server:
+        provider = model_of("openai", base_url=server.url())
+        provider.endpoint.is_providers = True
+        assert ask(provider, replace(REQUEST, pile=long)).text == "ok", "a provider never cuts a prompt"
+
 
 @both
 def test_the_fingerprint_follows_the_settings_and_not_a_local_port(kind):

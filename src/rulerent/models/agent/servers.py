@@ -1,8 +1,9 @@
 """What may be said of the URL of an agent's server. The rest of it may hold a key."""
 
-import ipaddress
 from contextlib import suppress
 from urllib.parse import urlsplit
+
+from rulerent.models.hosts import is_loopback_host
 
 UNCLEAR = "an-unclear-host"
 
@@ -18,8 +19,7 @@ def place_of(url: str) -> str:
 
 def is_loopback(url: str) -> bool:
     with suppress(ValueError):
-        host = urlsplit(f"//{place_of(url)}").hostname or ""
-        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+        return is_loopback_host(urlsplit(f"//{place_of(url)}").hostname or "")
     return False
 
 

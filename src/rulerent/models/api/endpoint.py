@@ -1,14 +1,13 @@
 """Where requests go, and which key goes with them."""
 
 import base64
-import ipaddress
 import os
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, unquote
 
 from rulerent.core.errors import InputError, MeasurementError
+from rulerent.models.hosts import is_loopback_host
 
 # Narrower than the standard, so that no other parser can find another host in a URL that passes.
 _URL = re.compile(
@@ -43,7 +42,7 @@ class Endpoint:
         self.place = self.host + (f":{parts['port']}" if parts["port"] else "")
         """All of the URL that is ever shown: the rest may hold a key."""
         self.query = dict(parse_qsl(parts["query"] or ""))
-        self.is_loopback = _is_loopback(self.host)
+        self.is_loopback = is_loopback_host(self.host)
         self.is_providers = self._scheme == "https" and self.place.removesuffix(":443") == provider.host
         self.is_foreign = not (users_own or self.is_loopback or self.is_providers)
         self.key_variable = next((name for name in provider.key_variables if _value(name)), None)
@@ -109,10 +108,3 @@ class Endpoint:
 
 def _value(variable: str) -> str:
     return os.environ.get(variable, "").strip()
-
-
-def _is_loopback(host: str) -> bool:
-    """By its text alone: what a name resolves to is for its owner to choose."""
-    with suppress(ValueError):
-        return ipaddress.ip_address(host.strip("[]")).is_loopback
-    return host == "localhost"
