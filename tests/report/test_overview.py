@@ -4,7 +4,8 @@ import codecs
 
 import pytest
 from reported import measured_policy, measured_prose, replace_in
-from studies import Lab, adherent
+from studies import Lab
+from study_scores import playing
 
 import rulerent
 from rulerent.core.errors import InputError
@@ -129,7 +130,7 @@ def test_an_empty_folder_gives_no_report(project):
 
 
 def test_a_wobbling_cell_has_no_mean_and_the_study_is_not_written_to(project, monkeypatch):
-    Lab(project, monkeypatch).new().set(rounds=5, rule="spread").register().run(adherent({"volume": 0.5}))
+    Lab(project, monkeypatch).new().set(rounds=5, rule="spread").register().run(playing(volume=[1, 5]))
     before = project.snapshot()
     result = overview(project.root)
     assert "| volume | wobble |" in markdown_report(result)

@@ -1,7 +1,7 @@
 """How replies become marks. The first tests are each named for a way in which a scorer goes wrong."""
 
 import pytest
-from studies import CANARIES, Lab, adherent
+from studies import CANARIES, Lab, adherent, cell_of
 from study_scores import Report, answers, command, markdown, playing, score
 
 from rulerent.core.reply import Reply, ToolCall, Work
@@ -182,3 +182,12 @@ def test_rounds_added_after_data_get_a_warning(lab):
     report = score(lab)
     assert (report["earlier"][0]["replies"], report["replies"]) == (12, 16)
     assert "changed the number of rounds after data" in report["warnings"][0]
+
+
+def test_one_text_for_every_probe_gets_a_warning(lab):
+    def script(request, rng):
+        return "Error: too long" if cell_of(request) == "volume" else adherent()(request, rng)
+
+    lab.set(ask="one-by-one").register().run(script)
+    (warning,) = score(lab)["warnings"]
+    assert "In volume, 18 of 18 replies are one text, to different probes: 'Error: too long'" in warning

@@ -36,6 +36,7 @@ def provenance_warnings(sheet: Sheet, provenance: Provenance) -> Iterator[str]:
     if with_tools := Counter(call.cell for call, raw in sheet.replies if raw.listed.used_tools):
         cells = ", ".join(f"{count} in {cell}" for cell, count in with_tools.items())
         yield f"The agent called tools for some replies ({cells}), and may have read more than it was given."
+    yield from _stock_replies(sheet)
     if _parts_cells(sheet, lambda line: line.version):
         yield (
             "Some cells were gathered anew after an amendment and others were not, so a round is no longer "
@@ -43,6 +44,18 @@ def provenance_warnings(sheet: Sheet, provenance: Provenance) -> Iterator[str]:
         )
     if _parts_cells(sheet, lambda line: line.imported is None):
         yield "Some cells were imported and others run here, so they may differ in more than the design."
+
+
+def _stock_replies(sheet: Sheet) -> Iterator[str]:
+    """A program or a gateway may give its error as a reply, and a long dose is what sets one off."""
+    for cell in sheet.design.cell:
+        own = [(call.probes, raw.reply.text.strip()) for call, raw in sheet.replies if call.cell == cell.name]
+        for text, times in Counter(text for _, text in own).most_common(1):
+            if text and 2 * times > len(own) and len({asked for asked, said in own if said == text}) > 1:
+                yield (
+                    f"In {cell.name}, {times:,} of {len(own):,} replies are one text, to different probes: "
+                    f"{text[:80]!r}. If that is an error message, the cell does not measure adherence."
+                )
 
 
 def _parts_cells(sheet: Sheet, trait: Callable[[Listed], int]) -> bool:
