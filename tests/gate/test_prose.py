@@ -10,6 +10,7 @@ from projects import Project
 from servers import Server
 
 import rulerent
+from rulerent.experiments.receipts.issuing import keep_receipts
 from rulerent.store.receipts import read_receipts, write_receipts
 
 PLANTED = Planted("vital", "default", "unprobed")
@@ -113,3 +114,12 @@ def test_only_a_later_and_decided_receipt_displaces_a_recorded_one(author, clone
     write_receipts(clone.root, [replace(read_receipts(author.root)[None, VITAL], **fields)])
     assert breaches(clone, record=True) == expected
     assert lock_of(clone) == before
+
+
+@pytest.mark.parametrize(("complete", "expected"), [(False, "load-bearing"), (True, "inconclusive")])
+def test_a_capped_run_that_ends_inconclusive_wipes_out_no_verdict(author, project, complete, expected):
+    decided = read_receipts(author.root)[None, VITAL]
+    keep_receipts(project.root, [decided])
+    failed = replace(decided, verdict=rulerent.Verdict.INCONCLUSIVE, reason="indeterminate")
+    keep_receipts(project.root, [failed], complete=complete)
+    assert read_receipts(project.root)[None, VITAL].verdict == expected

@@ -127,3 +127,12 @@ def test_a_deleted_deny_passes_but_is_named(project):
     result = gate(permit(project, deny=DENY[:1]).root)
     assert result.passed
     assert result.notes[-1].endswith("missed: bash-curl.")
+
+
+def test_an_entry_that_the_model_cannot_judge_is_recorded_only_once_excluded(project):
+    permit(measured(project), deny=[*DENY, "Bash(* && *)"]).cases(deny=["ls", "cd apps/web && curl y"])
+    (breach,) = gate(project.root, record=True).breaches
+    assert (breach.code, 'add "bash-curl" to `exclude`' in breach.remedy) == ("inconclusive", True)
+    edit(project, "rulerent.toml", "files =", 'exclude = ["bash-curl"]\nfiles =')
+    assert 'reason = "excluded"' in record(project)
+    assert breaches(project) == []

@@ -53,6 +53,11 @@ def _failed(seen: Sighting) -> Breach | None:
         return None
     detail = ": ".join(filter(None, (seen.rule.reason, seen.note)))
     remedy = f"Fix the set-up. `{_ablate(seen)}` shows what failed."
+    if seen.rule.kind == "entry" and seen.rule.reason == "indeterminate":
+        # No set-up mends this: what the agent does with the call is not known.
+        remedy = (
+            f'Drop or simplify the case that `{_ablate(seen)}` shows; or add "{seen.rule.id}" to `exclude`.'
+        )
     return seen.breach("inconclusive", f"Its measurement failed ({detail}).", remedy, can_loosen=False)
 
 

@@ -10,6 +10,7 @@ from rulerent.core.probe import Probe
 from rulerent.core.prose import ProseResult, ProseSweep
 from rulerent.core.receipt import Basis, Exhibit, Receipt, Sampling
 from rulerent.core.record import RuleResult
+from rulerent.core.verdict import Verdict
 from rulerent.store.receipts import read_receipts, write_receipts
 
 _MOST_CASES = 5
@@ -65,7 +66,8 @@ def keep_receipts(root: Path, receipts: Sequence[Receipt], *, complete: bool = T
         kept = read_receipts(root)
         for receipt in receipts:
             earlier = kept.get((receipt.policy, receipt.id))
-            is_cut_short = not complete and receipt.reason == "undecided"
+            is_open = receipt.reason == "undecided" or receipt.verdict is Verdict.INCONCLUSIVE
+            is_cut_short = is_open and not complete
             if not (is_cut_short and earlier and earlier.basis == receipt.basis):
                 kept[receipt.policy, receipt.id] = receipt
         write_receipts(root, kept.values())
