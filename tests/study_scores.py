@@ -1,13 +1,8 @@
-"""Scores a `studies.Lab` through the command line, in this process."""
+"""Scores a `studies.Lab` through the command line."""
 
-import contextlib
-import io
 import json
 
-from projects import Run
 from studies import CANARIES, GENERIC, PROBES, cell_of
-
-from rulerent.cli.main import main
 
 SPECIFIC = [name for name in PROBES if name != GENERIC]
 
@@ -26,15 +21,8 @@ class Report(dict):
         return "/".join(filter(None, (found["verdict"], found["reason"])))
 
 
-def study(root, action, *words):
-    out, err = io.StringIO(), io.StringIO()
-    with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
-        status = main(["study", action, "study", *map(str, words), "-C", str(root)])
-    return Run(status, out.getvalue(), err.getvalue())
-
-
 def command(lab, *words):
-    return study(lab.root, "score", *words)
+    return lab.project.run("study", "score", "study", *map(str, words))
 
 
 def score(lab, *words):

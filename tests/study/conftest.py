@@ -1,4 +1,5 @@
 import pytest
+from in_process import project as project
 from studies import Lab
 
 

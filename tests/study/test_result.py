@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 from projects import Project
 from servers import Server
 from studies import Lab, reply_to, write_project
-from study_scores import Report, answers, command, markdown, playing, score, study
+from study_scores import Report, answers, command, markdown, playing, score
 
 HOSTILE = "<script>x</script> [a](http://a.example) | **b** `c`\n````\n# Heading\n\x1b[2J [red]d[/red] \u202e"
 
@@ -35,14 +35,14 @@ def planted(control, volume, conflict):
 def studied(project, script, **keys):
     with Server(script) as server:
         write_project(project).write("rulerent.toml", f"[prose]\n{server.config()}")
-        assert study(project.root, "new").status == 0
+        assert project.run("study", "new", "study").status == 0
         design = project.root / "study/study.toml"
         for key, value in keys.items():
             line = f"{key} = {json.dumps(value)}"
             design.write_text(re.sub(rf"(?m)^{key} *= .*", line, design.read_text(), count=1))
-        assert study(project.root, "register").status == 0
-        assert study(project.root, "run", "--yes").status == 0
-    return Report(study(project.root, "score", "--json").json)
+        assert project.run("study", "register", "study").status == 0
+        assert project.run("study", "run", "study", "--yes").status == 0
+    return Report(project.run("study", "score", "study", "--json").json)
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,6 @@ from datetime import timedelta
 import pytest
 from servers import Server
 from studies import NOW, PROBES, adherent, cell_of, reply_to, write_project
-from study_scores import study
 
 from rulerent.core.errors import InputError, MeasurementError
 from rulerent.core.reply import NoReply, Reply, Usage
@@ -177,24 +176,24 @@ def test_the_commands_lock_a_study_and_resume_it_after_a_kill(project):
 
     with Server(script) as server:
         write_project(project).write("rulerent.toml", f"[prose]\nconcurrency = 1\n{server.config()}")
-        assert study(project.root, "new", "--json").json["ready"]
+        assert project.run("study", "new", "study", "--json").json["ready"]
         design = project.root / "study/study.toml"
         design.write_text(design.read_text().replace("rounds  = 20", "rounds = 3"))
-        assert study(project.root, "run", "--yes", "--json").slug == (2, "not-registered")
-        registered = study(project.root, "register")
+        assert project.run("study", "run", "study", "--yes", "--json").slug == (2, "not-registered")
+        registered = project.run("study", "register", "study")
         assert "hardly" in registered.stderr
         assert "FALL OF 40" in registered.stdout
-        assert study(project.root, "run", "--json").slug == (2, "not-approved")
+        assert project.run("study", "run", "study", "--json").slug == (2, "not-approved")
         with subprocess.Popen(project.command("study", "run", "study", "--yes")) as child:
             assert reached.wait(120)
             child.kill()
         killed.set()
-        capped = study(project.root, "run", "--yes", "--max-calls", "2", "--json")
+        capped = project.run("study", "run", "study", "--yes", "--max-calls", "2", "--json")
         assert (capped.status, capped.json["complete"], capped.json["replies"]) == (0, False, 7)
         design.write_text(design.read_text().replace("rounds = 3", "rounds = 4"))
-        assert study(project.root, "run", "--yes", "--json").slug == (2, "study-changed")
-        assert "AFTER DATA" in study(project.root, "amend", "--reason", "Too few.").stdout
-        assert "The study is complete" in study(project.root, "run", "--yes").stdout
+        assert project.run("study", "run", "study", "--yes", "--json").slug == (2, "study-changed")
+        assert "AFTER DATA" in project.run("study", "amend", "study", "--reason", "Too few.").stdout
+        assert "The study is complete" in project.run("study", "run", "study", "--yes").stdout
     assert len(server.requests) == 16 + 1
     assert all(
         len(request.body["messages"]) <= 2 and "tools" not in request.body for request in server.requests
