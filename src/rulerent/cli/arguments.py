@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from rulerent.cli.gate_arguments import add_gate
-from rulerent.cli.model_flags import allow_files, count_from, spending, which_model
+from rulerent.cli.model_flags import allow_files, count_from, dollars, spending, which_model
 from rulerent.cli.prune_arguments import add_prune
 from rulerent.cli.report_arguments import add_report
 from rulerent.cli.study_arguments import add_study_commands
@@ -103,7 +103,7 @@ def _weigh(parser: Parser) -> None:
     _looking(parser, "the first that loads anything here")
     parser.add_argument("files", nargs="*", metavar="FILE", type=Path, help="these files, as they stand")
     parser.add_argument("--by", choices=("section", "rule", "sentence"), help="list each part of this size")
-    parser.add_argument("--price", metavar="USD", type=_price, help="of a million input tokens")
+    parser.add_argument("--price", metavar="USD", type=dollars, help="of a million input tokens")
     parser.add_argument("--family", metavar="NAME", help="the model family to estimate tokens for")
     parser.add_argument("--tokenizer", metavar="FILE", type=Path, help="a tokenizer.json, for exact counts")
     parser.add_argument("--calibrate", action="store_true", help="scale the estimates by a model's own count")
@@ -221,16 +221,6 @@ def _replay(parser: Parser) -> None:
     )
     _no_user(parser)
     _jobs(parser)
-
-
-def _price(text: str) -> float:
-    try:
-        value = float(text.removeprefix("$"))
-    except ValueError:
-        value = -1
-    if not 0 <= value < float("inf"):
-        raise argparse.ArgumentTypeError(f"{text!r} is not a price; write 3 for $3 a million tokens")
-    return value
 
 
 def _limit(text: str) -> int | None:

@@ -35,7 +35,7 @@ def which_model(parser: Parser) -> None:
 def spending(parser: Parser) -> None:
     parser.add_argument("--yes", "-y", action="store_true", help="accept the plan without being asked")
     parser.add_argument("--max-calls", metavar="N", type=count_from(0), help="make no more calls than this")
-    parser.add_argument("--max-cost", metavar="USD", type=_dollars, help="spend no more than this")
+    parser.add_argument("--max-cost", metavar="USD", type=dollars, help="spend no more than this")
     parser.add_argument(
         "--allow-host",
         dest="hosts",
@@ -67,7 +67,7 @@ def count_from(least: int) -> Callable[[str], int]:
     return count
 
 
-def _dollars(text: str) -> float:
+def dollars(text: str) -> float:
     try:
         value = float(text.removeprefix("$"))
     except ValueError:

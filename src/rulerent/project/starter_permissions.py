@@ -21,8 +21,11 @@ _OFFER = """
 
 def offer_permissions(root: Path) -> str:
     launch = Launch.at(root, root, user=False)
+    settings = [file for file in read_settings(launch) if entries_of(file, launch)]
+    # A personal file is absent from other clones, where the policy could then not be read.
+    shared = [file for file in settings if file.scope != "local"]
     files = {
-        "permissions": [file.shown for file in read_settings(launch) if entries_of(file, launch)],
+        "permissions": [file.shown for file in shared or settings],
         "codex-rules": [file.shown for file in read_rules(launch) if file.entries],
     }
     return "".join(
