@@ -42,6 +42,7 @@ def test_each_ground_is_cut_only_when_included_and_the_cut_is_tested(project, se
     pruning = rulerent.prune(project.root, include=EVERYTHING, terms=YES)
     assert (ids(pruning.removed), pruning.probed) == (going, 6)
     assert "on openai:scripted, 3 probes" in pruning.removed[0].evidence
+    assert "name a rule that is cut: cedar, 1cedar" in pruning.warnings[-1]
     left = (applied(project, pruning).root / "AGENTS.md").read_text()
     assert left == "# Builds\n\n" + "".join(
         f"- {planted.text(topic)}\n" for topic in ("alder", "birch", "ginkgo")
@@ -57,6 +58,29 @@ def test_a_default_needs_three_accepted_probes(project, server, probes, drafted)
     pruning = rulerent.prune(project.root, include=EVERYTHING, terms=YES)
     assert pruning.diff == b""
     assert "2 accepted probes" in pruning.held_back[0].why
+
+
+def test_drafted_probes_alone_cut_nothing(project, server):
+    measured(project, server, Planted("ignored"), probes=1)
+    with (project.root / "probes.toml").open("a") as file:
+        file.write('drafted_by = "m"\n')
+    pruning = rulerent.prune(project.root, include=EVERYTHING, terms=YES)
+    assert (pruning.diff, pruning.held_back[0].why) == (b"", "no person has accepted any of its probes")
+
+
+def test_keep_takes_a_bullet_by_its_words(project, server):
+    planted = measured(project, server, Planted("ignored"), probes=1)
+    with (project.root / "rulerent.toml").open("a") as file:
+        file.write(f'keep = ["{planted.text("alder")}"]\n')
+    assert rulerent.prune(project.root, include=EVERYTHING, terms=YES).diff == b""
+
+
+def test_a_lead_in_is_not_left_without_its_list(project, server):
+    planted = Planted("ignored", "ignored")
+    measured(project, server, planted, 1, edit=lambda text: text.replace("\n\n", "\n\nNever do these:\n\n"))
+    pruning = rulerent.prune(project.root, include=EVERYTHING, terms=YES)
+    assert ids(pruning.removed) == [planted.id("birch")]
+    assert "would be left without a list" in pruning.held_back[0].why
 
 
 def test_an_expired_receipt_cuts_nothing(project, server):

@@ -45,6 +45,8 @@ def _free(path: Path) -> Path:
         raise InputError(
             f"{path.parent} is not a folder, so {path.name} cannot be written.", slug="no-folder"
         )
+    if not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise InputError(f"{path} cannot be written. Name another file.", slug="no-file")
     if os.path.lexists(path) and (path.is_symlink() or not read_text(path).startswith(HEADING)):
         raise InputError(f"{path} exists, and would be overwritten. Name another file.", slug="file-exists")
     return path

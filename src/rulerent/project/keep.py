@@ -1,5 +1,7 @@
 """The rules that the user wants whatever is measured of them."""
 
+import json
+import re
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -22,7 +24,7 @@ class Keep:
     def holds(self, policy: str | None, *names: str) -> bool:
         """`names` are a rule's id, and whatever else the user may call it by, such as an entry's text."""
         entries = (*self._everywhere, *self._within.get(policy, ()))
-        return any(_names(entry, name) for entry in entries for name in names)
+        return any(_names(entry, name) for entry in entries for name in (*names, *map(_bare, names)))
 
     def strays(self, known: dict[str | None, list[str]]) -> list[str]:
         """The entries that name none of these rules, which are by policy."""
@@ -34,6 +36,14 @@ class Keep:
             for entry in entries
             if not any(_names(entry, name) for name in names)
         ]
+
+
+def _bare(text: str) -> str:
+    """A rule's text without its quotes or its bullet."""
+    try:
+        return str(json.loads(text)) if text.startswith('"') else re.sub(r"^[-*+]\s+|^'|'$", "", text)
+    except ValueError:
+        return text.strip('"')
 
 
 def _names(entry: str, name: str) -> bool:

@@ -10,6 +10,7 @@ from rulerent.core.verdict import Verdict
 from rulerent.experiments.pruning.cut import Cut, ProseFile, self_contained
 from rulerent.project.keep import Keep
 
+WITH_ITS_LIST = "a list and its lead-in go together or not at all"
 _NEVER = {
     "no-case": "no case exercises it, and untested is not useless",
     "undecided": "its effect is undecided",
@@ -38,6 +39,8 @@ class Choice:
             self._barred.append((real, span, "it is listed under `keep`"))
         elif receipt and receipt.verdict is Verdict.INCONCLUSIVE:
             self._barred.append((real, span, f"its measurement failed ({receipt.reason})"))
+        elif receipt and receipt.verdict is Verdict.LOAD_BEARING:
+            self._barred.append((real, span, f"it is load-bearing in {policy or 'the prose'}"))
         elif receipt and receipt.reason in _NEVER:
             self._barred.append((real, span, _NEVER[receipt.reason]))
 
@@ -76,12 +79,25 @@ class Choice:
         if self.wants(removal.ground):
             self.held_back.append(Spared(removal, why))
 
+    def settle(self) -> None:
+        """Two grounds may each take one half of a pair, in the belief that the other half stays."""
+        for cut in list(self.cuts):
+            if cut.stand_ins and all(self.is_going(*place) for place in cut.stand_ins):
+                self.withdraw(cut, "what covers it is cut")
+
+    def withdraw(self, cut: Cut, why: str) -> None:
+        """Before any test."""
+        self._undo([cut], why, self.held_back)
+
     def restore(self, cuts: Collection[Cut], why: str) -> None:
-        """Puts these back, and with them each cut that needs them."""
+        self._undo(cuts, why, self.put_back)
+
+    def _undo(self, cuts: Collection[Cut], why: str, spared: list[Spared]) -> None:
+        """Each cut that needs these is undone with them."""
         left = self_contained([cut for cut in self.cuts if cut not in cuts])
         for cut in self.cuts:
             if cut not in left:
-                self.put_back.append(Spared(cut.removal, why if cut in cuts else "its list stays"))
+                spared.append(Spared(cut.removal, why if cut in cuts else WITH_ITS_LIST))
         self.cuts = left
 
 

@@ -27,6 +27,8 @@ class Cut:
     rule: Rule | ProseRule
     needs: list["Cut"] = field(default_factory=list)
     """It may go only along with these."""
+    stand_ins: list[tuple[Path, Span]] = field(default_factory=list)
+    """What does its work once it is gone. If there are any, one must stay."""
 
     @property
     def place(self) -> tuple[Path, Span]:

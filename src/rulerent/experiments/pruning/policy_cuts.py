@@ -1,6 +1,6 @@
 """The cuts that the verdicts of the policies allow."""
 
-from dataclasses import replace
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
@@ -26,13 +26,13 @@ class PolicyCuts:
         self._project, self._trials, self._receipts, self._choice = project, trials, receipts, choice
         self._policy = trials.rules
         self._rules = {rule.id: rule for rule in self._policy.rules}
+        self._compared: dict[tuple[Rule, tuple[Rule, ...]], Distinction] = {}
 
     def protect(self) -> None:
-        for rule in self._policy.rules:
-            names = rule.id, rule.text.strip("\"'")
-            self._choice.protect(
-                self._real(rule), rule.span, self._trials.name, names, self._receipts[rule.id]
-            )
+        for rule in (*self._policy.rules, *self._policy.excluded):
+            names = rule.id, rule.text, *rule.patterns, *(() if rule.id in self._rules else rule.scopes)
+            receipt = self._receipts.get(rule.id)
+            self._choice.protect(self._real(rule), rule.span, self._trials.name, names, receipt)
 
     def propose(self) -> None:
         for name, receipt in self._receipts.items():
@@ -40,36 +40,67 @@ class PolicyCuts:
                 evidence = f"without it no case is lost, and {count(receipt.gained, 'case')} would be right"
                 self._choice.propose(self._cut(self._rules[name], "broken", evidence))
         # From the last, so that the first member of a group is the one that stays.
-        redundant = [
-            rule for rule in self._policy.rules[::-1] if self._receipts[rule.id].reason == "redundant"
-        ]
-        leaned_on = {cut: self._staying(rule) for rule in redundant if (cut := self._propose_redundant(rule))}
-        for cut, partners in leaned_on.items():
-            assert isinstance(cut.rule, Rule)
-            if partners != self._staying(cut.rule) and not (found := self._compare(cut.rule)).may_cut:
-                self._choice.restore([cut], f"once its partners are cut too, {found.why}")
+        for rule in reversed(self._policy.rules):
+            if self._receipts[rule.id].reason == "redundant":
+                self._propose_redundant(rule)
 
-    def _propose_redundant(self, rule: Rule) -> Cut | None:
-        partners = ", ".join(partner.id for partner in self._staying(rule))
-        cut = self._cut(rule, "redundant", f"its cases are decided alike by {partners}")
+    def review(self) -> None:
+        """A partner may have been cut since, and a rule that another policy can spare may matter here."""
+        for rule in reversed(self._policy.rules):
+            for cut in [cut for cut in self._choice.cuts if cut.removal.ground == "redundant"]:
+                if not cut.overlaps(self._real(rule), rule.span):
+                    continue
+                if doubt := self._doubt(rule):
+                    self._choice.withdraw(cut, f"in {self._trials.name}, {doubt}")
+                elif cut.rule is rule:
+                    evidence = f"{self._alike(rule)}; {self._compare(rule).why}"
+                    cut.removal = self._cut(rule, "redundant", evidence).removal
+
+    def _propose_redundant(self, rule: Rule) -> None:
+        cut = self._cut(rule, "redundant", self._alike(rule))
         if not self._receipts[rule.id].partners:
             self._choice.hold_back(cut.removal, "what covers it is no rule, so the two cannot be compared")
-        if not partners or self._choice.is_going(*cut.place):
-            return None
-        doubt = None
-        if self._choice.wants("redundant") and not self._choice.obstacle(cut):
-            found = self._compare(rule)
-            cut.removal = replace(cut.removal, evidence=f"{cut.removal.evidence}; {found.why}")
-            doubt = None if found.may_cut else f"it is not shown to equal {partners}: {found.why}"
-        return cut if self._choice.propose(cut, doubt) else None
+        elif not self._partners(rule):
+            self._choice.hold_back(cut.removal, "what covers it is broken, or is in another list or file")
+        elif self._staying(rule) and not self._choice.is_going(*cut.place):
+            is_due = self._choice.wants("redundant") and not self._choice.obstacle(cut)
+            self._choice.propose(cut, self._doubt(rule) if is_due else None)
+
+    def _doubt(self, rule: Rule) -> str | None:
+        if not (partners := self._staying(rule)):
+            return "no rule that covers it stays"
+        found = self._compare(rule)
+        return None if found.may_cut else f"it is not shown to equal {_ids(partners)}: {found.why}"
+
+    def _alike(self, rule: Rule) -> str:
+        return f"its cases are decided alike by {_ids(self._staying(rule))}"
+
+    def _partners(self, rule: Rule) -> list[Rule]:
+        named = (self._rules[name] for name in self._receipts[rule.id].partners if name in self._rules)
+        return [one for one in named if self._may_stand_in(one, rule)]
+
+    def _may_stand_in(self, other: Rule, rule: Rule) -> bool:
+        """A broken rule is about to be mended, and another settings file may be one person's alone."""
+        if self._receipts[other.id].verdict is Verdict.BROKEN:
+            return False
+        return self._trials.policy.runs_program or (other.file, other.scopes) == (rule.file, rule.scopes)
 
     def _staying(self, rule: Rule) -> list[Rule]:
-        partners = [self._rules[name] for name in self._receipts[rule.id].partners if name in self._rules]
+        partners = self._partners(rule)
         return [one for one in partners if not self._choice.is_going(self._real(one), one.span, "redundant")]
 
     def _compare(self, rule: Rule) -> Distinction:
-        gone = [one for one in self._policy.rules if self._choice.is_going(self._real(one), one.span)]
-        return self._distinguisher.compare(rule, self._staying(rule), gone)
+        """What cannot stand in for it is out on both sides, or it would hide a difference."""
+        partners = tuple(self._staying(rule))
+        if (rule, partners) not in self._compared:
+            gone = [
+                one
+                for one in self._policy.rules
+                if self._choice.is_going(self._real(one), one.span)
+                or (one.direction is rule.direction and not self._may_stand_in(one, rule))
+            ]
+            self._compared[rule, partners] = self._distinguisher.compare(rule, partners, gone)
+        return self._compared[rule, partners]
 
     @cached_property
     def _distinguisher(self) -> Distinguisher:
@@ -88,6 +119,10 @@ class PolicyCuts:
 
     def _real(self, rule: Rule) -> Path:
         return disk.real(self._project.root / rule.file)
+
+
+def _ids(rules: Iterable[Rule]) -> str:
+    return ", ".join(rule.id for rule in rules)
 
 
 def _is_deletion(before: bytes, after: bytes) -> bool:

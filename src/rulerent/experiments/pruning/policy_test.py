@@ -9,7 +9,7 @@ from rulerent.core.errors import RulerentError
 from rulerent.core.record import Baseline, Move
 from rulerent.experiments.control import measure_control
 from rulerent.experiments.progress import Progress
-from rulerent.experiments.pruning.choice import Choice
+from rulerent.experiments.pruning.choice import WITH_ITS_LIST, Choice
 from rulerent.experiments.pruning.cut import Cut, pruned, self_contained
 from rulerent.experiments.trials import open_trials
 from rulerent.project.project import Project
@@ -38,7 +38,7 @@ class PolicyTest:
                 choice.restore(group, failure)
             else:
                 pending += group[len(group) // 2 :], group[: len(group) // 2]
-        choice.restore([cut for cut in choice.cuts if cut not in passed], "its list stays")
+        choice.restore([cut for cut in choice.cuts if cut not in passed], WITH_ITS_LIST)
 
     def _failure(self, cuts: Sequence[Cut]) -> str | None:
         with tempfile.TemporaryDirectory(prefix="rulerent-", ignore_cleanup_errors=True) as folder:

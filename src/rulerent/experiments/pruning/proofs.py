@@ -51,7 +51,9 @@ def _prose_cuts(root: Path, path: str, findings: list[Finding]) -> Iterator[tupl
         found = [rule for rule in rules if rule.line == rule.end_line == finding.line]
         if len(found) == 1 and finding.line not in lead_ins:
             removal = _removal(finding, found[0].id, finding.line)
-            yield Cut(removal, disk.real(root / path), file, found[0]), found[0].text
+            real, line = disk.real(root / path), finding.related and finding.related.line
+            twins = [(real, rule.span) for rule in rules if rule.line == line]
+            yield Cut(removal, real, file, found[0], stand_ins=twins), found[0].text
 
 
 def _entry_cuts(root: Path, path: str, findings: list[Finding], choice: Choice) -> Iterator[tuple[Cut, str]]:
@@ -64,6 +66,7 @@ def _entry_cuts(root: Path, path: str, findings: list[Finding], choice: Choice) 
         for finding in findings:
             choice.hold_back(_removal(finding, finding.text, finding.line), str(error).rstrip("."))
         return
+    real = disk.real(root / path)
     places = {rule: entry.place for rule, entry in file.entries.items()}
     for finding in findings:
         # A minified file has all on one line, so a place may fit several entries.
@@ -74,11 +77,11 @@ def _entry_cuts(root: Path, path: str, findings: list[Finding], choice: Choice) 
             )
             continue
         is_own_twin = bool(alike) and finding.related == places[alike[0]]
+        related = [rule for rule, at in places.items() if at == finding.related]
         for rule in alike[is_own_twin:]:
-            yield (
-                Cut(_removal(finding, rule.id, rule.end_line), disk.real(root / path), file, rule),
-                finding.text,
-            )
+            covers = [(real, one.span) for one in related if one.scopes == rule.scopes]
+            removal = _removal(finding, rule.id, rule.end_line)
+            yield Cut(removal, real, file, rule, stand_ins=covers), finding.text
 
 
 def _removal(finding: Finding, name: str, end_line: int) -> Removal:

@@ -1,14 +1,17 @@
 """The cuts that the receipts of the prose rules allow."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from rulerent.core.counting import count
+from rulerent.core.pile import PileFile
 from rulerent.core.pruning import INCLUDABLE, Ground, Removal
 from rulerent.core.receipt import Receipt, Standing
 from rulerent.core.verdict import Verdict
 from rulerent.experiments.pruning.choice import Choice
 from rulerent.experiments.pruning.cut import Cut, ProseFile
 from rulerent.project.prose_pile import ProsePile
+from rulerent.syntax.prose import ProseRule
 
 _FEWEST_PROBES = 3
 
@@ -38,7 +41,34 @@ class ProseCuts:
             cut = Cut(removal, file.real, self._files[file.real], rule)
             if ground == "redundant" and receipt.partners and not self._staying(receipt):
                 continue
+            if ground == "redundant":
+                places = (self._pile.places[name] for name in self._staying(receipt))
+                cut.stand_ins = [(where.real, partner.span) for where, partner in places]
             self._choice.propose(cut, _doubt(standing, receipt) or self._entanglement(cut, standing))
+
+    def review(self) -> None:
+        """A lead-in that is left without its list would lead in to whatever follows."""
+        for standing in self._standings:
+            file, rule = self._pile.places[standing.id]
+            cut = self._cut_of(file, rule)
+            if cut and cut.removal.ground == "redundant" and standing.receipt:
+                cut.removal = replace(cut.removal, evidence=self._evidence(standing, standing.receipt))
+            items = [self._cut_of(file, item) for item in self._items(file, rule)]
+            if items and (first := items[0]) and all(items):
+                if cut:
+                    first.needs.append(cut)
+                else:
+                    self._choice.withdraw(first, f"its lead-in {standing.id} would be left without a list")
+
+    def _cut_of(self, file: PileFile, rule: ProseRule) -> Cut | None:
+        return next((cut for cut in self._choice.cuts if cut.overlaps(file.real, rule.span)), None)
+
+    def _items(self, file: PileFile, lead_in: ProseRule) -> list[ProseRule]:
+        return [
+            item
+            for other, item in self._pile.places.values()
+            if other is file and item is not lead_in and lead_in.line <= (item.lead_in or 0) <= lead_in.end_line
+        ]
 
     def _staying(self, receipt: Receipt) -> list[str]:
         places = {name: self._pile.places[name] for name in receipt.partners if name in self._pile.places}
@@ -53,12 +83,10 @@ class ProseCuts:
         file, rule = self._pile.places[standing.id]
         if any(rule.line <= found.line <= rule.end_line and found.found for found in file.imports):
             return "it imports a file, which would go with it"
-        for other, item in self._pile.places.values():
-            if other is file and item is not rule and rule.line <= (item.lead_in or 0) <= rule.end_line:
-                going = [one for one in (*self._choice.cuts, *self._choice.offered) if one.rule is item]
-                if not going or not self._choice.is_going(file.real, item.span, cut.removal.ground):
-                    return "it leads in to a list that stays"
-                cut.needs += going
+        for item in self._items(file, rule):
+            if not self._choice.is_going(file.real, item.span, cut.removal.ground):
+                return "it leads in to a list that stays"
+            cut.needs += filter(None, [self._cut_of(file, item)])
         return None
 
     def _evidence(self, standing: Standing, receipt: Receipt) -> str:
@@ -96,6 +124,8 @@ def _doubt(standing: Standing, receipt: Receipt) -> str | None:
         return f"its receipt has expired, since the {changed} changed; run `rulerent ablate --prose`"
     if receipt.reason == "model-default" and standing.accepted < _FEWEST_PROBES:
         return f"it has {count(standing.accepted, 'accepted probe')}, where {_FEWEST_PROBES} are needed"
+    if not standing.accepted:
+        return "no person has accepted any of its probes"
     if receipt.reason == "redundant" and not receipt.partners:
         return "it is not known what carries it"
     return None

@@ -49,13 +49,17 @@ class ProseTest:
                 self._choice.restore(self._cuts, f"the cut had not passed as a whole after {_ROUNDS} tests")
         return scheduler.spending
 
+    def orphans(self) -> list[str]:
+        """The probes that would name a rule which is gone."""
+        cut = (rule for rule in self.subjects.probes_of if self._cuts_of(rule))
+        return list(dict.fromkeys(probe.id for rule in cut for probe in self.subjects.probes_of[rule]))
+
+    def _cuts_of(self, rule: str) -> list[Cut]:
+        file, found = self._pile.places[rule]
+        return [cut for cut in self._cuts if cut.overlaps(file.real, found.span)]
+
     def _put_back(self, examiner: Examiner, failed: dict[str, Finding]) -> None:
-        own = {
-            cut: rule
-            for rule in failed
-            for cut in self._cuts
-            if cut.overlaps(self._pile.places[rule][0].real, self._pile.places[rule][1].span)
-        }
+        own = {cut: rule for rule in failed for cut in self._cuts_of(rule)}
         harmed = [rule for rule, finding in failed.items() if finding.is_worse]
         for cut, rule in own.items():
             self._choice.restore([cut], f"its probes {failed[rule].why}")

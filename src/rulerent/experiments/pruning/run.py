@@ -91,6 +91,9 @@ class _Run:
             propose_proven(self._choice, self._root, findings or [])
             for source in sources:
                 source.propose()
+            self._choice.settle()
+            for source in sources:
+                source.review()
         if unmeasured := [
             one for one in self._standings if one.probes and (one.is_expired or not one.receipt)
         ]:
@@ -98,9 +101,10 @@ class _Run:
             self._warnings.append(f"There is no current verdict for {rules}. Run `rulerent ablate --prose`.")
 
     def _verdicts(self, project: Project, policy: PolicyRules) -> dict[str, Receipt]:
-        """From the last sweep, unless anything has changed since."""
+        """No cut rests on an earlier sweep: a receipt does not know of what a hook imports or reads."""
         standings = policy_standings(project, policy, self._receipts)
-        if all(one.receipt and not one.changes for one in standings):
+        may_cut = self._choice.wants("redundant") or self._choice.wants("broken")
+        if not may_cut and all(one.receipt and not one.changes for one in standings):
             return {one.id: one.receipt for one in standings if one.receipt}
         sweep = ablate(self._root, policy=policy.config.name, jobs=self._jobs, progress=self._progress)
         self._warnings += sweep.warnings
@@ -126,6 +130,7 @@ class _Run:
             policies.sift(choice)
             if passed != (left := [cut for cut in choice.cuts if cut.is_prose]):
                 choice.restore(left, "the policies and the model did not pass the same cut")
+                policies.sift(choice)
 
     def _test_prose(self, terms: Terms) -> None:
         if not any(one.probes for one in self._standings):
@@ -138,6 +143,11 @@ class _Run:
             test = ProseTest(self._prose, self._choice)
             self._spending, self._model = test.sift(terms, self._progress), test.model.card.name
             self._warnings += test.subjects.warnings
+            if orphans := test.orphans():
+                self._warnings.append(
+                    f"These probes name a rule that is cut: {', '.join(orphans)}. Once the patch is applied, "
+                    "delete them or point them at a rule that stays."
+                )
             self._probed = len(test.subjects.probes_of) if set(cuts) & set(self._choice.cuts) else 0
 
     def result(self) -> Pruning:
