@@ -13,7 +13,7 @@ def run(arguments: Namespace) -> int:
             arguments.folder,
             rule=arguments.rule,
             policy=arguments.policy,
-            output=arguments.output,
+            output=arguments.output and arguments.folder / arguments.output,
             jobs=arguments.jobs,
             progress=progress,
         )
