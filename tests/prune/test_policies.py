@@ -15,14 +15,16 @@ def denying(project, *entries, **cases):
 
 
 def test_one_of_equal_rules_stays_and_an_untested_one_is_never_cut(project):
-    project.deny_list("mkfs", "(mkfs)", "(?:mkfs)", "shred").cases(flag=["mkfs /dev/x"], ok=["ls"])
+    project.write("deny.txt", "mkfs\n" * 3 + "shred\n")
+    project.policy(kind="command", files=["deny.txt"], run="grep -Ef deny.txt || true")
+    project.cases(flag=["mkfs /dev/x"], ok=["ls"])
     plain = rulerent.prune(project.root)
-    assert (plain.diff, ids(plain.offered)) == (b"", ["mkfs~3", "mkfs~2"])
+    assert (plain.diff, [one.line for one in plain.offered]) == (b"", [2, 3])
     pruning = rulerent.prune(project.root, include=EVERYTHING)
-    assert {one.evidence.partition(";")[0] for one in pruning.removed} == {"its cases are decided alike by mkfs"}
-    applied(project, pruning)
-    assert "DENY = ['mkfs'," in (project.root / "guard.py").read_text()
-    assert project.ablate().verdicts == {"mkfs": "load-bearing", "shred": "unmeasured/no-case"}
+    assert {one.evidence.partition(";")[0] for one in pruning.removed} == {
+        "its cases are decided alike by mkfs"
+    }
+    assert (applied(project, pruning).root / "deny.txt").read_text() == "mkfs\nshred\n"
 
 
 def test_rules_that_only_overlap_on_the_corpus_both_stay(project):

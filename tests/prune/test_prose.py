@@ -120,6 +120,17 @@ def test_blank_replies_with_the_pruned_pile_pass_no_cut(project, server):
     assert "could not be scored" in pruning.put_back[0].why
 
 
+@pytest.mark.parametrize(
+    ("truth", "why"), [("default", "even with the full pile"), ("ignored", "the same answer")]
+)
+def test_one_stock_reply_to_every_probe_passes_no_cut(project, server, truth, why):
+    measured(project, server, Planted(truth))
+    server.script = lambda request: "The sky is blue today."
+    pruning = rulerent.prune(project.root, include=EVERYTHING, terms=YES)
+    assert pruning.diff == b""
+    assert why in pruning.put_back[0].why
+
+
 def test_a_rule_stays_while_the_list_below_it_does(project, server):
     planted = Planted("default", "vital")
     first = planted.text("alder")

@@ -1,7 +1,7 @@
 """Shows, rule by rule, that a pruned pile is no worse than the full one by the margin."""
 
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from rulerent.core.effect import MOST_UNSCORED, Arm
@@ -41,8 +41,11 @@ class _Pairs:
 class Comparison:
     """The cut stands only if every rule passes, so no correction for their number is needed."""
 
-    def __init__(self, examiner: Examiner, gone: frozenset[str], config: ProseConfig) -> None:
-        self._examiner, self._gone, self._config = examiner, gone, config
+    def __init__(
+        self, examiner: Examiner, gone: frozenset[str], config: ProseConfig, passing: Collection[str]
+    ) -> None:
+        """`passing` are the rules whose probes passed with the full pile when they were measured."""
+        self._examiner, self._gone, self._config, self._passing = examiner, gone, config, passing
 
     def failures(self, probes_of: Mapping[str, Sequence[str]]) -> dict[str, Finding]:
         """It stops at the first rules that are shown worse: the others must be tested again anyway."""
@@ -62,7 +65,10 @@ class Comparison:
                 )
             if worse := [rule for rule, seen in pairs.items() if self._is_worse(seen, len(pairs))]:
                 return {rule: Finding(True, f"fare worse ({_passes(pairs[rule])})") for rule in worse}
-        return {rule: self._undecided(seen) for rule, seen in pairs.items() if not self._holds(seen)}
+        failed = {rule: self._undecided(seen) for rule, seen in pairs.items() if not self._holds(seen)}
+        # Two piles that both fail tie, and that says nothing for the cut.
+        lapsed = [rule for rule, seen in pairs.items() if rule in self._passing and not seen.full.passed]
+        return dict.fromkeys(lapsed, Finding(False, "no longer pass even with the full pile")) | failed
 
     def _trials(self, rule: str, probes: Sequence[str], wave: int) -> list[Trial]:
         name = f"prune/{rule}/{wave}"

@@ -64,11 +64,8 @@ class ProseCuts:
         return next((cut for cut in self._choice.cuts if cut.overlaps(file.real, rule.span)), None)
 
     def _items(self, file: PileFile, lead_in: ProseRule) -> list[ProseRule]:
-        return [
-            item
-            for other, item in self._pile.places.values()
-            if other is file and item is not lead_in and lead_in.line <= (item.lead_in or 0) <= lead_in.end_line
-        ]
+        others = (item for other, item in self._pile.places.values() if other is file and item is not lead_in)
+        return [item for item in others if lead_in.line <= (item.lead_in or 0) <= lead_in.end_line]
 
     def _staying(self, receipt: Receipt) -> list[str]:
         places = {name: self._pile.places[name] for name in receipt.partners if name in self._pile.places}

@@ -5,11 +5,14 @@ from collections.abc import Sequence
 
 from rulerent.core.counting import count
 from rulerent.core.plan import Estimate, Plan, Spending
+from rulerent.core.receipt import Standing
 from rulerent.core.request import Variant
 from rulerent.experiments.calls import Call, Terms, estimate_calls, open_scheduler
 from rulerent.experiments.progress import Progress
+from rulerent.experiments.prose.ablation import _stock_text as stock_text
 from rulerent.experiments.prose.examiner import ModelExaminer, request_for
 from rulerent.experiments.prose.plan import plan_notes
+from rulerent.experiments.prose.samples import Samples
 from rulerent.experiments.prose.subjects import find_subjects
 from rulerent.experiments.prose.trials import Examiner
 from rulerent.experiments.pruning.choice import Choice
@@ -23,8 +26,9 @@ _ROUNDS = 3
 
 
 class ProseTest:
-    def __init__(self, project: ProseProject, choice: Choice) -> None:
+    def __init__(self, project: ProseProject, standings: Sequence[Standing], choice: Choice) -> None:
         self._project, self._pile, self._choice = project, project.pile, choice
+        self._passing = {one.id for one in standings if _was_passing(one)}
         self.model = make_model(project.config, project.root, project.cwd, project.skip)
         self.subjects = find_subjects(project, self.model.card, None)
         self._named = {str(number): cut for number, cut in enumerate(self._cuts)}
@@ -37,7 +41,8 @@ class ProseTest:
     def sift(self, terms: Terms, progress: Progress | None) -> Spending:
         """Leaves a set of cuts that has passed as a whole."""
         with open_scheduler(self._project.root, [self.model], self._plan, terms, progress) as scheduler:
-            examiner = ModelExaminer(scheduler, self.model, self._variant, self.subjects.probes)
+            samples, probes = Samples({}), self.subjects.probes
+            examiner = ModelExaminer(scheduler, self.model, self._variant, probes, observe=samples.observe)
             for _ in range(_ROUNDS):
                 failed = (
                     self._failed(examiner, self._cuts, list(self.subjects.probes_of)) if self._cuts else {}
@@ -47,6 +52,8 @@ class ProseTest:
                 self._put_back(examiner, failed)
             else:
                 self._choice.restore(self._cuts, f"the cut had not passed as a whole after {_ROUNDS} tests")
+        if text := stock_text(samples, probes.values()):
+            self._choice.restore(self._cuts, f"every probe got the same answer, {text[:60]!r}")
         return scheduler.spending
 
     def orphans(self) -> list[str]:
@@ -80,7 +87,7 @@ class ProseTest:
     def _failed(self, examiner: Examiner, cuts: Sequence[Cut], rules: Sequence[str]) -> dict[str, Finding]:
         gone = frozenset(name for name, cut in self._named.items() if cut in cuts)
         probes_of = {rule: [probe.id for probe in self.subjects.probes_of[rule]] for rule in rules}
-        return Comparison(examiner, gone, self._project.config).failures(probes_of)
+        return Comparison(examiner, gone, self._project.config, self._passing).failures(probes_of)
 
     def _variant(self, gone: frozenset[str]) -> Variant:
         cuts = [self._named[name] for name in gone]
@@ -110,3 +117,8 @@ class ProseTest:
             plan_notes(self._pile, self.subjects, self.model),
             warnings=self.subjects.warnings,
         )
+
+
+def _was_passing(standing: Standing) -> bool:
+    sampling = standing.receipt.sampling if standing.receipt and not standing.is_expired else None
+    return bool(sampling and sampling.with_rule.passed > sampling.with_rule.failed)

@@ -140,7 +140,7 @@ class _Run:
             if self._prose.config.model is None and all(cut.removal.ground == "proven" for cut in cuts):
                 self._warnings.append("No model is named, so the repeated lines were cut without a test.")
                 return
-            test = ProseTest(self._prose, self._choice)
+            test = ProseTest(self._prose, self._standings, self._choice)
             self._spending, self._model = test.sift(terms, self._progress), test.model.card.name
             self._warnings += test.subjects.warnings
             if orphans := test.orphans():
