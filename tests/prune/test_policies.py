@@ -41,7 +41,7 @@ def test_a_broken_rule_goes_only_if_a_case_shows_what_it_is_for(project):
     denying(project, *entries, flag=["git push --force origin"], ok=["git fetch origin", "make test"])
     pruning = rulerent.prune(project.root, include=["broken"])
     assert [removal.text for removal in pruning.removed] == ['"Bash(git * origin)"']
-    assert "no case exercises it" in reasons(pruning.held_back)["bash-make"]
+    assert "no case shows what it is meant to catch" in reasons(pruning.held_back)["bash-make"]
 
 
 def test_cuts_that_pass_alone_and_fail_together_are_not_both_made(project):

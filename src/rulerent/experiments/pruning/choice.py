@@ -41,6 +41,8 @@ class Choice:
             self._barred.append((real, span, f"its measurement failed ({receipt.reason})"))
         elif receipt and receipt.verdict is Verdict.LOAD_BEARING:
             self._barred.append((real, span, f"it is load-bearing in {policy or 'the prose'}"))
+        elif receipt and (receipt.verdict, receipt.reason) == (Verdict.BROKEN, "no-case"):
+            self._barred.append((real, span, "it is broken, but no case shows what it is meant to catch"))
         elif receipt and receipt.reason in _NEVER:
             self._barred.append((real, span, _NEVER[receipt.reason]))
 
