@@ -83,7 +83,7 @@ def test_a_rule_of_codex_that_another_covers_goes(project):
 
 def test_a_repeated_line_goes_from_the_file_behind_a_link(project):
     line = "- Always run the linter before you commit.\n"
-    path = project.write("my docs/règles.md", f"# Rules\n\n{line}- Use tabs for all indentation.\n{line}")
+    path = project.write("my docs/règles.md", f"# Rules\n\n{line * 3}- Use tabs for all indentation.\n")
     for name in ("CLAUDE.md", "AGENTS.md"):
         (project.root / name).symlink_to("my docs/règles.md")
     pruning = rulerent.prune(project.root)
@@ -91,6 +91,12 @@ def test_a_repeated_line_goes_from_the_file_behind_a_link(project):
     assert path.read_text().count(line) == 1
     assert pruning.tokens_saved > 5
     assert {"claude-code", "codex"} <= set(pruning.files[0].readers)
+
+
+@pytest.mark.parametrize("between", ["Fix whatever fails.", "In the backend:"])
+def test_a_line_that_comes_again_later_in_its_list_may_be_meant(project, between):
+    project.write("CLAUDE.md", f"- Run all of the tests now.\n- {between}\n- Run all of the tests now.\n")
+    assert rulerent.prune(project.root).diff == b""
 
 
 def test_the_patch_applies_in_a_subfolder_of_a_repository(project):
