@@ -61,7 +61,7 @@ def test_nothing_is_overwritten(project):
     project.deny_list("shutdown").cases(ok=["ls"])
     kept = project.write(FILE, "mine\n")
     assert suggest(project).json["file"] == "suggested-cases-2.jsonl"
-    assert suggest(project, "-o", str(kept)).slug == (2, "draft-exists")
+    assert suggest(project, "-o", FILE).slug == (2, "draft-exists")
     assert kept.read_text() == "mine\n"
 
 
