@@ -40,6 +40,11 @@ def test_a_new_rule_has_no_verdict_and_the_others_are_marked_older(project):
     assert (found["shred"], found["rm-rf"]) == ("not measured", "load-bearing, under an older policy")
 
 
+def test_a_change_of_indentation_marks_the_verdicts_older(project):
+    replace_in(measured_policy(project).root / "guard.py", "    sys.exit", "      sys.exit")
+    assert labels(project)["rm-rf"] == "load-bearing, under an older policy"
+
+
 def test_an_edited_rule_keeps_neither_verdict_nor_evidence(project):
     replace_in(measured_policy(project).root / "guard.py", "'rm -rf'", "'rm  -rf'")
     result = overview(project.root)

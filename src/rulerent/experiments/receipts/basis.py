@@ -22,7 +22,7 @@ def policy_bases(policy: PolicyRules, cases: Iterable[Case]) -> dict[str, Basis]
     """By rule id."""
     context = short_hash(
         msgspec.to_builtins(msgspec.structs.replace(policy.config, keep=[])),
-        [(file.path, _lines(file.decode(file.content))) for file in (*policy.files, *policy.programs)],
+        [(file.path, file.decode(file.content).splitlines()) for file in (*policy.files, *policy.programs)],
         sorted(short_hash(case.input, case.label, case.branch) for case in cases),
     )
     return {rule.id: Basis(short_hash(_lines(rule.text)), context) for rule in policy.rules}
