@@ -136,3 +136,14 @@ def test_an_entry_that_the_model_cannot_judge_is_recorded_only_once_excluded(pro
     edit(project, "rulerent.toml", "files =", 'exclude = ["bash-curl"]\nfiles =')
     assert 'reason = "excluded"' in record(project)
     assert breaches(project) == []
+
+
+def test_no_rule_is_added_unseen_to_a_file_that_cannot_be_evaluated(project):
+    record(permit(project, deny=DENY))
+    unread = 'prefix_rule(pattern=sorted(["b", "a"], key=lambda word: word))\n'
+    project.write(".codex/rules/team.rules", unread)
+    assert breaches(project) == [("new-rule", "unread-team")]
+    record(project, loosen=True)
+    assert breaches(project) == []
+    project.write(".codex/rules/team.rules", unread + 'prefix_rule(pattern=["rm"])\n')
+    assert breaches(project) == [("edited-rule", "unread-team")]

@@ -9,7 +9,7 @@ from rulerent.core.verdict import Verdict
 LOCK_NAME = "rulerent.lock"
 RuleKind = Literal["code", "entry", "prose"]
 """A rule of a hook or a command; a permission entry; a rule of the pile."""
-NO_POLICY, EXCLUDED = "no-policy", "excluded"
+NO_POLICY, EXCLUDED, UNREAD = "no-policy", "excluded", "unread"
 """The reasons of rules that are known to the lock, but that nothing measures."""
 
 

@@ -11,7 +11,7 @@ from rulerent.agents.codex import prefix as codex
 from rulerent.agents.codex.rules import read_rules
 from rulerent.agents.launch import Launch
 from rulerent.agents.loading import disk
-from rulerent.core.lock import EXCLUDED, NO_POLICY, LockedRule, RuleKind
+from rulerent.core.lock import EXCLUDED, NO_POLICY, UNREAD, LockedRule, RuleKind
 from rulerent.core.record import RuleResult
 from rulerent.core.rule import Direction, Rule
 from rulerent.core.verdict import Verdict
@@ -65,6 +65,15 @@ def uncovered_entries(root: Path, covered: Sequence[Sighting]) -> list[Sighting]
             name = namer.id_for(slug(entry.text if isinstance(entry, claude.Entry) else _prefix(entry)))
             found.append(_sighting(identity, None, name, relative(place.file, root), place.line, NO_POLICY))
     return found
+
+
+def unread_files(root: Path) -> Iterator[Sighting]:
+    """A file whose rules are not all known counts as one rule, or any could be added to it unseen."""
+    for file in read_rules(Launch.at(root, root, user=False)):
+        if doubt := file.doubt:
+            identity = _Identity("entry", doubt.place.text, short_hash(file.content.splitlines()))
+            path = relative(file.shown, root)
+            yield _sighting(identity, None, f"unread-{slug(Path(path).stem)}", path, doubt.line, UNREAD)
 
 
 def _entries(launch: Launch) -> Iterator[claude.Entry | codex.Entry]:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 
 from rulerent.core.gate import Breach
-from rulerent.core.lock import EXCLUDED, NO_POLICY, LockedRule
+from rulerent.core.lock import EXCLUDED, NO_POLICY, UNREAD, LockedRule
 from rulerent.core.verdict import Verdict, advice
 from rulerent.experiments.gating.pairing import pair
 from rulerent.experiments.gating.sighting import Sighting
@@ -88,6 +88,8 @@ def _standing(seen: Sighting) -> str:
     rule = seen.rule
     if rule.reason == NO_POLICY:
         return "no policy measures it"
+    if rule.reason == UNREAD:
+        return "the file cannot be evaluated from here on, so its rules are unknown"
     if rule.reason == EXCLUDED:
         return f"`only` or `exclude` of policy {rule.policy!r} leaves it unmeasured"
     if rule.kind == "prose" and not rule.sampled:
@@ -105,6 +107,8 @@ def _way_to_measure(seen: Sighting) -> str:
     rule = seen.rule
     if rule.reason == NO_POLICY:
         return 'Give it a case, in a [[policy]] with kind = "permissions"'
+    if rule.reason == UNREAD:
+        return "Write it as plain calls of prefix_rule"
     if rule.reason == EXCLUDED:
         return "Let the policy measure it"
     if rule.kind == "prose":

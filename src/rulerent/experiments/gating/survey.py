@@ -11,7 +11,7 @@ from rulerent.core.receipt import Receipt
 from rulerent.core.record import Baseline, RuleResult
 from rulerent.experiments.gating.case_checks import locked_cases
 from rulerent.experiments.gating.checkout import Checkout
-from rulerent.experiments.gating.policy_rules import policy_sightings, uncovered_entries
+from rulerent.experiments.gating.policy_rules import policy_sightings, uncovered_entries, unread_files
 from rulerent.experiments.gating.scan_checks import Look, look_of
 from rulerent.experiments.gating.sighting import Sighting
 from rulerent.experiments.progress import Progress
@@ -54,6 +54,7 @@ def take_survey(
     if config.policy:
         _measure(survey, checkout, config, jobs, progress)
     survey.rules += uncovered_entries(root, survey.rules)
+    survey.rules += unread_files(root)
     if survey.has_prose:
         from rulerent.experiments.gating.prose_rules import prose_sightings
 
