@@ -89,6 +89,27 @@ def test_a_test_without_a_pattern_is_untested(project):
     assert compare_first(project).answer == "untested"
 
 
+@pytest.mark.parametrize(
+    ("condition", "answer"),
+    [
+        ("if", "not-told-apart"),
+        ('if not __import__("os").path.exists(".may-push") and', "untested"),
+        ('if call.get("permission_mode") != "bypassPermissions":\n  if', "untested"),
+    ],
+)
+def test_a_partner_under_a_condition_does_not_stand_in(project, condition, answer):
+    deny = " in command:\n    sys.exit(2)\n"
+    project.python_hook(f'if "push --force"{deny}{condition} "push"{deny}').cases(ok=["ls"])
+    assert compare_first(project).answer == answer
+
+
+def test_a_partner_of_another_level_does_not_stand_in(project):
+    rules = [{"level": "critical", "regex": "push --force"}, {"level": "strict", "regex": "push"}]
+    loop = 'for one in RULES:\n    if re.search(one["regex"], command):\n        sys.exit(2)\n'
+    found = compare_first(project.python_hook(f"RULES = {rules}\n{loop}").cases(ok=["ls"]))
+    assert "other conditions" in found.why
+
+
 def test_a_crash_without_the_rule_is_untested(project):
     project.deny_list("git reset", "reset", then="").cases(ok=["ls"])
     guard = project.root / "guard.py"

@@ -4,6 +4,7 @@ Overlap on a corpus is not equivalence. Nor is this a proof: it is a search that
 so where it could not.
 """
 
+import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import islice
 from typing import TypeVar
@@ -17,7 +18,9 @@ from rulerent.experiments.suggest.attempts import Attempt
 from rulerent.experiments.suggest.candidate import Candidate
 from rulerent.experiments.suggest.frames import Frame
 from rulerent.experiments.suggest.search import Search
+from rulerent.experiments.suggest.texts import list_of
 from rulerent.experiments.trials import Trials
+from rulerent.syntax.patterns.context import has_other_tests
 from rulerent.syntax.patterns.readings import HOLE
 
 T = TypeVar("T")
@@ -29,6 +32,7 @@ _HOSTILE_FOR_A_MODEL = 600
 _MOST_BRANCHES = 200
 _MOST_FRAMES = 3
 _AT_ONCE = 24
+_LEVEL = re.compile(r"""(?i)\b(?:level|severity|tier|priority)["']? *[:=] *["']?(\w+)""")
 
 
 class Distinguisher:
@@ -87,7 +91,20 @@ class _Comparison:
         reached = self._each("trying each branch", lambda branch: any(map(self._fires, branch)), branches)
         if not all(reached):
             return f"it did not fire on {branches[reached.index(False)][0].worded!r}, which it seems to match"
+        if bound := next(filter(self._is_conditional, self._partners), None):
+            return f"{bound.id} may apply under other conditions, which no input controls"
         return None
+
+    def _is_conditional(self, partner: Rule) -> bool:
+        """A setting, a mode or a file may switch a partner off, and leave the rule to act alone."""
+        if not self._search.trials.policy.runs_program:
+            return False
+        rule, context = self._rule, self._search.texts.context(partner)
+        if list_of(partner) != list_of(rule) or _LEVEL.findall(partner.text) != _LEVEL.findall(rule.text):
+            return True
+        if partner.shape in ("entry", "line"):
+            return False
+        return context.reads_state or context.is_nested(partner) or has_other_tests(partner)
 
     def _try(self, candidates: Iterable[Candidate], most: int) -> None:
         attempts = self._search.attempts
