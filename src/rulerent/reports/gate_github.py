@@ -7,7 +7,7 @@ from rulerent.core.errors import RulerentError
 from rulerent.core.gate import Breach, GateResult
 from rulerent.reports.gate import conclusion, defused, facts, summary
 from rulerent.reports.layout import printable
-from rulerent.syntax.markdown_text import code, escaped, table
+from rulerent.syntax.markdown_text import code, sentence, table
 
 _MOST_ROWS = 200
 """A summary of over 1 MiB is dropped whole."""
@@ -57,10 +57,7 @@ def _row(breach: Breach, prefix: str) -> list[str]:
 
 
 def _prose(message: str) -> str:
-    """What our messages put between backticks is shown as code. Either way it stays text."""
-    pieces = message[:_LONGEST_CELL].split("`")
-    shown = (code(piece) if index % 2 else escaped(piece) for index, piece in enumerate(pieces))
-    return " ".join(filter(None, shown)).replace("` .", "`.").replace("` ,", "`,")
+    return sentence(message[:_LONGEST_CELL])
 
 
 def _path(breach: Breach, prefix: str) -> str:

@@ -58,7 +58,7 @@ def pruning_markdown(pruning: Pruning) -> str:
             markdown.code(f"{one.file}:{one.line}"),
             markdown.code(one.text),
             one.ground,
-            _with_code(one.evidence),
+            markdown.sentence(one.evidence),
         ]
         for one in pruning.removed
     ]
@@ -66,14 +66,6 @@ def pruning_markdown(pruning: Pruning) -> str:
     return (
         "\n\n".join(filter(None, (HEADING, markdown.escaped(_summary(pruning)), "\n".join(files), table)))
         + "\n"
-    )
-
-
-def _with_code(text: str) -> str:
-    """A finding quotes entries between backticks."""
-    parts = enumerate(text.split("`"))
-    return " ".join(
-        filter(None, ((markdown.code if at % 2 else markdown.escaped)(part) for at, part in parts))
     )
 
 

@@ -32,6 +32,12 @@ def code(text: str, width: int = 200) -> str:
     return f"{fence}{padding}{line}{padding}{fence}"
 
 
+def sentence(text: str) -> str:
+    """What our messages put between backticks is shown as code. Either way it stays text."""
+    shown = (code(piece) if index % 2 else escaped(piece) for index, piece in enumerate(text.split("`")))
+    return " ".join(filter(None, shown)).replace("` .", "`.").replace("` ,", "`,")
+
+
 def fenced(text: str) -> str:
     """A block, with a fence that the text cannot close."""
     fence = _fence(text, 3)

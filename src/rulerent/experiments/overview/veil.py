@@ -9,7 +9,7 @@ from typing import Any
 
 from rulerent.agents.launch import Launch
 from rulerent.core.finding import Finding, Place
-from rulerent.corpus.redaction import secrets_in as secrets_in
+from rulerent.corpus.redaction import secrets_in
 from rulerent.corpus.shapes import Found
 
 _ABSOLUTE = re.compile(r"(?<![\w.:/~@*…<)}-])/(?:[\w.@+~-]+/)+")
