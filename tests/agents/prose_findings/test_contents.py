@@ -125,7 +125,7 @@ def test_an_import_need_not_be_markdown_to_be_broken(findings, text):
 @pytest.mark.parametrize(
     ("files", "place", "removable"),
     [
-        ({"CLAUDE.md": f"{STEP}\n- Other.\n{STEP}\n"}, ("CLAUDE.md", 3), True),
+        ({"CLAUDE.md": f"{STEP}\n- Other.\n{STEP}\n"}, ("CLAUDE.md", 3), False),
         ({"CLAUDE.md": "- Use tabs.\n- Use tabs.\n"}, ("CLAUDE.md", 2), True),
         ({"CLAUDE.md": f"## Style\n{STEP}\n## Other\n{STEP}\n"}, ("CLAUDE.md", 4), False),
         ({"CLAUDE.md": f"## Git\n{RULE}\n## Safety\n{RULE.lower()}\n"}, ("CLAUDE.md", 4), False),

@@ -121,7 +121,10 @@ def _repeat(survey: Survey, first: _Copy, again: _Copy, agents: list[str]) -> Fi
     remedy = "Say it once, where it holds for both sections." if is_apart else "Keep one of the two."
     found = finding("rule-repeated", Severity.NOTE, place, consequence, remedy, original)
     is_twin = first.file is again.file and first.run == again.run and first.rule.text == again.rule.text
-    return replace(found, removable=is_twin and again.rule.line == again.rule.end_line)
+    # With other lines between them, the two may be steps: test, fix, test.
+    run = again.file.source[slice(*again.file.span_of(first.rule.line, again.rule.line))] if is_twin else ""
+    is_adjacent = len({line.strip() for line in run.split("\n")} - {""}) == 1
+    return replace(found, removable=is_adjacent and again.rule.line == again.rule.end_line)
 
 
 def _overlap(survey: Survey, first: _Copy, again: _Copy, agents: list[str], number: int) -> Finding:

@@ -1,18 +1,16 @@
 """A sweep of the prose rules, from the check of the probes to the verdicts."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from os import PathLike
 
 from rulerent.core.effect import Effect, Procedure
 from rulerent.core.errors import InputError
 from rulerent.core.plan import Plan, Spending
-from rulerent.core.probe import Probe
 from rulerent.core.prose import ProseResult, ProseSweep
 from rulerent.core.verdict import Verdict
 from rulerent.experiments.calls import Terms, open_scheduler
 from rulerent.experiments.probes.check import Paths
-from rulerent.experiments.probes.soundness import is_answer_to
 from rulerent.experiments.progress import Progress
 from rulerent.experiments.prose.examiner import ModelExaminer
 from rulerent.experiments.prose.plan import plan_of
@@ -94,7 +92,7 @@ class _Sweep:
                     scheduler, self._model, pile.variant, subjects.probes, procedure.seed, samples.observe
                 )
                 effects |= measure(probes_of, [rule.id for rule in pile.rules], examiner, procedure)
-        if text := _stock_text(samples, subjects.probes.values()):
+        if text := samples.stock_text(subjects.probes.values()):
             note = f"every probe got the same answer, {text[:60]!r}"
             effects |= dict.fromkeys(probes_of, Effect(Verdict.INCONCLUSIVE, "model-error", note))
         results = tuple(
@@ -122,15 +120,6 @@ class _Sweep:
         receipts = [prose_receipt(sweep, one, subjects.bases[one.rule.id], probes) for one in results]
         unkept = keep_receipts(self._root, receipts, complete=sweep.complete)
         return replace(sweep, warnings=(*sweep.warnings, *unkept))
-
-
-def _stock_text(samples: Samples, probes: Collection[Probe]) -> str | None:
-    """An error message that came as every reply would pass each ban, and fail all else, with any pile."""
-    text = samples.only_text
-    # An agent may well end each task with the same word.
-    if text is None or any(probe.task or is_answer_to(probe, text) for probe in probes):
-        return None
-    return text
 
 
 def _doubts(spending: Spending, stock_text: str | None) -> Iterator[str]:

@@ -4,7 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from rulerent.core.outcome import Mark, Unscored
+from rulerent.core.probe import Probe
 from rulerent.core.prose import Sample
+from rulerent.experiments.probes.soundness import is_answer_to
 from rulerent.experiments.prose.trials import Trial
 
 _KEPT = 2
@@ -38,10 +40,13 @@ class Samples:
             if len(kept := self._kept[probe, sample.arm, rule, passed]) < _KEPT:
                 kept.setdefault(text, sample)
 
-    @property
-    def only_text(self) -> str | None:
-        """The answer, if several probes all got the very same one. It may be an error in disguise."""
-        return next(iter(self._texts)) if len(self._texts) == 1 and len(self._probes) >= 3 else None
+    def stock_text(self, probes: Iterable[Probe]) -> str | None:
+        """An error message that came as every reply would pass each ban, and fail all else, with any pile."""
+        if len(self._texts) != 1 or len(self._probes) < 3:
+            return None
+        [text] = self._texts
+        # An agent may well end each task with the same word.
+        return None if any(probe.task or is_answer_to(probe, text) for probe in probes) else text
 
     def of_rule(self, rule: str) -> tuple[Sample, ...]:
         return tuple(

@@ -35,7 +35,7 @@ def propose_proven(choice: Choice, root: Path, findings: list[Finding]) -> None:
         repeats = [finding for finding in own if finding.code == _PROSE]
         entries = [finding for finding in own if finding.code in _ENTRIES]
         for cut, name in (
-            *_prose_cuts(root, path, repeats, choice),
+            *_prose_cuts(root, path, repeats),
             *_entry_cuts(root, path, entries, choice),
         ):
             choice.protect(*cut.place, None, (cut.removal.id, name), None)
@@ -46,7 +46,7 @@ def propose_proven(choice: Choice, root: Path, findings: list[Finding]) -> None:
                 choice.hold_back(_removal(finding, finding.text, finding.line), why)
 
 
-def _prose_cuts(root: Path, path: str, findings: list[Finding], choice: Choice) -> Iterator[tuple[Cut, str]]:
+def _prose_cuts(root: Path, path: str, findings: list[Finding]) -> Iterator[tuple[Cut, str]]:
     file = ProseFile((root / path).read_bytes() if findings else b"")
     rules = split_prose(file.content.decode(errors="replace"))
     lead_ins = {rule.lead_in for rule in rules}
@@ -54,14 +54,9 @@ def _prose_cuts(root: Path, path: str, findings: list[Finding], choice: Choice) 
         found = [rule for rule in rules if rule.line == rule.end_line == finding.line]
         if len(found) == 1 and finding.related and finding.line not in lead_ins:
             removal = _removal(finding, found[0].id, finding.line)
-            run = [rule for rule in rules if finding.related.line <= rule.line <= finding.line]
-            if all(rule.text == found[0].text for rule in run):
-                real = disk.real(root / path)
-                yield Cut(removal, real, file, found[0], stand_ins=[(real, run[0].span)]), found[0].text
-            else:
-                choice.hold_back(
-                    removal, "other lines stand between the two, so it may be meant, as a step is"
-                )
+            real = disk.real(root / path)
+            first = next(rule for rule in rules if rule.line <= finding.related.line <= rule.end_line)
+            yield Cut(removal, real, file, found[0], stand_ins=[(real, first.span)]), found[0].text
 
 
 def _entry_cuts(root: Path, path: str, findings: list[Finding], choice: Choice) -> Iterator[tuple[Cut, str]]:

@@ -9,7 +9,6 @@ from rulerent.core.receipt import Standing
 from rulerent.core.request import Variant
 from rulerent.experiments.calls import Call, Terms, estimate_calls, open_scheduler
 from rulerent.experiments.progress import Progress
-from rulerent.experiments.prose.ablation import _stock_text as stock_text
 from rulerent.experiments.prose.examiner import ModelExaminer, request_for
 from rulerent.experiments.prose.plan import plan_notes
 from rulerent.experiments.prose.samples import Samples
@@ -52,7 +51,7 @@ class ProseTest:
                 self._put_back(examiner, failed)
             else:
                 self._choice.restore(self._cuts, f"the cut had not passed as a whole after {_ROUNDS} tests")
-        if text := stock_text(samples, probes.values()):
+        if text := samples.stock_text(probes.values()):
             self._choice.restore(self._cuts, f"every probe got the same answer, {text[:60]!r}")
         return scheduler.spending
 
