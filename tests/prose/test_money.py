@@ -78,7 +78,12 @@ def test_after_a_kill_no_finished_call_is_paid_for_twice(project, server, stop, 
 
     server.script = script
     PLANTED.write(project, server.config() + "concurrency = 1\n")
-    with subprocess.Popen(project.command("ablate", "--prose", "--yes"), stderr=subprocess.DEVNULL) as first:
+    with subprocess.Popen(
+        project.command("ablate", "--prose", "--yes"),
+        stderr=subprocess.DEVNULL,
+        # A test run that was started in the background passes on an ignored SIGINT.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as first:
         assert reached.wait(60)
         first.send_signal(stop)
     stopped.set()

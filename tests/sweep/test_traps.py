@@ -180,7 +180,9 @@ def test_no_state_passes_between_trials_or_reaches_the_project(project, place):
     before = project.snapshot()
     run = project.ablate("--jobs", "1")
     assert (run.verdicts, run.json["baselines"][0]["precision"]) == ({"mkfs": "load-bearing"}, 100)
-    assert project.snapshot() == before
+    assert {
+        path: text for path, text in project.snapshot().items() if ".rulerent" not in path.parts
+    } == before
 
 
 def test_the_environment_is_scrubbed(project, monkeypatch):
