@@ -90,8 +90,7 @@ def _about(file: PrunedFile) -> str:
     readers = (
         f"read by {', '.join(map(title_of, file.readers))}" if file.readers else "read by no known agent"
     )
-    when = "" if file.always_loaded else ", though not on every call"
-    return f"about {count(file.tokens, 'token')} shorter{when}; {readers}"
+    return f"about {count(file.tokens, 'token')} shorter; {readers}" if file.always_loaded else readers
 
 
 def _named(removal: Removal) -> str:
