@@ -57,7 +57,7 @@ def test_an_allow_list_is_known_by_its_use():
     ("rule", "old", "new"),
     [
         ("PIPE", "/curl.*sh/gi", f"/{NEVER}/gi"),
-        ("ls", "'ls',", ""),
+        ("ls", "'ls', ", ""),
         ("sudo", "c.startsWith('sudo ')", "false"),
         ("reboot", "'reboot'", f'"{NEVER}"'),
     ],

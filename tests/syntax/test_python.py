@@ -107,10 +107,10 @@ def test_plumbing_is_not_a_rule():
 @pytest.mark.parametrize(
     ("source", "removed", "expected"),
     [
-        ('DENY = ["a1", "b2", "c3"]', ["b2"], 'DENY = ["a1",  "c3"]'),
+        ('DENY = ["a1", "b2", "c3"]', ["b2"], 'DENY = ["a1", "c3"]'),
         ('DENY = [\n    "a1",\n    "b2",  # why\n]', ["a1"], 'DENY = [\n    "b2",  # why\n]'),
         ('DENY = [\n    "a1",\n    "b2",  # why\n]', ["b2"], 'DENY = [\n    "a1",\n      # why\n]'),
-        ('DENY = ("a1", "b2")', ["a1"], 'DENY = ( "b2",)'),
+        ('DENY = ("a1", "b2")', ["a1"], 'DENY = ("b2",)'),
         ('DENY = {"a1"}', ["a1"], f'DENY = {{"{NEVER}"}}'),
         ('DENY = ["a1", "b2"]', ["a1", "b2"], f'DENY = ["{NEVER}", ]'),
         ('DENY = ["a1", "b2"]\nWHY = DENY[1]', ["a1"], f'DENY = ["{NEVER}", "b2"]\nWHY = DENY[1]'),

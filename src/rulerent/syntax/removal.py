@@ -29,7 +29,7 @@ def _deletions(source: bytes, holder: Holder, leaving: set[int]) -> Iterator[Edi
         start, end = holder.items[index]
         separator = holder.separators[index]
         if separator and not source[end : separator.start].strip(b" \t"):
-            end = separator.end
+            end = _past_gap(source, separator.end, holder, index)
         elif separator:
             yield Edit(*separator)
         yield with_blank_line(source, start, end) if holder.own_lines else Edit(start, end)
@@ -43,6 +43,12 @@ def _deletions(source: bytes, holder: Holder, leaving: set[int]) -> Iterator[Edi
         yield Edit(*separator)
     if holder.lone_item_needs_comma and len(staying) == 1 and not separator:
         yield Edit(holder.items[last].end, holder.items[last].end, ",")
+
+
+def _past_gap(source: bytes, end: int, holder: Holder, index: int) -> int:
+    """The space before the next item of the same line goes too, so that a patch leaves none behind."""
+    following = holder.items[index + 1].start if index + 1 < len(holder.items) else end
+    return end if source[end:following].strip(b" ") else following
 
 
 def with_blank_line(source: bytes, start: int, end: int) -> Edit:
