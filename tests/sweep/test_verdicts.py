@@ -104,7 +104,7 @@ def test_a_policy_with_no_corpus_is_reported_and_passes_no_gate(project):
 def test_one_rule_shows_its_diff_and_the_cases_that_moved(project):
     project.deny_list("mkfs", "reset", "--hard").cases(flag=["mkfs x", "git reset --hard"])
     text = project.run("ablate", "--rule", "mkfs").stdout
-    assert "-DENY = ['mkfs', 'reset', '--hard']\n+DENY = [ 'reset', '--hard']" in text
+    assert "-DENY = ['mkfs', 'reset', '--hard']\n+DENY = ['reset', '--hard']" in text
     assert "deny -> nothing  mkfs x" in text
     run = project.ablate("--detector", "reset")
     assert (run.verdicts, run.rules["reset"]["partners"]) == ({"reset": "unmeasured/redundant"}, ["hard"])
