@@ -1,5 +1,7 @@
 """Something that is provably wrong with a config, found without running anything."""
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -37,3 +39,8 @@ class Finding:
     @property
     def message(self) -> str:
         return f"{self.consequence} {self.remedy}"
+
+
+def by_severity(findings: Iterable[Finding]) -> dict[Severity, int]:
+    counts = Counter(finding.severity for finding in findings)
+    return {severity: counts[severity] for severity in Severity}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-from rulerent.core.finding import Finding, Severity
+from rulerent.core.finding import Finding, Severity, by_severity
 from rulerent.core.receipt import Part, Receipt
 from rulerent.core.study_result import StudyResult
 
@@ -123,8 +123,7 @@ class Overview:
 
     @property
     def severities(self) -> dict[Severity, int]:
-        counts = Counter(finding.severity for finding in self.findings)
-        return {severity: counts[severity] for severity in Severity}
+        return by_severity(self.findings)
 
 
 def tally(entries: Iterable[Entry]) -> dict[Status, int]:

@@ -1,10 +1,9 @@
 """What a look at a project's agent config shows."""
 
-from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from rulerent.core.finding import Finding, Severity
+from rulerent.core.finding import Finding, Severity, by_severity
 from rulerent.core.weight import Weight
 
 
@@ -46,5 +45,4 @@ class Scan:
 
     @property
     def summary(self) -> dict[Severity, int]:
-        counts = Counter(finding.severity for finding in self.findings)
-        return {severity: counts[severity] for severity in Severity}
+        return by_severity(self.findings)

@@ -9,7 +9,7 @@ from rulerent.core.prose import PileRule
 from rulerent.core.record import Baseline, Bench, ListedRule, Listing, RuleResult, Score, Sweep
 from rulerent.core.rule import Rule
 from rulerent.reports.parts import part_document, summary_document
-from rulerent.stats.scores import rounded
+from rulerent.stats.scores import hundredths
 
 FORMAT = 1
 Document = dict[str, Any]
@@ -56,12 +56,12 @@ def check_document(failures: Sequence[str] | None) -> Document | None:
     return None if failures is None else {"passed": not failures, "failures": failures}
 
 
-def _points(value: float | None) -> float | None:
-    return None if value is None else rounded(value, 2)
-
-
 def _score(score: Score) -> Document:
-    return {"cases": score.cases, "recall": _points(score.recall), "precision": _points(score.precision)}
+    return {
+        "cases": score.cases,
+        "recall": hundredths(score.recall),
+        "precision": hundredths(score.precision),
+    }
 
 
 def _case(case: Case) -> Document:
@@ -107,9 +107,9 @@ def _result(result: RuleResult) -> Document:
         "partners": result.partners,
         "lost": result.lost,
         "gained": result.gained,
-        "recall": _points(result.recall),
-        "delta": _points(result.delta),
-        "precision_delta": _points(result.precision_delta),
+        "recall": hundredths(result.recall),
+        "delta": hundredths(result.delta),
+        "precision_delta": hundredths(result.precision_delta),
     }
     if result.parts is not None:
         document["parts"] = [part_document(part) for part in result.parts]

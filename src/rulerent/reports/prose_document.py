@@ -8,7 +8,7 @@ from rulerent.core.outcome import Unscored
 from rulerent.core.prose import ProseResult, ProseSweep, Sample
 from rulerent.reports.documents import Document, check_document, pile_rule_document
 from rulerent.reports.plan import spending_document
-from rulerent.stats.scores import rounded
+from rulerent.stats.scores import hundredths, rounded
 
 
 def prose_document(sweep: ProseSweep, gate_failures: Sequence[str] | None) -> Document:
@@ -43,7 +43,7 @@ def _result(result: ProseResult) -> Document:
         "lost": [],
         "gained": [],
         "recall": None,
-        "delta": None if effect.delta is None else rounded(effect.delta, 2),
+        "delta": hundredths(effect.delta),
         "precision_delta": None,
         "interval": effect.interval and [rounded(end, 2) for end in effect.interval],
         "pairs": effect.pairs,

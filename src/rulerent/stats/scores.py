@@ -27,3 +27,7 @@ def rounded(value: float, digits: int) -> float:
     while abs(round(value, digits)) in (0, 100) and round(value, digits) != value:
         digits += 1
     return round(value, digits)
+
+
+def hundredths(value: float | None) -> float | None:
+    return None if value is None else rounded(value, 2)

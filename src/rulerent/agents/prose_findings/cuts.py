@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from rulerent.agents.loading.claude_code.catalogue import NO_ROOM
-from rulerent.agents.prose_findings.survey import Survey, counted, finding, named
+from rulerent.agents.prose_findings.survey import Survey, finding, named
+from rulerent.core.counting import count
 from rulerent.core.finding import Finding, Place, Severity
 from rulerent.core.pile import Cause, Kind, Loads, Omission, PileFile
 
@@ -42,7 +43,7 @@ def _cut(survey: Survey, agent: str, file: PileFile, cut: Omission) -> Finding:
         consequence = f"{named([agent])} drops the end of this description: {cut.why}."
         return finding("description-cut-off", Severity.ERROR, place, consequence, "Shorten it.")
     lost = file.line_of(len(file.source.rstrip()) - 1) - line
-    rest = f", so the {counted(lost, 'line')} after it never load{'s' * (lost == 1)}" if lost > 0 else ""
+    rest = f", so the {count(lost, 'line')} after it never load{'s' * (lost == 1)}" if lost > 0 else ""
     consequence = f"{named([agent])} stops reading at this line{rest}: {cut.why}."
     remedy = "Move the details into other files." if file.kind is Kind.MEMORY else _RAISE_THE_BUDGET
     return finding("text-cut-off", Severity.ERROR, place, consequence, remedy)

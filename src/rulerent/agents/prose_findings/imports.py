@@ -9,8 +9,9 @@ from pathlib import Path
 from rulerent.agents.loading import disk
 from rulerent.agents.loading.claude_code.reading import TEXT_TYPES
 from rulerent.agents.loading.imports import imports_of
-from rulerent.agents.prose_findings.survey import Survey, counted, finding, named
+from rulerent.agents.prose_findings.survey import Survey, finding, named
 from rulerent.agents.prose_findings.wording import is_placeholder, is_tentative
+from rulerent.core.counting import count
 from rulerent.core.finding import Finding, Place, Severity
 from rulerent.core.pile import Cause, Import, Kind, Loads, PileFile, Scope
 
@@ -133,7 +134,7 @@ def _verbatim(survey: Survey) -> Iterator[Finding]:
                 if disk.is_file(each.target) and place.text.lstrip("-* ") == f"@{each.written}":
                     lines[file.real].append(place)
     for first, *others in lines.values():
-        also = f" The same goes for {counted(len(others), 'more line')}." if others else ""
+        also = f" The same goes for {count(len(others), 'more line')}." if others else ""
         consequence = f"Codex has no imports: the model gets this line as it stands, not the file.{also}"
         remedy = "If Codex needs the text, paste it in, or say in words that the file must be read."
         yield finding("import-not-followed", Severity.WARNING, first, consequence, remedy)

@@ -94,7 +94,3 @@ def finding(
 def named(agents: Iterable[str]) -> str:
     *others, last = map(title_of, dict.fromkeys(agents))
     return f"{', '.join(others)} and {last}" if others else last
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from rulerent.agents.prose_findings.survey import Survey, counted, finding, named
+from rulerent.agents.prose_findings.survey import Survey, finding, named
+from rulerent.core.counting import count
 from rulerent.core.finding import Finding, Place, Severity
 from rulerent.core.pile import Cause, Kind, PileFile
 from rulerent.syntax.words import word_set
@@ -46,7 +47,7 @@ def _misnamed(survey: Survey) -> Iterator[Finding]:
             groups[file.why].append((agent, file))
     for why, group in groups.items():
         first, *others = dict.fromkeys(file.shown for _, file in group)
-        also = f" The same goes for {counted(len(others), 'other file')}." if others else ""
+        also = f" The same goes for {count(len(others), 'other file')}." if others else ""
         consequence = f"This file never reaches {named(agent for agent, _ in group)}: {why}.{also}"
         place = Place(first, 1, Path(first).name)
         yield finding("file-misnamed", Severity.WARNING, place, consequence, "Rename or move it.")
@@ -77,7 +78,7 @@ def _shadowed(survey: Survey) -> Iterator[Finding]:
             else:
                 yield _fallback_off(survey, file, winner)
     if nested:
-        also = f", nor {counted(len(nested) - 1, 'other')} like it" if nested[1:] else ""
+        also = f", nor {count(len(nested) - 1, 'other')} like it" if nested[1:] else ""
         consequence = (
             f"Claude Code does not load this file when it works in its folder{also}: {nested[0].why}."
         )

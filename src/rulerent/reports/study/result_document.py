@@ -16,7 +16,7 @@ from rulerent.reports.documents import Document
 from rulerent.reports.study.result_sections import all_warnings
 from rulerent.reports.study.result_words import LESS_WOBBLE, verdict_words, why
 from rulerent.reports.study.steps import stamp_document
-from rulerent.stats.scores import rounded
+from rulerent.stats.scores import hundredths
 
 
 def result_document(result: StudyResult) -> Document:
@@ -29,10 +29,6 @@ def result_document(result: StudyResult) -> Document:
         "earlier": [_scoring(scoring) for scoring in result.scorings[:-1]],
         "warnings": all_warnings(result),
     }
-
-
-def _points(value: float | None) -> float | None:
-    return None if value is None else rounded(value, 2)
 
 
 def _scoring(scoring: Scoring) -> Document:
@@ -73,10 +69,10 @@ def _hypothesis(result: HypothesisResult, scoring: Scoring) -> Document:
 def _comparison(comparison: Comparison) -> Document:
     return {
         **asdict(comparison),
-        "difference": _points(comparison.difference),
-        "noise": _points(comparison.noise),
-        "interval": comparison.interval and [_points(end) for end in comparison.interval],
-        "could_miss": _points(comparison.could_miss),
+        "difference": hundredths(comparison.difference),
+        "noise": hundredths(comparison.noise),
+        "interval": comparison.interval and [hundredths(end) for end in comparison.interval],
+        "could_miss": hundredths(comparison.could_miss),
     }
 
 
@@ -87,10 +83,10 @@ def _cell(cell: CellResult) -> Document:
 
 def _adherence(adherence: Adherence) -> Document:
     return {
-        "mean": _points(adherence.mean),
+        "mean": hundredths(adherence.mean),
         **asdict(adherence),
-        "rounds": [_points(rate) for rate in adherence.rounds],
-        "spread": _points(adherence.spread),
+        "rounds": [hundredths(rate) for rate in adherence.rounds],
+        "spread": hundredths(adherence.spread),
         "remedy": " ".join(LESS_WOBBLE) if adherence.withheld == "wobble" else None,
     }
 
