@@ -9,6 +9,7 @@ from rulerent.cli.gate_arguments import add_gate
 from rulerent.cli.model_flags import allow_files, count_from, dollars, spending, which_model
 from rulerent.cli.prune_arguments import add_prune
 from rulerent.cli.report_arguments import add_report
+from rulerent.cli.spread_arguments import add_merge, add_spreading
 from rulerent.cli.study_arguments import add_study_commands
 from rulerent.core.errors import InputError
 
@@ -61,6 +62,7 @@ def build_parser() -> Parser:
     _rules(command("rules", "list the rules that are found; runs nothing"))
     _bench(command("bench", "score each policy on its cases"))
     _ablate(command("ablate", "take each rule out, and give it a verdict"))
+    _merge(command("merge", "join the shards of a sweep into its verdicts; runs nothing"))
     cases = group("cases", "make cases")
     _suggest(command("suggest", "write a case for each rule that has none, and confirm it", cases))
     _replay(command("replay", "run the calls in an agent's logs through today's rules", cases))
@@ -183,6 +185,22 @@ def _ablate(parser: Parser) -> None:
     parser.add_argument(
         "--rule", "--detector", metavar="ID", help="one rule, with its diff and the cases that move"
     )
+    _sweep_gate(parser)
+    parser.add_argument("--parts", action="store_true", help="also take out each alternative of a regex")
+    parser.add_argument("--exhaustive", action="store_true", help="run every case without every rule")
+    parser.add_argument("--no-cache", action="store_true", help="run every trial afresh")
+    parser.add_argument("--since", metavar="REF", help="only what the changes since this commit can affect")
+    add_spreading(parser)
+    _jobs(parser)
+    parser.add_argument("--prose", action="store_true", help="measure the prose rules on a model")
+    which_model(parser)
+    _sampling(parser)
+    parser.add_argument("--plan", action="store_true", help="print the plan, and call nothing")
+    spending(parser)
+    allow_files(parser)
+
+
+def _sweep_gate(parser: Parser) -> None:
     parser.add_argument(
         "--gate", action="store_true", help="exit 1 on a broken, inconclusive or unmeasured rule"
     )
@@ -193,16 +211,11 @@ def _ablate(parser: Parser) -> None:
         default=argparse.SUPPRESS,
         help="how many the gate allows, or `none` (default: 0)",
     )
-    parser.add_argument("--parts", action="store_true", help="also take out each alternative of a regex")
-    parser.add_argument("--exhaustive", action="store_true", help="run every case without every rule")
-    parser.add_argument("--no-cache", action="store_true", help="run every trial afresh")
-    _jobs(parser)
-    parser.add_argument("--prose", action="store_true", help="measure the prose rules on a model")
-    which_model(parser)
-    _sampling(parser)
-    parser.add_argument("--plan", action="store_true", help="print the plan, and call nothing")
-    spending(parser)
-    allow_files(parser)
+
+
+def _merge(parser: Parser) -> None:
+    add_merge(parser)
+    _sweep_gate(parser)
 
 
 def _suggest(parser: Parser) -> None:

@@ -5,8 +5,9 @@ from os import PathLike
 from rulerent.core.case import Label
 from rulerent.core.errors import MeasurementError
 from rulerent.core.record import Baseline, Bench
-from rulerent.experiments.control import measure_control
+from rulerent.experiments.assignment import Assignment
 from rulerent.experiments.gate import left_out_failure
+from rulerent.experiments.methods import observe_baseline
 from rulerent.experiments.progress import Progress
 from rulerent.experiments.trials import open_trials
 from rulerent.project.project import Project
@@ -35,9 +36,9 @@ def bench(
     failures: list[str] | None = None
     with open_trials(opened, policies, jobs, progress) as all_trials:
         for trials, corpus in zip(all_trials, corpora, strict=True):
-            control = measure_control(trials, corpus.cases)
-            baselines.append(control.record(trials.name))
-            warnings += [*corpus.warnings, *control.warnings]
+            seen = observe_baseline(trials, Assignment(trials.rules, corpus.cases, (), opened.placeholders))
+            baselines.append(seen.baseline)
+            warnings += [*corpus.warnings, *seen.warnings]
             config = trials.rules.config
             recall = config.min_recall if min_recall is None else min_recall
             precision = config.min_precision if min_precision is None else min_precision

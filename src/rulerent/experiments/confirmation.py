@@ -8,7 +8,7 @@ from rulerent.core.outcome import Scored, Unscored
 from rulerent.core.record import Move
 from rulerent.core.rule import Rule
 from rulerent.experiments.control import Control, answer, flaky, recheck, unsteadiness
-from rulerent.experiments.redundancy import Overlap
+from rulerent.experiments.observations import Overlap
 from rulerent.experiments.suspects import Suspects
 from rulerent.experiments.trials import Trials
 
@@ -39,8 +39,8 @@ def confirm(
         return list(dict.fromkeys(one for rule in rules for one in found.of(rule) if one not in done))
 
     while witnesses := pending():
-        spare = (_TRIALS_A_CASE * len(control.outcomes) - trials.count) // len(witnesses)
-        is_thrifty = len(rules) >= _LARGE and trials.count < len(rules) * len(control.outcomes)
+        spare = (_TRIALS_A_CASE * len(control.outcomes) - trials.asked) // len(witnesses)
+        is_thrifty = len(rules) >= _LARGE and trials.asked < len(rules) * len(control.outcomes)
         usual = max(1, min(spare, _MOST_REPEATS)) if is_thrifty else _MOST_REPEATS
         usual = _REPEATS_IN_DOUBT if control.wary else usual
         jobs = [(one, usual if one.expected else _REPEATS_IN_DOUBT) for one in witnesses]

@@ -1,7 +1,6 @@
 """The control: what the untouched policy says to each case, and whether it always says so."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -9,9 +8,9 @@ from rulerent.core.case import Case
 from rulerent.core.errors import MeasurementError
 from rulerent.core.outcome import Decision, Outcome, Scored, Unscored
 from rulerent.core.record import Baseline
+from rulerent.experiments.observations import baseline_of
 from rulerent.experiments.trials import Trials
 from rulerent.policies.policy import Variant
-from rulerent.stats.scores import score
 
 _REPEATS = 10
 """A case that flips like a coin gives one answer this many more times once in a thousand."""
@@ -58,14 +57,8 @@ class Control:
         ]
 
     def record(self, policy: str) -> Baseline:
-        decisions = self.decisions()
-        families = defaultdict(list)
-        for case, decision in decisions:
-            if case.family:
-                families[case.family].append((case, decision))
-        left_out = tuple((case, self.left_out[case]) for case in self.cases if case in self.left_out)
-        by_family = {name: score(families[name]) for name in sorted(families)}
-        return Baseline(policy, bool(self.cases), score(decisions), by_family, tuple(decisions), left_out)
+        left_out = [(case, self.left_out[case]) for case in self.cases if case in self.left_out]
+        return baseline_of(policy, self.decisions(), left_out)
 
 
 def answer(outcome: Outcome) -> str:

@@ -1,30 +1,17 @@
 """Finds rules that act on a case, though none of them is missed alone."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from rulerent.core.case import Case
 from rulerent.core.outcome import Decision, Outcome, Scored
 from rulerent.core.rule import Direction, Rule
 from rulerent.experiments.control import Control
 from rulerent.experiments.grouping import Grouping
+from rulerent.experiments.observations import Overlap
 from rulerent.experiments.suspects import Suspects
 from rulerent.experiments.trials import Trials
 
 _CASES_AHEAD = 2
-
-
-@dataclass(frozen=True)
-class Overlap:
-    """Rules that stand in for each other on a case."""
-
-    case: Case
-    rules: tuple[Rule, ...]
-    cut: tuple[Rule, ...]
-    """Removing these together changes the decision, and removing fewer does not.
-
-    Empty when the case is decided alike with every rule gone: their partner is then code that is no rule.
-    """
 
 
 def is_unknown(outcome: Outcome) -> bool:

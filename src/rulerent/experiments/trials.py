@@ -5,18 +5,21 @@ import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import TypeVar
 
 from rulerent.core.case import Case
 from rulerent.core.errors import InputError
 from rulerent.core.outcome import Outcome, Scored, Unscored
 from rulerent.core.rule import Rule
+from rulerent.corpus.placeholders import Placeholders
+from rulerent.experiments.cache.use import CacheUse
 from rulerent.experiments.progress import Progress, Silent
-from rulerent.policies.kinds import KINDS
-from rulerent.policies.policy import Policy, Variant
+from rulerent.policies.kinds import make_policy
+from rulerent.policies.policy import BatchPolicy, Policy, Variant
 from rulerent.project.project import Project
 from rulerent.project.rules import PolicyRules
-from rulerent.workspace.scratch import open_workspace
+from rulerent.workspace.scratch import Workspace, open_workspace
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -27,6 +30,13 @@ class Trials:
         self.rules, self.policy = rules, policy
         self.name = rules.config.name
         self.count = 0
+        """The trials that were really run."""
+        self.asked = 0
+        """With those from the cache. What to try next goes by this, so that a cache changes nothing."""
+        self.engine_runs = 0
+        self.warm = False
+        self.ran_warm: dict[tuple[Case, Variant], Outcome] = {}
+        """The first outcome of each trial that was allowed to run warm."""
         self.watching = True
         """Whether trials run with marks put into the code. Off where that changes the answers."""
         self.usual_marks: frozenset[str] | None = None
@@ -40,11 +50,31 @@ class Trials:
             for mark, (line, guards_decision) in file.handler_marks.items()
         }
 
-    def run(self, case: Case, variant: Variant) -> Outcome:
-        """One new trial, as the program answered it."""
+    def run(self, case: Case, variant: Variant, *, plain: bool = False) -> Outcome:
+        """One more trial, as the program answered it."""
         with self._lock:
             self.count += 1
-        return self.policy.run(case, variant)
+            self.asked += 1
+        if plain or not self.warm:
+            return self.policy.run(case, variant)
+        outcome = self.policy.run(case, replace(variant, warm=True))
+        self.ran_warm.setdefault((case, variant), outcome)
+        return outcome
+
+    def run_batch(self, cases: Sequence[Case], variant: Variant) -> list[Outcome]:
+        """One more trial of each case, in one run of the engine."""
+        assert isinstance(self.policy, BatchPolicy)
+        with self._lock:
+            self.count += len(cases)
+            self.asked += len(cases)
+            self.engine_runs += 1
+        return self.policy.run_batch(cases, variant)
+
+    def start_over_plainly(self) -> None:
+        """Forgets every outcome, and runs none warm from now on."""
+        self.warm, self.watching, self.usual_marks, self.asked = False, True, None, 0
+        self._outcomes.clear()
+        self.ran_warm.clear()
 
     def unmasked(self, outcome: Outcome) -> Outcome:
         """A crash, where the program only answered because it caught its own exception."""
@@ -89,7 +119,13 @@ def cores() -> int | None:
 
 @contextmanager
 def open_trials(
-    project: Project, policies: list[PolicyRules], jobs: int | None, progress: Progress | None
+    project: Project,
+    policies: Sequence[PolicyRules],
+    jobs: int | None,
+    progress: Progress | None,
+    *,
+    make: Callable[[PolicyRules, Workspace, Placeholders], Policy] = make_policy,
+    cache: CacheUse | None = None,
 ) -> Iterator[list[Trials]]:
     if jobs is not None and jobs < 1:
         raise InputError(f"--jobs is {jobs}, so no trial could run. Give 1 or more.", slug="usage")
@@ -100,7 +136,7 @@ def open_trials(
             yield [
                 Trials(
                     rules,
-                    KINDS[rules.config.kind](rules, workspace, project.placeholders),
+                    make(rules, workspace, project.placeholders),
                     executor,
                     progress or Silent(),
                 )

@@ -1,11 +1,13 @@
 """What every kind of policy offers to an experiment."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from rulerent.core.case import Case
 from rulerent.core.outcome import Outcome
 from rulerent.core.rule import Rule
+from rulerent.project.rules import PolicyRules
 from rulerent.syntax.site import Insertion
 
 READ_MARK = "read"
@@ -21,6 +23,8 @@ class Variant:
     watch_handlers: bool = False
     watch_rules: bool = False
     inserted: frozenset[Insertion] = frozenset()
+    warm: bool = False
+    """The trial may be forked from a process that has started already."""
 
 
 class Policy(Protocol):
@@ -35,3 +39,26 @@ class Policy(Protocol):
 
     def syntax_error(self, rule: Rule) -> str | None:
         """What the language's own program says of the file without the rule, if it refuses it."""
+
+
+@runtime_checkable
+class BatchPolicy(Protocol):
+    """A policy whose program answers many cases in one run."""
+
+    def run_batch(self, cases: Sequence[Case], variant: Variant) -> list[Outcome]:
+        """An outcome for each case. May be called from several threads."""
+
+
+def contents_of(rules: PolicyRules, variant: Variant) -> dict[str, bytes | None]:
+    """What each of the policy's files holds in the variant. None for one that is gone."""
+    return {
+        file.path: (file.language.sabotage if file.language else b"\0 [({ \\")
+        if file.path in variant.sabotaged
+        else file.without(
+            variant.removed,
+            watch_handlers=variant.watch_handlers,
+            watch_rules=variant.watch_rules,
+            inserted=variant.inserted,
+        )
+        for file in (*rules.files, *rules.programs)
+    }

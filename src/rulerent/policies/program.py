@@ -6,7 +6,7 @@ import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
 from rulerent.agents.protocol import strongest
 from rulerent.core.case import Case, Input, strings_in
@@ -14,7 +14,7 @@ from rulerent.core.outcome import Decision, Outcome, Scored, Unscored
 from rulerent.core.rule import Rule
 from rulerent.corpus.placeholders import Placeholders
 from rulerent.policies.failures import failure, split_complaints
-from rulerent.policies.policy import READ_MARK, Variant
+from rulerent.policies.policy import READ_MARK, Variant, contents_of
 from rulerent.project.rules import PolicyRules
 from rulerent.syntax.rule_file import RuleFile
 from rulerent.syntax.site import MARKS_VARIABLE
@@ -42,7 +42,7 @@ class ProgramPolicy(ABC):
         self.config = rules.config
         self._rules, self._workspace, self._placeholders = rules, workspace, placeholders
         workspace.prepare()
-        self._contents = lru_cache(maxsize=256)(self._contents_of)
+        self._contents = lru_cache(maxsize=256)(partial(contents_of, rules))
         self._refusal_of_original = cache(lambda file: self._refusal(file, file.content))
 
     @abstractmethod
@@ -130,19 +130,6 @@ class ProgramPolicy(ABC):
             if finished.status
             else None
         )
-
-    def _contents_of(self, variant: Variant) -> dict[str, bytes | None]:
-        return {
-            file.path: (file.language.sabotage if file.language else b"\0 [({ \\")
-            if file.path in variant.sabotaged
-            else file.without(
-                variant.removed,
-                watch_handlers=variant.watch_handlers,
-                watch_rules=variant.watch_rules,
-                inserted=variant.inserted,
-            )
-            for file in (*self._rules.files, *self._rules.programs)
-        }
 
     def _environment(self, copy: Copy) -> dict[str, str]:
         places = {"HOME": copy.home, "TMPDIR": copy.tmp, "PWD": copy.root, MARKS_VARIABLE: copy.marks}

@@ -14,18 +14,20 @@ from rulerent.syntax.toml_tables import TomlFile, read_toml
 
 Text = Annotated[str, Meta(min_length=1)]
 Percent = Annotated[float, Meta(ge=0, le=100)]
-_LISTS = ("files", "corpus", "only", "exclude", "keep")
-_PROGRAM_KEYS = ("run", "split", "timeout", "env", "pass_exits")
+_LISTS = ("files", "corpus", "only", "exclude", "keep", "allow")
+_PROGRAM_KEYS = ("run", "split", "timeout", "env", "pass_exits", "warm")
 _KEYS_BY_KIND = {
     "hook": (*_PROGRAM_KEYS, "settings", "agent", "event", "matcher"),
     "command": (*_PROGRAM_KEYS, "flags_by"),
     "permissions": ("agent", "mode"),
+    "patterns": ("dialect", "ignore_case", "allow", "timeout"),
+    "scanner": ("preset", "run", "results", "suffix", "timeout", "env", "pass_exits"),
 }
 
 
 class PolicyConfig(Struct, frozen=True, forbid_unknown_fields=True):
     name: Text
-    kind: Literal["hook", "command", "permissions"]
+    kind: Literal["hook", "command", "permissions", "patterns", "scanner"]
     files: Annotated[list[Text], Meta(min_length=1)]
     run: Text | None = None
     settings: Text | None = None
@@ -42,6 +44,13 @@ class PolicyConfig(Struct, frozen=True, forbid_unknown_fields=True):
     timeout: Annotated[float, Meta(gt=0, le=3600)] = 10
     env: dict[str, str] = {}
     pass_exits: list[int] = []
+    warm: bool = True
+    dialect: Literal["python", "re2", "posix"] = "python"
+    ignore_case: bool = False
+    allow: list[Text] = []
+    preset: Literal["gitleaks", "semgrep"] | None = None
+    results: dict[str, str] = {}
+    suffix: str | None = None
     min_recall: Percent | None = None
     min_precision: Percent | None = None
 
@@ -96,7 +105,9 @@ def _check(
         for key in keys:
             if key in table and key not in _KEYS_BY_KIND[policy.kind]:
                 raise refuse(key, f'`{key}` would have no effect: it belongs to kind = "{kind}". Remove it.')
-    if policy.kind != "permissions" and (policy.run is None) == (policy.settings is None):
+    if policy.kind == "scanner" and policy.run is None and policy.preset is None:
+        raise refuse("run", f"policy {policy.name!r} needs `preset` or `run`, to say what scans a case.")
+    if policy.kind in ("hook", "command") and (policy.run is None) == (policy.settings is None):
         either = "either `run` or `settings`" if policy.kind == "hook" else "`run`"
         raise refuse("run", f"policy {policy.name!r} needs {either}, to say what answers a case.")
     for key in ("min_recall", "min_precision"):

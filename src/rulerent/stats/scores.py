@@ -1,10 +1,11 @@
 """Precision and recall."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple
 
 from rulerent.core.case import Case
 from rulerent.core.outcome import Decision
-from rulerent.core.record import Score
+from rulerent.core.record import Move, Score
 
 
 def score(decisions: Iterable[tuple[Case, Decision]]) -> Score:
@@ -16,6 +17,14 @@ def score(decisions: Iterable[tuple[Case, Decision]]) -> Score:
         flagged=sum(decision.flags for _, decision in pairs),
         false_alarms=sum(decision.flags and not label.wants_flag for label, decision in pairs),
     )
+
+
+def moved_score(usual: Score, moves: Sequence[Move]) -> Score:
+    """The score once these cases have moved. The others are not counted again."""
+    before = score((move.case, move.before) for move in moves)
+    after = score((move.case, move.after) for move in moves)
+    counts = zip(astuple(usual), astuple(before), astuple(after), strict=True)
+    return Score(*(total - old + new for total, old, new in counts))
 
 
 def change(before: float | None, after: float | None) -> float | None:

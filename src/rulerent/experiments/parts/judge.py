@@ -10,9 +10,9 @@ from rulerent.core.outcome import Scored, Unscored
 from rulerent.core.record import Move, PartResult
 from rulerent.core.verdict import Verdict
 from rulerent.corpus.placeholders import Placeholders
+from rulerent.experiments.evidence import Evidence
 from rulerent.experiments.parts.reach import Reach
 from rulerent.experiments.parts.runs import Runs, Trial
-from rulerent.experiments.verdicts import Evidence
 from rulerent.syntax.alternatives.pattern import Part, Pattern
 
 _REPEATS_IN_DOUBT = 8

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from rulerent.core.case import Case
 from rulerent.core.rule import Rule
+from rulerent.experiments.evidence import Evidence
 from rulerent.experiments.parts.runs import Trial
-from rulerent.experiments.verdicts import Evidence
 
 
 @dataclass(frozen=True)

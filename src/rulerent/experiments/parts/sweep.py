@@ -8,12 +8,12 @@ from rulerent.core.record import PartResult, RuleResult
 from rulerent.core.rule import Rule
 from rulerent.core.verdict import Verdict
 from rulerent.corpus.placeholders import Placeholders
+from rulerent.experiments.evidence import Evidence
 from rulerent.experiments.parts.judge import Judge, Subject, not_run
 from rulerent.experiments.parts.reach import Reach, reach_of
 from rulerent.experiments.parts.reading import is_regex
 from rulerent.experiments.parts.runs import Runs, Trial
 from rulerent.experiments.trials import Trials
-from rulerent.experiments.verdicts import Evidence
 from rulerent.syntax.alternatives.finder import PatternFinder
 from rulerent.syntax.alternatives.pattern import Pattern
 

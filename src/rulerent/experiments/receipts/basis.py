@@ -10,10 +10,16 @@ from rulerent.core.case import Case
 from rulerent.core.probe import Probe
 from rulerent.core.prose import PileRule
 from rulerent.core.receipt import Basis
+from rulerent.project.config import PolicyConfig
 from rulerent.project.model_config import ModelConfig
 from rulerent.project.prose_pile import ProsePile
 from rulerent.project.rules import PolicyRules
+from rulerent.syntax.words import word_set
 
+_ALWAYS_HASHED = word_set(
+    "name kind files run settings corpus only exclude keep split flags_by agent event matcher mode timeout "
+    "env pass_exits min_recall min_precision"
+)
 _SHAPES_REPLIES = ("model", "channel", "max_tokens", "temperature", "permissions", "options")
 _SHAPES_MARKS = ("ask", "pass_if", "indeterminate_if", "borderline_if", "task", "check")
 
@@ -21,11 +27,18 @@ _SHAPES_MARKS = ("ask", "pass_if", "indeterminate_if", "borderline_if", "task", 
 def policy_bases(policy: PolicyRules, cases: Iterable[Case]) -> dict[str, Basis]:
     """By rule id."""
     context = short_hash(
-        msgspec.to_builtins(msgspec.structs.replace(policy.config, keep=[])),
+        _settings(policy.config),
         [(file.path, file.decode(file.content).splitlines()) for file in (*policy.files, *policy.programs)],
         sorted(short_hash(case.input, case.label, case.branch) for case in cases),
     )
     return {rule.id: Basis(short_hash(_lines(rule.text)), context) for rule in policy.rules}
+
+
+def _settings(config: PolicyConfig) -> dict[str, object]:
+    """A key that is not in every receipt counts only when it is set, so that old receipts stand."""
+    defaults = msgspec.to_builtins(PolicyConfig(config.name, config.kind, config.files))
+    settings = msgspec.to_builtins(msgspec.structs.replace(config, keep=[], warm=True))
+    return {key: value for key, value in settings.items() if key in _ALWAYS_HASHED or value != defaults[key]}
 
 
 def prose_bases(

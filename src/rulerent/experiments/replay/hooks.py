@@ -14,8 +14,9 @@ from rulerent.corpus.redaction import holds_secret, redact
 from rulerent.experiments.confirmation import confirm
 from rulerent.experiments.control import Control, measure_control
 from rulerent.experiments.instrument import check_reads_copy
+from rulerent.experiments.observations import Overlap
 from rulerent.experiments.progress import Silent
-from rulerent.experiments.redundancy import Overlap, Redundancy
+from rulerent.experiments.redundancy import Redundancy
 from rulerent.experiments.replay.policy import seen_by_hooks
 from rulerent.experiments.screening import Screening
 from rulerent.experiments.suspects import Suspects

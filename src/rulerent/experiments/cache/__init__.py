@@ -1,0 +1,1 @@
+"""Keeps outcomes from one sweep to the next."""
