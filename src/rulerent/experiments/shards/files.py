@@ -1,0 +1,110 @@
+"""Shards as files. One is the JSON that `ablate --shard K/N --json` prints."""
+
+import json
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from rulerent.core.digest import digest
+from rulerent.core.errors import InputError
+from rulerent.experiments.shards.record import Shard
+from rulerent.store.folder import make_state_folder, state_path
+
+SHARD_FORMAT = 1
+_FOLDER = "shards"
+
+
+def shard_fields(shard: Shard) -> dict[str, Any]:
+    body = msgspec.to_builtins(shard)
+    return {
+        "complete": False,
+        "shard_format": SHARD_FORMAT,
+        "trials": shard.trials,
+        "checksum": digest(body),
+        "shard": body,
+    }
+
+
+def is_output(path: Path) -> bool:
+    """Whether it is rulerent's own JSON, or the empty file that a shell has opened for that."""
+    with path.open("rb") as file:
+        start = file.read(400).replace(b"\0", b"")
+    return not start or (b'"format"' in start and (b'"complete"' in start or b'"slug"' in start))
+
+
+def write_shard(shard: Shard, root: Path, path: Path | None) -> Path:
+    if path is None:
+        make_state_folder(root)
+        path = state_path(root, _FOLDER) / f"{shard.index}-of-{shard.count}.json"
+        for other in path.parent.glob("*-of-*.json"):
+            if not other.name.endswith(f"-of-{shard.count}.json"):
+                other.unlink(missing_ok=True)
+    elif path.is_dir():
+        path /= f"{shard.index}-of-{shard.count}.json"
+    text = json.dumps({"format": 1, **shard_fields(shard)}) + "\n"
+    if path.exists() and not path.is_file():
+        path.write_text(text)
+        return path
+    path.parent.mkdir(parents=True, exist_ok=True)
+    unfinished = path.with_name(f".{path.name}.{os.getpid()}")
+    unfinished.write_text(text)
+    unfinished.replace(path)
+    return path
+
+
+def read_shards(root: Path, paths: Sequence[Path]) -> list[tuple[str, Shard]]:
+    """Each with the name of its file. Without paths, those of the default place."""
+    found: list[Path] = []
+    for path in paths or [state_path(root, _FOLDER)]:
+        if paths and not path.is_dir():
+            found.append(path)
+            continue
+        within = [one for one in sorted(path.rglob("*")) if _looks_like_shard(one)]
+        if not within:
+            raise InputError(
+                f"{path} holds no shard, so there is nothing to merge. Name the files that "
+                "`rulerent ablate --shard K/N` wrote.",
+                slug="missing-shard",
+            )
+        found += within
+    return [(str(path), _read(path)) for path in found]
+
+
+def _looks_like_shard(path: Path) -> bool:
+    if not os.access(path, os.R_OK) or not path.is_file():
+        return False
+    with path.open("rb") as file:
+        start = file.read(400).replace(b"\0", b"")
+    # A tool that sorts keys puts the checksum first.
+    return b'"shard_format"' in start or (b'"checksum"' in start and b'"complete"' in start)
+
+
+def _read(path: Path) -> Shard:
+    def refuse(why: str, slug: str = "bad-shard", remedy: str = "Run that shard again.") -> InputError:
+        return InputError(f"{why}, so nothing was merged. {remedy}", slug=slug, file=str(path))
+
+    if not os.access(path, os.R_OK) or not path.is_file():
+        raise refuse("there is no such file to read", "missing-shard", "Check the path.")
+    try:
+        document = json.loads(path.read_bytes())
+    except (ValueError, RecursionError):
+        remedy = "Run that shard again, with `-o FILE` or `--json > FILE`."
+        raise refuse("it is empty, cut short or no JSON", remedy=remedy) from None
+    fields = document if isinstance(document, dict) else {}
+    if isinstance(error := fields.get("error"), dict):
+        raise refuse(f"that run ended in an error ({error.get('slug')})")
+    formats = fields.get("format"), fields.get("shard_format")
+    if None in formats:
+        raise refuse("it is no shard", remedy="Name the files that `rulerent ablate --shard K/N` wrote.")
+    if unknown := [one for one in zip(formats, (1, SHARD_FORMAT), strict=True) if one[0] != one[1]]:
+        why = f"it has format {unknown[0][0]}, and this rulerent reads format {unknown[0][1]}"
+        raise refuse(why, "shard-format", "Merge with the release that ran the shards.")
+    if fields.get("checksum") != digest(fields.get("shard")):
+        raise refuse("it is damaged: its content does not match its checksum")
+    try:
+        return msgspec.convert(fields["shard"], Shard)
+    except (msgspec.ValidationError, KeyError) as error:
+        raise refuse(f"it is damaged ({error})") from None

@@ -1,0 +1,112 @@
+"""Observes a share of a policy's cases, and more of them where a share cannot speak for itself."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from rulerent.core.errors import MeasurementError
+from rulerent.core.outcome import Scored, Unscored
+from rulerent.experiments.assignment import Assignment
+from rulerent.experiments.control import answer
+from rulerent.experiments.evidence import Evidence
+from rulerent.experiments.methods import faithful_evidence, observe
+from rulerent.experiments.observations import Observations
+from rulerent.experiments.shards.record import Sighting, Work
+from rulerent.experiments.stored_observations import stored
+from rulerent.experiments.trials import Trials
+from rulerent.policies.policy import Variant
+
+_NEEDS_MORE_CASES = ("never-called", "baseline-failed", "copy-not-read")
+_SAMPLES = 4
+
+
+def observe_share(trials: Trials, assignment: Assignment, share: list[int]) -> Work:
+    if len(share) == len(assignment.cases):
+        return Work([Sighting(None, stored(observe(trials, assignment)))])
+    places, evidence = _enough_evidence(trials, assignment, share)
+    seen = evidence.observations(assignment.wanted)
+    if len(places) == len(assignment.cases):
+        return Work([Sighting(None, stored(seen))], _samples(trials, assignment))
+    if len(seen.warnings) == 1 and _only_misses(evidence) and _flags_a_case(trials, assignment):
+        seen = replace(seen, warnings=())
+    sightings = [_sighting(assignment, places, evidence, seen)]
+    if _bears_on_all_cases(trials, seen):
+        trials.start_over_plainly()
+        sightings.append(Sighting(None, stored(observe(trials, assignment))))
+    return Work(sightings, _samples(trials, assignment))
+
+
+def _enough_evidence(trials: Trials, assignment: Assignment, share: list[int]) -> tuple[list[int], Evidence]:
+    """Takes in other cases until the instrument is shown to work. Only the whole corpus shows that it fails.
+
+    Another shard's proof would not do: on this machine, the command may read an installed file.
+    """
+    others = sorted(set(range(len(assignment.cases))).difference(share))
+    borrowed = 0
+    while True:
+        places = sorted(share + others[:borrowed])
+        try:
+            part = replace(assignment, cases=[assignment.cases[place] for place in places])
+            return places, faithful_evidence(trials, part)
+        except MeasurementError as error:
+            if error.slug not in _NEEDS_MORE_CASES or borrowed >= len(others):
+                raise
+        trials.start_over_plainly()
+        borrowed = len(places) if not borrowed else 4 * borrowed
+
+
+def _only_misses(evidence: Evidence) -> bool:
+    """Then there is a warning that the policy flags no case."""
+    outcomes = evidence.control.outcomes
+    is_wanted = any(case.label.wants_flag for case in outcomes)
+    return is_wanted and not any(outcome.decision.flags for outcome in outcomes.values())
+
+
+def _flags_a_case(trials: Trials, assignment: Assignment) -> bool:
+    cases = (case for case in assignment.cases if case.label.wants_flag and trials.policy.applies(case))
+    return any(isinstance(got, Scored) and got.decision.flags for got in map(trials.again, cases))
+
+
+def _bears_on_all_cases(trials: Trials, seen: Observations) -> bool:
+    """Whether one sweep of everything would have treated the other cases otherwise, having seen this.
+
+    A warning says that a short cut was given up. Chance makes a sweep repeat every case. And an exception
+    handler counts as a crash only if no case at all enters it in the baseline.
+    """
+    failures = [*seen.failures.values(), *(why for _, why in seen.baseline.left_out)]
+    handlers = [
+        f"{file.path}:{line} "
+        for file in (*trials.rules.files, *trials.rules.programs)
+        for line, guards_decision in file.handler_marks.values()
+        if not guards_decision
+    ]
+    return (
+        bool(seen.warnings)
+        or any(why.reason == "flaky" for why in failures)
+        or any(place in why.detail for why in failures for place in handlers)
+    )
+
+
+def _sighting(
+    assignment: Assignment, places: Sequence[int], evidence: Evidence, seen: Observations
+) -> Sighting:
+    outcomes = evidence.control.outcomes
+    cases = {place: assignment.cases[place] for place in places if assignment.cases[place] in outcomes}
+    failed_at = {
+        rule.id: place
+        for rule in seen.failures
+        for place, case in reversed(cases.items())
+        if isinstance(evidence.trials.known(case, rule), Unscored)
+    }
+    loudest = max(cases, key=lambda place: len(outcomes[cases[place]].complaints))
+    return Sighting(
+        list(places), stored(seen), failed_at, (len(outcomes[cases[loudest]].complaints), loudest)
+    )
+
+
+def _samples(trials: Trials, assignment: Assignment) -> dict[str, str]:
+    """A machine that lacks a tool often lets everything pass, so cases to be flagged come first."""
+    cases = [case for case in assignment.cases if trials.policy.applies(case)]
+    cases = [case for case in cases if case.label.wants_flag] or cases
+    chosen = cases[:: max(1, len(cases) // _SAMPLES)][:_SAMPLES]
+    outcomes = trials.each("cases for all shards", lambda case: trials.run(case, Variant()), chosen)
+    return {case.id: answer(outcome) for case, outcome in zip(chosen, outcomes, strict=True)}
