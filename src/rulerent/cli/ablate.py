@@ -7,6 +7,11 @@ from rulerent.cli.model_flags import MODEL_FLAGS, refuse_flags
 
 
 def run(arguments: Namespace) -> int:
+    if arguments.shard:
+        from rulerent.cli import shard
+
+        return shard.run(arguments)
+    refuse_flags(arguments, {"output": "--output"}, "without --shard. Redirect the output instead")
     if "max_unmeasured" in arguments and not arguments.gate:
         output.say("warning", "--max-unmeasured has no effect without --gate.")
     return _prose(arguments) if arguments.prose else _policies(arguments)
