@@ -14,13 +14,13 @@ from rulerent.syntax.toml_tables import TomlFile, read_toml
 
 Text = Annotated[str, Meta(min_length=1)]
 Percent = Annotated[float, Meta(ge=0, le=100)]
-_LISTS = ("files", "corpus", "only", "exclude", "keep", "allow")
+_LISTS = ("files", "corpus", "only", "exclude", "keep", "allow", "skip")
 _PROGRAM_KEYS = ("run", "split", "timeout", "env", "pass_exits", "warm")
 _KEYS_BY_KIND = {
     "hook": (*_PROGRAM_KEYS, "settings", "agent", "event", "matcher"),
     "command": (*_PROGRAM_KEYS, "flags_by"),
     "permissions": ("agent", "mode"),
-    "patterns": ("dialect", "ignore_case", "allow", "timeout"),
+    "patterns": ("dialect", "ignore_case", "allow", "skip", "named", "timeout"),
     "scanner": ("preset", "run", "results", "suffix", "timeout", "env", "pass_exits"),
 }
 
@@ -48,6 +48,8 @@ class PolicyConfig(Struct, frozen=True, forbid_unknown_fields=True):
     dialect: Literal["python", "re2", "posix"] = "python"
     ignore_case: bool = False
     allow: list[Text] = []
+    skip: list[Text] = []
+    named: bool | None = None
     preset: Literal["gitleaks", "semgrep"] | None = None
     results: dict[str, str] = {}
     suffix: str | None = None

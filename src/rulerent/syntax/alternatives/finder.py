@@ -14,7 +14,7 @@ from rulerent.syntax.alternatives.code import code_spellings
 from rulerent.syntax.alternatives.data import data_spellings
 from rulerent.syntax.alternatives.pattern import Pattern
 from rulerent.syntax.alternatives.shell import shell_spellings
-from rulerent.syntax.alternatives.spelling import Spelling, spelt
+from rulerent.syntax.alternatives.spelling import Dialect, Spelling, spelt
 from rulerent.syntax.languages import LINES
 from rulerent.syntax.patterns.readings import HOLE
 from rulerent.syntax.rule_file import RuleFile
@@ -22,16 +22,20 @@ from rulerent.syntax.trees import parse
 
 
 class PatternFinder:
-    def __init__(self, file: RuleFile) -> None:
-        self._file = file
+    def __init__(self, file: RuleFile, dialect: Dialect | None = None) -> None:
+        """`dialect` is given where the policy says that every pattern is a regex of it."""
+        self._file, self._dialect = file, dialect
 
     def patterns(self, rule: Rule) -> list[Pattern]:
         """Those with alternatives. A string that may be of two dialects comes once for each."""
         if "|" not in rule.text:
             return []
+        spellings = list(_chosen(rule, self._spellings(rule)))
+        if self._dialect:
+            spellings = [replace(one, dialects=(self._dialect,), certain=True) for one in spellings]
         found = (
             Pattern(self._file.path, self._file.source, spelling, dialect)
-            for spelling in _chosen(rule, self._spellings(rule))
+            for spelling in spellings
             for dialect in spelling.dialects
         )
         return [pattern for pattern in found if pattern.parts]

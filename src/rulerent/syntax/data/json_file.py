@@ -12,7 +12,11 @@ from rulerent.syntax.values import Item, Value, comma_separated
 
 
 def survey(source: bytes, eager: bool) -> Survey:
-    return survey_documents([_value(node) for node in children(parse("json", source))], eager)
+    return survey_documents(documents(source), eager)
+
+
+def documents(source: bytes) -> list[Value]:
+    return [_value(node) for node in children(parse("json", source))]
 
 
 def check(source: bytes) -> None:

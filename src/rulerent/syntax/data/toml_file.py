@@ -13,6 +13,10 @@ from rulerent.syntax.values import Item, Value, comma_separated
 
 
 def survey(source: bytes, eager: bool) -> Survey:
+    return survey_documents(documents(source), eager)
+
+
+def documents(source: bytes) -> list[Value]:
     tree = parse("toml", source)
     root = Value("map", span(tree))
     _add_pairs(root, tree)
@@ -28,7 +32,7 @@ def survey(source: bytes, eager: bool) -> Survey:
                 holder, index = item.member
                 item.span = holder.items[index] = Span(item.span.start, span(table).end)
         previous = path
-    return survey_documents([root], eager)
+    return [root]
 
 
 def check(source: bytes) -> None:

@@ -17,8 +17,12 @@ _ALIAS = re.compile(rb"(?<![^\s\[{,:])[*&][\w-]")
 
 
 def survey(source: bytes, eager: bool) -> Survey:
-    documents = [node for document in children(parse("yaml", source)) for node in children(document)]
-    return survey_documents([_value(node) for node in documents if node.type.endswith("_node")], eager)
+    return survey_documents(documents(source), eager)
+
+
+def documents(source: bytes) -> list[Value]:
+    nodes = [node for document in children(parse("yaml", source)) for node in children(document)]
+    return [_value(node) for node in nodes if node.type.endswith("_node")]
 
 
 def check(source: bytes) -> None:
