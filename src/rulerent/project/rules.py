@@ -4,8 +4,10 @@ import glob
 import os
 import re
 import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path
 
 from rulerent.core.errors import InputError
@@ -24,6 +26,13 @@ class PolicyRules:
     """Scripts that `run` names and `files` does not. They are only watched for crashes."""
     rules: tuple[Rule, ...]
     excluded: tuple[Rule, ...]
+    skipped: frozenset[Rule] = frozenset()
+    """Those of the excluded rules that do not act either."""
+
+    @property
+    def is_permissions(self) -> bool:
+        """Its rules are an agent's entries, and no regexes."""
+        return self.config.kind == "permissions"
 
     def file_of(self, rule: Rule) -> RuleFile:
         return next(file for file in self.files if file.path == rule.file)
@@ -35,32 +44,26 @@ def resolve_rules(root: Path, config: PolicyConfig) -> PolicyRules:
     for entry in config.files:
         for path in _expand(root, entry, config):
             paths.setdefault(path, not (root / entry).is_file())
+    skipped: set[Rule] = set()
     if config.kind == "permissions":
         files = _permission_files(root, list(paths), config, namer)
+    elif config.kind == "patterns":
+        files, skipped = _pattern_files(root, paths, config, namer)
     else:
         files = tuple(
             RuleFile(path, (root / path).read_bytes(), namer, config.split, globbed)
             for path, globbed in paths.items()
         )
     found = [rule for file in files for rule in file.rules]
-    for key, patterns in (("only", config.only), ("exclude", config.exclude)):
-        for pattern in patterns:
-            if found and not any(_is_named(rule, pattern) for rule in found):
-                scopes = ", ".join(dict.fromkeys(scope for rule in found for scope in rule.scopes)) or "none"
-                message = (
-                    f"`{key}` of policy {config.name!r} has {pattern!r}, which names no rule. Use a rule's "
-                    f"id, or one of the names that hold rules: {scopes}."
-                )
-                raise InputError(message, slug="unknown-scope", file=CONFIG_NAME)
-    chosen = [
-        rule
-        for rule in found
-        if (not config.only or any(_is_named(rule, one) for one in config.only))
-        and not any(_is_named(rule, one) for one in config.exclude)
-    ]
-    programs = tuple(_programs(root, config.run or "", set(paths)))
+    only = _named_by(config, "only", found) if config.only else set(found)
+    chosen = only - _named_by(config, "exclude", found) - skipped
     return PolicyRules(
-        config, files, programs, tuple(chosen), tuple(rule for rule in found if rule not in chosen)
+        config,
+        files,
+        tuple(_programs(root, config.run or "", set(paths))),
+        tuple(rule for rule in found if rule in chosen),
+        tuple(rule for rule in found if rule not in chosen),
+        frozenset(skipped),
     )
 
 
@@ -90,11 +93,39 @@ def _permission_files(
     return tuple(kind(path, (root / path).read_bytes(), namer, launch) for path in paths)
 
 
-def _is_named(rule: Rule, pattern: str) -> bool:
-    return any(
-        name == pattern or fnmatchcase(name, pattern)
-        for name in (rule.id, *rule.scopes, ".".join(rule.scopes))
+def _pattern_files(
+    root: Path, paths: dict[str, bool], config: PolicyConfig, namer: Namer
+) -> tuple[tuple[RuleFile, ...], set[Rule]]:
+    """With the rules that are skipped."""
+    from rulerent.project.pattern_lists.file import PatternFile
+    from rulerent.project.pattern_lists.roles import assign_roles
+
+    files = tuple(
+        PatternFile(path, (root / path).read_bytes(), namer, config.named, globbed)
+        for path, globbed in paths.items()
     )
+    return files, assign_roles(files, partial(_named_by, config))
+
+
+def _named_by(config: PolicyConfig, key: str, found: Sequence[Rule]) -> set[Rule]:
+    by_file = config.kind == "patterns"
+    named: set[Rule] = set()
+    for pattern in getattr(config, key):
+        rules = [rule for rule in found if _is_named(rule, pattern, by_file)]
+        if found and not rules:
+            holders = [name for rule in found for name in (*rule.scopes, *[rule.file] * by_file)]
+            message = (
+                f"`{key}` of policy {config.name!r} has {pattern!r}, which names no rule. Use a rule's "
+                f"id, or one of the names that hold rules: {', '.join(dict.fromkeys(holders)) or 'none'}."
+            )
+            raise InputError(message, slug="unknown-scope", file=CONFIG_NAME)
+        named.update(rules)
+    return named
+
+
+def _is_named(rule: Rule, pattern: str, by_file: bool) -> bool:
+    names = (rule.id, *rule.scopes, ".".join(rule.scopes), *[rule.file] * by_file)
+    return any(name == pattern or fnmatchcase(name, pattern) for name in names)
 
 
 def _expand(root: Path, entry: str, config: PolicyConfig) -> list[str]:

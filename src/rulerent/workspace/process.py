@@ -42,6 +42,10 @@ class Runner:
         self._lock = threading.Lock()
         self._stopped = False
 
+    @property
+    def stopped(self) -> bool:
+        return self._stopped
+
     def run(
         self,
         argv: Sequence[str],

@@ -20,9 +20,10 @@ class Reach:
 def reach_of(rule: Rule, evidence: Evidence, likely: dict[Case, list[Rule]]) -> Reach:
     control = evidence.control
     acts, near = {}, []
+    overlaps = {one.case: one for one in reversed(evidence.overlaps) if rule in one.rules}
     for case in control.outcomes:
         known = evidence.trials.known(case, rule)
-        overlap = next((one for one in evidence.overlaps if one.case == case and rule in one.rules), None)
+        overlap = overlaps.get(case)
         if known and control.moved(case, known):
             acts[case] = Trial(case)
         elif overlap:

@@ -44,6 +44,8 @@ class Runs:
 
     def unsteadiness(self, changed: Trial, usual: Trial, times: int) -> Unscored | None:
         """Repeats two trials in turn, until one gives another answer."""
+        if not self._trials.policy.runs_program:
+            return None
         for turn in range(1 if answer(self.outcome(changed)) == "timeout" else times):
             trial = usual if turn % 2 else changed
             if answer(again := self._again(trial)) != answer(first := self.outcome(trial)):

@@ -16,20 +16,24 @@ from rulerent.experiments.parts.runs import Runs, Trial
 from rulerent.experiments.trials import Trials
 from rulerent.syntax.alternatives.finder import PatternFinder
 from rulerent.syntax.alternatives.pattern import Pattern
+from rulerent.syntax.alternatives.spelling import Dialect
 
 _MANY_PARTS = 50
 _REPEATS = 6
 _REPEATS_OF_MANY = 2
+_DIALECTS: dict[str, Dialect] = {"python": "perl", "re2": "perl", "posix": "extended"}
 
 Patterns = dict[Rule, list[Pattern]]
 
 
 def patterns_of(trials: Trials, rules: Sequence[Rule]) -> Patterns:
     """Only the rules that have any. A permission entry is no regex, and nor is a hook's command."""
-    if not trials.policy.runs_program:
+    if trials.rules.is_permissions:
         return {}
-    files = [file for file in trials.rules.files if file.path != trials.rules.config.settings]
-    finders = {file.path: PatternFinder(file) for file in files}
+    config = trials.rules.config
+    dialect = _DIALECTS[config.dialect] if config.kind == "patterns" else None
+    files = [file for file in trials.rules.files if file.path != config.settings]
+    finders = {file.path: PatternFinder(file, dialect) for file in files}
     found = {rule: finders[rule.file].patterns(rule) for rule in rules if rule.file in finders}
     return {rule: patterns for rule, patterns in found.items() if patterns}
 
@@ -48,13 +52,16 @@ def with_parts(
 ) -> list[RuleResult]:
     trials, control = evidence.trials, evidence.control
     # Text in front of a pattern that grep refuses may cure it, and the trial would then be of another rule.
-    dead = {
-        result.rule
+    spared = {
+        result.rule: "its rule is dead"
         for result in results
         if result.reason == "dead" or (result.rule.dead and result.verdict is Verdict.INCONCLUSIVE)
     }
+    if trials.rules.config.kind == "patterns":
+        failures = evidence.observations(list(patterns)).failures
+        spared |= dict.fromkeys(failures, "its rule's pattern could not be run")
     likely = {case: evidence.suspects.likely(case) for case in control.outcomes}
-    reaches = {rule: reach_of(rule, evidence, likely) for rule in patterns if rule not in dead}
+    reaches = {rule: reach_of(rule, evidence, likely) for rule in patterns if rule not in spared}
     runs = Runs(trials, control)
 
     def subjects_of(pair: tuple[Reach, Pattern]) -> list[Subject]:
@@ -74,8 +81,8 @@ def with_parts(
     for subject, verdict in zip(subjects, verdicts, strict=True):
         parts[subject.reach.rule].append(verdict)
     return [
-        with_parts_not_run(result, patterns, "its rule is dead")
-        if result.rule in dead
+        with_parts_not_run(result, patterns, spared[result.rule])
+        if result.rule in spared
         else replace(result, parts=tuple(parts[result.rule]))
         for result in results
     ]

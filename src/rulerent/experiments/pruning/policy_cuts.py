@@ -15,6 +15,7 @@ from rulerent.experiments.pruning.choice import Choice
 from rulerent.experiments.pruning.cut import Cut
 from rulerent.experiments.suggest.distinction import Distinguisher
 from rulerent.experiments.trials import Trials
+from rulerent.project.pattern_lists.file import has_conditions
 from rulerent.project.project import Project
 
 
@@ -38,7 +39,12 @@ class PolicyCuts:
         for name, receipt in self._receipts.items():
             if receipt.verdict is Verdict.BROKEN:
                 evidence = f"without it no case is lost, and {count(receipt.gained, 'case')} would be right"
-                self._choice.propose(self._cut(self._rules[name], "broken", evidence))
+                rule = self._rules[name]
+                is_unsure = has_conditions(self._policy.file_of(rule), rule)
+                doubt = (
+                    "it has fields that were not applied, which may spare those cases" if is_unsure else None
+                )
+                self._choice.propose(self._cut(rule, "broken", evidence), doubt)
         # From the last, so that the first member of a group is the one that stays.
         for rule in reversed(self._policy.rules):
             if self._receipts[rule.id].reason == "redundant":
@@ -83,7 +89,7 @@ class PolicyCuts:
         """A broken rule is about to be mended, and another settings file may be one person's alone."""
         if self._receipts[other.id].verdict is Verdict.BROKEN:
             return False
-        return self._trials.policy.runs_program or (other.file, other.scopes) == (rule.file, rule.scopes)
+        return not self._policy.is_permissions or (other.file, other.scopes) == (rule.file, rule.scopes)
 
     def _staying(self, rule: Rule) -> list[Rule]:
         partners = self._partners(rule)

@@ -7,7 +7,8 @@ from pathlib import Path
 from rulerent.agents.loading import disk
 from rulerent.core.errors import RulerentError
 from rulerent.core.record import Baseline, Move
-from rulerent.experiments.control import measure_control
+from rulerent.experiments.assignment import Assignment
+from rulerent.experiments.methods import observe_baseline
 from rulerent.experiments.progress import Progress
 from rulerent.experiments.pruning.choice import WITH_ITS_LIST, Choice
 from rulerent.experiments.pruning.cut import Cut, pruned, self_contained
@@ -67,7 +68,7 @@ class PolicyTest:
     def _baselines(self, project: Project) -> list[Baseline]:
         with open_trials(project, project.policies(), self._jobs, self._progress) as all_trials:
             return [
-                measure_control(trials, cases).record(trials.name)
+                observe_baseline(trials, Assignment(trials.rules, cases, (), project.placeholders)).baseline
                 for trials, cases in zip(all_trials, self._corpora, strict=True)
             ]
 

@@ -73,7 +73,7 @@ class Attempts:
             "generated",
             0,
             branch=candidate.frame.shape.branch,
-            strict_allow=not self.trials.policy.runs_program,
+            strict_allow=self.trials.rules.is_permissions,
             generated=True,
         )
 

@@ -74,7 +74,7 @@ class Diagnosis:
             return Status.NO_INPUT, self._why_no_input()
         if moved := next((one for one in attempts if one.moves), None):
             return Status.NO_LABEL, f"{answer(moved.usual)} becomes {answer(moved.without)} without it"
-        if rule.dead and not has_partners and not self._search.trials.policy.runs_program:
+        if rule.dead and not has_partners and self._search.trials.rules.is_permissions:
             return Status.LIKELY_DEAD, rule.dead
         if failed := next((one.failure for one in attempts if self._is_in_the_way(one, has_partners)), None):
             return Status.FAILED, f"{failed.reason}, {failed.detail}"
@@ -91,7 +91,7 @@ class Diagnosis:
         homes = self._search.homes(self._rule)
         at_home = [one for one in scored if one.candidate.frame in homes] or scored
         is_entered = any(one.entered(self._rule) for one in scored)
-        if not self._search.trials.policy.runs_program:
+        if self._search.trials.rules.is_permissions:
             if is_entered:
                 return Status.COVERED, "the agent's own default decides alike"
             return Status.UNREACHED, "no generated call is known to be decided by it"
@@ -110,6 +110,9 @@ class Diagnosis:
     def _doubt(self) -> str | None:
         """What the rule may need that no generated input has."""
         search, rule = self._search, self._rule
+        if search.trials.rules.config.kind == "patterns":
+            # Inputs come from a loose reading of the pattern, which the dialect need not share.
+            return "no generated input is known to match it in the policy's dialect"
         context, has_witness = search.texts.context(rule), self._has_witness()
         branches = search.generator.branches(rule, self._trail.attempts[0].candidate.frame)
         if branches is None or len(branches) > _MOST_BRANCHES or len(rule.patterns) > 1:
@@ -142,7 +145,7 @@ class Diagnosis:
             return attempt.failure.reason != "indeterminate" or not has_partners
         if all(one.failure for one in self._trail.attempts):
             return True
-        if has_partners or not self._search.trials.policy.runs_program:
+        if has_partners or self._search.trials.rules.is_permissions:
             return False
         shapes = {frame.shape for frame in self._search.homes(self._rule)}
         return not shapes or attempt.candidate.frame.shape in shapes

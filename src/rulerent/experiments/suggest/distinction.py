@@ -20,6 +20,7 @@ from rulerent.experiments.suggest.frames import Frame
 from rulerent.experiments.suggest.search import Search
 from rulerent.experiments.suggest.texts import list_of
 from rulerent.experiments.trials import Trials
+from rulerent.project.pattern_lists.file import has_conditions
 from rulerent.syntax.patterns.context import has_other_tests
 from rulerent.syntax.patterns.readings import HOLE
 
@@ -97,7 +98,10 @@ class _Comparison:
 
     def _is_conditional(self, partner: Rule) -> bool:
         """A setting, a mode or a file may switch a partner off, and leave the rule to act alone."""
-        if not self._search.trials.policy.runs_program:
+        policy = self._search.trials.rules
+        if policy.config.kind == "patterns":
+            return has_conditions(policy.file_of(partner), partner)
+        if policy.is_permissions:
             return False
         rule, context = self._rule, self._search.texts.context(partner)
         if list_of(partner) != list_of(rule) or _LEVEL.findall(partner.text) != _LEVEL.findall(rule.text):
@@ -119,7 +123,7 @@ class _Comparison:
                 self._made.append(attempt)
 
     def _each(self, stage: str, work: Callable[[T], R], items: Sequence[T]) -> list[R]:
-        """A model of an agent answers at once, so it needs neither threads nor a word of progress."""
+        """A policy that runs no program answers at once, so it needs no threads and no word of progress."""
         trials = self._search.trials
         return trials.each(stage, work, items) if trials.policy.runs_program else list(map(work, items))
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from rulerent.core.rule import Rule
-from rulerent.core.suggestion import Suggestion, Suggestions
+from rulerent.core.suggestion import Status, Suggestion, Suggestions
 from rulerent.core.verdict import Verdict
 from rulerent.corpus.draft import check_target, write_draft
 from rulerent.corpus.generated import MARK, MARK_KEY
@@ -44,10 +44,14 @@ def suggest(
         for one in sweep.rules
         if one.verdict is Verdict.INCONCLUSIVE or (rule and one.verdict is not Verdict.UNMEASURED)
     ]
+    kinds = {config.name: config.kind for config in opened.config.policy}
+    # No input can make an engine take a pattern that it refuses.
+    refused = [one for one in sweep.rules if one.reason == "dead" and kinds[one.policy] == "patterns"]
+    wanted -= {(one.policy, one.rule.id) for one in refused}
     policies = [
         each for each in opened.policies(policy) if any(each.config.name == name for name, _ in wanted)
     ]
-    found: list[Suggestion] = []
+    found = [Suggestion(one.policy, one.rule, Status.LIKELY_DEAD, note=one.note) for one in refused]
     with open_trials(opened, policies, jobs, progress) as all_trials:
         for trials in all_trials:
             rules = [one for one in trials.rules.rules if (trials.name, one.id) in wanted]
@@ -63,7 +67,8 @@ def suggest(
 
 def _for_policy(trials: Trials, project: Project, corpus: Corpus, rules: Sequence[Rule]) -> list[Suggestion]:
     search = Search(trials, project.placeholders, corpus.cases)
-    search.attempts.wary = was_wary = measure_control(trials, corpus.cases).wary
+    was_wary = trials.policy.runs_program and measure_control(trials, corpus.cases).wary
+    search.attempts.wary = was_wary
     search.run(rules)
     found = trials.each("explaining the rest", lambda rule: Diagnosis(search, rule).result(), rules)
     if search.attempts.wary and not was_wary:

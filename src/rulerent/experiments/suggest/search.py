@@ -58,7 +58,7 @@ class Search:
         for wave in (slice(0, 1), slice(1, 4), slice(4, None)):
             self._wave("writing cases", [rule for each in lists.values() for rule in each[wave]])
         missed = [rule for rule in rules if not self.trails[rule].found]
-        for _ in range(_MOST_NEIGHBOURS if self.trials.policy.runs_program else 0):
+        for _ in range(0 if self.trials.rules.is_permissions else _MOST_NEIGHBOURS):
             self._wave("trying their neighbours", self._neighbours(missed))
         self._wave("trying again", missed)
 
@@ -119,7 +119,7 @@ class Search:
         return list({list_of(one): one for one in reversed(fresh)}.values())
 
     def _generator(self) -> Generator:
-        if self.trials.policy.runs_program:
+        if not self.trials.rules.is_permissions:
             return PatternInputs(self.texts, self.frames)
         from rulerent.experiments.suggest.permission_inputs import PermissionInputs
 

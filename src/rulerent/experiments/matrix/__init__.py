@@ -1,0 +1,1 @@
+"""Sweeps a list of patterns: every verdict follows from which rules match which cases."""

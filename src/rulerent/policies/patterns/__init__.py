@@ -1,0 +1,1 @@
+"""`kind = "patterns"`: lists of regexes, evaluated without a program of the user's."""

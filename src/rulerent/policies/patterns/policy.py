@@ -1,0 +1,102 @@
+"""A list of regexes as a policy."""
+
+import json
+from collections.abc import Sequence
+from functools import lru_cache
+from importlib.util import find_spec
+
+from rulerent.core.case import Case, plain_text
+from rulerent.core.errors import InputError
+from rulerent.core.outcome import Outcome, Scored, Unscored
+from rulerent.core.rule import Rule
+from rulerent.corpus.placeholders import Placeholders
+from rulerent.policies.patterns.filling import Filler, Regexes
+from rulerent.policies.patterns.matcher import Matcher
+from rulerent.policies.patterns.matrix import Matrix
+from rulerent.policies.policy import Variant
+from rulerent.project.pattern_lists.entry import Entry, Regex
+from rulerent.project.pattern_lists.file import PatternFile
+from rulerent.project.rules import PolicyRules
+from rulerent.syntax.site import Insertion
+from rulerent.workspace.scratch import Workspace
+
+
+class PatternsPolicy:
+    runs_program = False
+
+    def __init__(self, rules: PolicyRules, workspace: Workspace, placeholders: Placeholders) -> None:
+        config = rules.config
+        if config.dialect == "re2" and not find_spec("re2"):
+            raise InputError(
+                f'Policy {config.name!r} has dialect = "re2", which needs the `fast` extra. Install it with: '
+                "pip install 'google-re2>=1.1' 'hyperscan>=0.7'",
+                slug="missing-extra",
+            )
+        self._placeholders, self._ignore_case = placeholders, config.ignore_case
+        self._files = [file for file in rules.files if isinstance(file, PatternFile)]
+        applied = {*rules.rules, *rules.excluded} - rules.skipped
+        self._regexes = {
+            rule: self._regexes_of(entry)
+            for file in self._files
+            for rule, entry in file.entries.items()
+            if rule in applied
+        }
+        runner = workspace.runner
+        filler = self._filler = Filler(
+            config.dialect, Matcher(config.dialect, config.timeout, lambda: runner.stopped)
+        )
+        regexes = self._regexes
+        self._row = lru_cache(4096)(lambda text: filler.matrix(regexes, [text]))
+        self._changed: dict[frozenset[Insertion], Regexes] = {}
+
+    def applies(self, case: Case) -> bool:
+        return True
+
+    def run(self, case: Case, variant: Variant) -> Outcome:
+        text = self._text(case)
+        row = self._row(text)
+        if variant.inserted:
+            changed = self._changed_by(variant.inserted)
+            row = _overlaid(row, self._filler.matrix(changed, [text]), changed)
+            # A pattern that was sound until the insertion would look as if it had stopped matching.
+            if spoilt := [why for rule, why in row.refused.items() if rule in changed]:
+                return Unscored("no-parse", spoilt[0])
+        decision = row.decision(0, variant.removed)
+        return decision if isinstance(decision, Unscored) else Scored(decision)
+
+    def syntax_error(self, rule: Rule) -> str | None:
+        return None
+
+    def matrix(self, cases: Sequence[Case], *, prefiltered: bool) -> Matrix:
+        return self._filler.matrix(self._regexes, list(map(self._text, cases)), prefiltered=prefiltered)
+
+    def _text(self, case: Case) -> str:
+        """What a program of `kind = "command"` would read."""
+        payload = self._placeholders.fill(case.input)
+        text = payload if isinstance(payload, str) else plain_text(payload)
+        return json.dumps(payload, ensure_ascii=False) if text is None else text
+
+    def _regexes_of(self, entry: Entry) -> list[Regex]:
+        extra = "i" if self._ignore_case else ""
+        return [Regex(text, "".join(sorted(set(flags + extra)))) for text, flags in entry.regexes]
+
+    def _changed_by(self, inserted: frozenset[Insertion]) -> Regexes:
+        """The files are read again, so that quoting means what it does in them."""
+        if inserted not in self._changed:
+            changed = {}
+            for file in self._files:
+                if any(one.file == file.path for one in inserted):
+                    entries = file.rewritten(file.without((), inserted=inserted) or b"").entries.values()
+                    for (rule, before), after in zip(file.entries.items(), entries, strict=True):
+                        if after.regexes != before.regexes:
+                            changed[rule] = self._regexes_of(after)
+            self._changed[inserted] = changed
+        return self._changed[inserted]
+
+
+def _overlaid(row: Matrix, anew: Matrix, changed: Regexes) -> Matrix:
+    for old, new in ((row.matching, anew.matching), (row.unknown, anew.unknown)):
+        new[0] += [rule for rule in old.get(0, ()) if rule not in changed]
+    anew.failures = row.failures | anew.failures
+    anew.refused = {rule: why for rule, why in anew.refused.items() if rule not in row.refused}
+    return anew
