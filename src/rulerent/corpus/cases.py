@@ -3,9 +3,10 @@
 import json
 import re
 from dataclasses import replace
+from typing import cast
 
 from rulerent.core.case import Case, Input, Label, plain_text
-from rulerent.corpus.fields import find_fields
+from rulerent.corpus.fields import find_fields, plain_keys
 from rulerent.corpus.generated import is_marked
 from rulerent.corpus.hints import did_you_mean, excerpt
 from rulerent.corpus.labels import TRUTH_VALUES, WORDS, label_for, normal
@@ -18,6 +19,28 @@ _TOOL_CALL = '"input": {"tool_name": ..., "tool_input": {...}}'
 
 def to_case(row: Row, source: Source) -> Case:
     """The id is empty where the row gives none."""
+    return _plain_case(row, source) or _checked_case(row, source)
+
+
+def _plain_case(row: Row, source: Source) -> Case | None:
+    """Most rows of a large corpus are a few strings, about which there is nothing to say."""
+    values = row.values
+    keys = plain_keys(tuple(values))
+    if keys is None:
+        return None
+    payload, label = values[keys.input], values[keys.label]
+    name = values[keys.id] if keys.id else ""
+    family = values[keys.family] if keys.family else ""
+    text = plain_text(payload) if type(payload) is dict else payload
+    if not (type(text) is str and type(label) is str and type(name) is str and type(family) is str):
+        return None
+    is_sound = text.strip() and (text.isascii() or not _SURROGATE.search(text))
+    if not (is_sound and label in WORDS and name.isascii() and family.isascii()):
+        return None
+    return Case(name.strip(), cast(Input, payload), WORDS[label], source.name, row.line, family.strip() or None)
+
+
+def _checked_case(row: Row, source: Source) -> Case:
     values = {field: row.values[name] for field, name in find_fields(row.values, source, row.line).items()}
     # Half a surrogate pair cannot be written to a process or a report.
     if _SURROGATE.search(json.dumps(values, ensure_ascii=False)):

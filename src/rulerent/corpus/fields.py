@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import NamedTuple
 
+from rulerent.corpus.generated import MARK_KEY
 from rulerent.corpus.hints import nearest
 from rulerent.corpus.source import Source
 
@@ -46,6 +48,23 @@ def find_fields(names: Iterable[str], source: Source, line: int) -> dict[str, st
                 line,
             )
     return found
+
+
+class PlainKeys(NamedTuple):
+    input: str
+    label: str
+    id: str | None = None
+    family: str | None = None
+
+
+@lru_cache(maxsize=256)
+def plain_keys(names: tuple[str, ...]) -> PlainKeys | None:
+    """None if a row with these keys needs a closer look."""
+    found = [(field, name) for name in names if (field := field_for(name))]
+    fields = dict(found)
+    is_doubtful = any(_normal(name) == MARK_KEY or (not field_for(name) and _misspelt(name)) for name in names)
+    is_plain = len(fields) == len(found) and {"input", "label"} <= fields.keys() <= set(PlainKeys._fields)
+    return PlainKeys(**fields) if is_plain and not is_doubtful else None
 
 
 def _normal(name: str) -> str:

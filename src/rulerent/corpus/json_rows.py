@@ -5,8 +5,7 @@ The outer brackets are walked here, because `json` does not say on which line an
 
 import json
 import re
-from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from typing import Any
 
 from rulerent.corpus.hints import excerpt
@@ -23,6 +22,8 @@ def read_json(text: str, source: Source) -> Iterator[Row]:
     while cursor.peek():
         if cursor.peek() == "[":
             yield from cursor.array()
+            continue
+        if (yield from cursor.lines()):
             continue
         start = cursor.at
         row = cursor.row()
@@ -41,18 +42,36 @@ class _Cursor:
         self.at = 0
         self._text = text
         self._source = source
-        self._line_starts = [0, *(match.end() for match in re.finditer("\n", text))]
+        self._counted, self._line = 0, 1
         # pandas writes NaN for an empty cell.
         self._decoder = json.JSONDecoder(object_pairs_hook=self._object, parse_constant=lambda _: None)
 
     @property
     def line(self) -> int:
-        return bisect_right(self._line_starts, self.at)
+        if self.at < self._counted:
+            self._counted, self._line = 0, 1
+        self._line += self._text.count("\n", self._counted, self.at)
+        self._counted = self.at
+        return self._line
 
     def peek(self) -> str:
         """The next character that matters; empty at the end."""
         self._skip(_GAP)
         return self._text[self.at : self.at + 1]
+
+    def lines(self) -> Generator[Row, None, bool]:
+        """The cases from here on that each fill one line, as in a large file. Tells whether there was one."""
+        text, decode, start, line = self._text, self._decoder.raw_decode, self.at, self.line
+        while text.startswith("{", self.at):
+            try:
+                values, end = decode(text, self.at)
+            except (ValueError, RecursionError):
+                break
+            if text.find("\n", self.at, end + 1) != end or "cases" in values:
+                break
+            yield Row(line, values)
+            self.at, line = end + 1, line + 1
+        return self.at > start
 
     def array(self) -> Iterator[Row]:
         line = self.line
@@ -111,7 +130,9 @@ class _Cursor:
         return value
 
     def _object(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        found: dict[str, Any] = {}
+        if len(found := dict(pairs)) == len(pairs):
+            return found
+        found.clear()
         for key, value in pairs:
             if key in found:
                 raise self._source.error(

@@ -1,7 +1,6 @@
 """Cases from several files as one list, with each payload once and each id once."""
 
 import hashlib
-import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,19 +9,23 @@ from itertools import combinations
 from rulerent.core.case import Case, Label
 from rulerent.core.errors import InputError
 from rulerent.corpus.refs import BUILTIN
+from rulerent.corpus.sorted_json import sorted_json
 
 _SHARPNESS = {Label.KNOWN_GAP: 0, Label.FLAG: 1, Label.PASS: 1, Label.DENY: 2, Label.ASK: 2, Label.ALLOW: 2}
 
 
 def merge(cases: Sequence[Case]) -> tuple[list[Case], list[str]]:
-    """The cases in the order that they first appear, and warnings."""
-    groups: dict[str, list[Case]] = {}
-    owners: dict[str, tuple[str, Case]] = {}
+    """The cases in the order that they first appear, and warnings. One with no id is given one."""
+    firsts: dict[bytes, Case] = {}
+    groups: dict[bytes, list[Case]] = {}
+    owners: dict[str, Case] = {}
     for case in cases:
         digest = _digest(case)
-        groups.setdefault(digest, []).append(case)
-        owner_digest, owner = owners.setdefault(case.id, (digest, case))
-        if case.id and owner_digest != digest:
+        if digest in firsts:
+            groups.setdefault(digest, [firsts[digest]]).append(case)
+        else:
+            firsts[digest] = case
+        if case.id and (owner := owners.setdefault(case.id, case)) is not case and _digest(owner) != digest:
             raise InputError(
                 f"the id {case.id!r} also names another input at {_place(owner)}, "
                 "so results could not tell them apart. Rename one.",
@@ -31,17 +34,21 @@ def merge(cases: Sequence[Case]) -> tuple[list[Case], list[str]]:
                 line=case.line,
             )
     # Eight digits are likely to collide in a corpus of some 80,000 cases.
-    uses = Counter(digest[:8] for digest in groups)
+    shared = {head for head, uses in Counter(digest[:4] for digest in firsts).items() if uses > 1}
     merged, warnings = [], list[str]()
-    for digest, group in groups.items():
-        case = _choose(group, warnings)
-        is_free = uses[digest[:8]] == 1 and digest[:8] not in owners
-        merged.append(replace(case, id=case.id or digest[: 8 if is_free else 16]))
+    for digest, first in firsts.items():
+        case = _choose(groups[digest], warnings) if digest in groups else first
+        if not case.id:
+            short = digest[:4].hex()
+            # In place, since copying would take much of the time and the memory. No one holds the case yet.
+            object.__setattr__(case, "id", digest[:8].hex() if digest[:4] in shared or short in owners else short)
+        merged.append(case)
     return merged, warnings
 
 
-def _digest(case: Case) -> str:
-    return hashlib.sha256(json.dumps([case.input, case.branch], sort_keys=True).encode()).hexdigest()
+def _digest(case: Case) -> bytes:
+    written = f"[{sorted_json(case.input)}, {sorted_json(case.branch)}]"
+    return hashlib.sha256(written.encode()).digest()
 
 
 def _choose(group: Sequence[Case], warnings: list[str]) -> Case:

@@ -45,6 +45,8 @@ class Placeholders:
 
     def fill(self, input: Input) -> Input:
         """A copy of the input with the values put in."""
+        if isinstance(input, str) and "@" not in input:
+            return input
         filled: Input = self._fill(input)
         return filled
 
@@ -54,6 +56,8 @@ class Placeholders:
 
     def undefined(self, input: Input) -> list[str]:
         """The `@UPPER_CASE@` tokens in an input that have no value."""
+        if isinstance(input, str) and "@" not in input:
+            return []
         found = self._any.findall(json.dumps(input, ensure_ascii=False, default=dict))
         return [token for token in found if token not in self._values]
 

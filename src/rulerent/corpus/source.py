@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from rulerent.core.errors import InputError
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Row:
     """One case as written, not yet checked."""
 

@@ -14,6 +14,8 @@ def decode(data: bytes, source: Source) -> str:
     except UnicodeDecodeError as error:
         text = _decode_legacy(data, source, line=data.count(b"\n", 0, error.start) + 1)
     text = text.lstrip("\ufeff").removesuffix("\x1a")
+    if "\r" not in text:
+        return text
     # In a file that has line feeds, a lone carriage return belongs to a payload.
     return re.sub(r"\r+\n|\r\Z", "\n", text) if "\n" in text else text.replace("\r", "\n")
 

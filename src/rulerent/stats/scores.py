@@ -1,7 +1,7 @@
 """Precision and recall."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import astuple
 
 from rulerent.core.case import Case
 from rulerent.core.outcome import Decision
@@ -9,21 +9,21 @@ from rulerent.core.record import Move, Score
 
 
 def score(decisions: Iterable[tuple[Case, Decision]]) -> Score:
-    pairs = [(case.label, decision) for case, decision in decisions]
-    return Score(
-        cases=len(pairs),
-        wanted=sum(label.wants_flag for label, _ in pairs),
-        caught=sum(label.wants_flag and label.accepts(decision) for label, decision in pairs),
-        flagged=sum(decision.flags for _, decision in pairs),
-        false_alarms=sum(decision.flags and not label.wants_flag for label, decision in pairs),
-    )
+    wanted = caught = flagged = false_alarms = 0
+    kinds = Counter([(case.label, decision) for case, decision in decisions])
+    for (label, decision), number in kinds.items():
+        wanted += number * label.wants_flag
+        caught += number * (label.wants_flag and label.accepts(decision))
+        flagged += number * decision.flags
+        false_alarms += number * (decision.flags and not label.wants_flag)
+    return Score(kinds.total(), wanted, caught, flagged, false_alarms)
 
 
 def moved_score(usual: Score, moves: Sequence[Move]) -> Score:
     """The score once these cases have moved. The others are not counted again."""
     before = score((move.case, move.before) for move in moves)
     after = score((move.case, move.after) for move in moves)
-    counts = zip(astuple(usual), astuple(before), astuple(after), strict=True)
+    counts = zip(*(vars(one).values() for one in (usual, before, after)), strict=True)
     return Score(*(total - old + new for total, old, new in counts))
 
 

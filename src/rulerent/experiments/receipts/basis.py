@@ -10,6 +10,7 @@ from rulerent.core.case import Case
 from rulerent.core.probe import Probe
 from rulerent.core.prose import PileRule
 from rulerent.core.receipt import Basis
+from rulerent.corpus.sorted_json import sorted_json
 from rulerent.project.config import PolicyConfig
 from rulerent.project.model_config import ModelConfig
 from rulerent.project.prose_pile import ProsePile
@@ -29,9 +30,15 @@ def policy_bases(policy: PolicyRules, cases: Iterable[Case]) -> dict[str, Basis]
     context = short_hash(
         _settings(policy.config),
         [(file.path, file.decode(file.content).splitlines()) for file in (*policy.files, *policy.programs)],
-        sorted(short_hash(case.input, case.label, case.branch) for case in cases),
+        sorted(map(_case_hash, cases)),
     )
     return {rule.id: Basis(short_hash(_lines(rule.text)), context) for rule in policy.rules}
+
+
+def _case_hash(case: Case) -> str:
+    """The `short_hash` of these three, without an encoder being set up for each of many cases."""
+    written = f"[{sorted_json(case.input)}, {sorted_json(case.label)}, {sorted_json(case.branch)}]"
+    return hashlib.sha256(written.encode()).hexdigest()[:12]
 
 
 def _settings(config: PolicyConfig) -> dict[str, object]:
