@@ -37,7 +37,8 @@ def _plain_case(row: Row, source: Source) -> Case | None:
     is_sound = text.strip() and (text.isascii() or not _SURROGATE.search(text))
     if not (is_sound and label in WORDS and name.isascii() and family.isascii()):
         return None
-    return Case(name.strip(), cast(Input, payload), WORDS[label], source.name, row.line, family.strip() or None)
+    given = cast(Input, payload)
+    return Case(name.strip(), given, WORDS[label], source.name, row.line, family.strip() or None)
 
 
 def _checked_case(row: Row, source: Source) -> Case:

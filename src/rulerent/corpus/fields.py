@@ -62,7 +62,8 @@ def plain_keys(names: tuple[str, ...]) -> PlainKeys | None:
     """None if a row with these keys needs a closer look."""
     found = [(field, name) for name in names if (field := field_for(name))]
     fields = dict(found)
-    is_doubtful = any(_normal(name) == MARK_KEY or (not field_for(name) and _misspelt(name)) for name in names)
+    others = [name for name in names if not field_for(name)]
+    is_doubtful = any(_normal(name) == MARK_KEY or _misspelt(name) for name in others)
     is_plain = len(fields) == len(found) and {"input", "label"} <= fields.keys() <= set(PlainKeys._fields)
     return PlainKeys(**fields) if is_plain and not is_doubtful else None
 

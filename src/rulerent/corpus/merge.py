@@ -40,8 +40,9 @@ def merge(cases: Sequence[Case]) -> tuple[list[Case], list[str]]:
         case = _choose(groups[digest], warnings) if digest in groups else first
         if not case.id:
             short = digest[:4].hex()
+            name = digest[:8].hex() if digest[:4] in shared or short in owners else short
             # In place, since copying would take much of the time and the memory. No one holds the case yet.
-            object.__setattr__(case, "id", digest[:8].hex() if digest[:4] in shared or short in owners else short)
+            object.__setattr__(case, "id", name)
         merged.append(case)
     return merged, warnings
 

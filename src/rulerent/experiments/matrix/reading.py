@@ -32,9 +32,13 @@ class Reading:
             self.usual[place] = matrix.decision(place)
 
     def observations(self) -> Observations:
-        pairs = list(zip(self._cases, self.usual, strict=True))
-        decisions = [(case, usual) for case, usual in pairs if isinstance(usual, Decision)]
-        left_out = [(case, usual) for case, usual in pairs if isinstance(usual, Unscored)]
+        decisions: list[tuple[Case, Decision]] = []
+        left_out: list[tuple[Case, Unscored]] = []
+        for case, usual in zip(self._cases, self.usual, strict=True):
+            if isinstance(usual, Unscored):
+                left_out.append((case, usual))
+            else:
+                decisions.append((case, usual))
         if not decisions:
             raise self._nothing_scored(*left_out[0])
         baseline, wanted = baseline_of(self.assignment.name, decisions, left_out), self.assignment.wanted
@@ -57,8 +61,10 @@ class Reading:
 
     def overlaps(self) -> Iterator[tuple[Overlap, Decision]]:
         for place in self.rows:
-            usual = self.usual[place]
-            flags, excuses = sides(self.matrix.matching.get(place, ()))
+            usual, matching = self.usual[place], self.matrix.matching.get(place, ())
+            if len(matching) < 2:
+                continue
+            flags, excuses = sides(matching)
             # An exception acts only where there is something to excuse.
             acting = excuses if flags and excuses else flags
             rules = tuple(rule for rule in acting if rule in self._measured)

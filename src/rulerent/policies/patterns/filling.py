@@ -1,7 +1,9 @@
 """Fills the matrix. Only the dialect's own engine says that a pattern matches."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from typing import NamedTuple
 
 from rulerent.core.outcome import Unscored
 from rulerent.core.rule import Rule
@@ -19,6 +21,13 @@ BLOCK = 2_000_000
 _NOT_TEXT = Unscored("indeterminate", "it holds a NUL, and POSIX defines matching for text only")
 
 
+class _Batch(NamedTuple):
+    start: int
+    texts: Sequence[str]
+    jobs: list[Job]
+    answers: list[Answer]
+
+
 class Filler:
     def __init__(self, dialect: str, matcher: Matcher) -> None:
         self._dialect, self._matcher = dialect, matcher
@@ -27,16 +36,9 @@ class Filler:
 
     def matrix(self, rules: Regexes, texts: Sequence[str], *, prefiltered: bool = False) -> Matrix:
         regexes = list(dict.fromkeys(one for each in rules.values() for one in each if not self._doubt(one)))
-        prefilter = None
-        if prefiltered:
-            from rulerent.policies.patterns.prefilter import Prefilter
-
-            prefilter = Prefilter(regexes, self._dialect, len(texts))
         matrix = Matrix()
-        for start, block in _blocks(texts):
-            places = prefilter.candidates(block) if prefilter else [None] * len(regexes)
-            jobs = list(map(Job, regexes, places))
-            answers = dict(zip(regexes, self._matcher.answers(block, jobs), strict=True))
+        for start, block, jobs, found in (self._sifted if prefiltered else self._plain)(regexes, texts):
+            answers = dict(zip(regexes, found, strict=True))
             matrix.evaluated += sum(_evaluated(job, answers[job.regex], len(block)) for job in jobs)
             for rule, own in rules.items():
                 self._enter(
@@ -49,6 +51,28 @@ class Filler:
         if self._dialect == "posix":
             matrix.unreadable = {at: _NOT_TEXT for at, text in enumerate(texts) if "\0" in text}
         return matrix
+
+    def _plain(self, regexes: Sequence[Regex], texts: Sequence[str]) -> Iterator[_Batch]:
+        jobs = [Job(regex) for regex in regexes]
+        for start, block in _blocks(texts):
+            yield _Batch(start, block, jobs, self._matcher.answers(block, jobs))
+
+    def _sifted(self, regexes: Sequence[Regex], texts: Sequence[str]) -> Iterator[_Batch]:
+        """The worker compiles, and then tries each block, while the prefilter is at the next."""
+
+        def batch(start: int, block: Sequence[str], jobs: list[Job]) -> _Batch:
+            return _Batch(start, block, jobs, self._matcher.answers(block, jobs))
+
+        with ThreadPoolExecutor(1) as asker:
+            pending = asker.submit(batch, 0, [], [Job(regex) for regex in regexes])
+            from rulerent.policies.patterns.prefilter import Prefilter
+
+            prefilter = Prefilter(regexes, self._dialect, len(texts))
+            for start, block in _blocks(texts):
+                jobs = list(map(Job, regexes, prefilter.candidates(block)))
+                done, pending = pending.result(), asker.submit(batch, start, block, jobs)
+                yield done
+            yield pending.result()
 
     def _enter(
         self, matrix: Matrix, rule: Rule, answers: Mapping[Regex, Answer], start: int, block: Sequence[str]

@@ -21,7 +21,7 @@ class Haystack:
 
     def __init__(self, texts: Sequence[str], needles: Iterable[str]) -> None:
         self._size = len(texts)
-        joined = "\0".join(map(folded, texts)) + "\0" * _LONGEST_CHECKED
+        joined = "\0".join([*map(folded, texts), "\0" * _LONGEST_CHECKED])
         self._bytes = np.frombuffer(joined.encode(), np.uint8)
         self._ends = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
         codes = _trigrams(self._bytes)
