@@ -1,5 +1,6 @@
 """Starts a command, and turns what goes wrong into a message and an exit code."""
 
+import gc
 import io
 import os
 import signal
@@ -16,6 +17,8 @@ INTERRUPTED = 130
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
+    # A large corpus is many objects that all stay, and the collector would walk them again and again.
+    gc.set_threshold(200_000)
     for stop in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(stop) is signal.SIG_DFL:
             signal.signal(stop, signal.default_int_handler)

@@ -23,17 +23,18 @@ class Label(StrEnum):
 
     @property
     def wants_flag(self) -> bool:
-        return self not in (Label.PASS, Label.ALLOW)
+        return self not in _HARMLESS
 
     def accepts(self, decision: Decision) -> bool:
-        if self is Label.DENY:
-            return decision is Decision.DENY
-        if self is Label.ASK:
-            return decision is Decision.ASK
-        return decision.flags == self.wants_flag
+        return decision in _ACCEPTED[self]
 
 
-@dataclass(frozen=True)
+_HARMLESS = frozenset((Label.PASS, Label.ALLOW))
+_ACCEPTED = {label: {one for one in Decision if one.flags == label.wants_flag} for label in Label}
+_ACCEPTED |= {Label.DENY: {Decision.DENY}, Label.ASK: {Decision.ASK}}
+
+
+@dataclass(frozen=True, slots=True)
 class Case:
     id: str
     input: Input = field(hash=False)

@@ -1,6 +1,6 @@
 """What one trial gave."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal
 
@@ -15,10 +15,15 @@ class Decision(StrEnum):
 
     @property
     def flags(self) -> bool:
-        return self in (Decision.ASK, Decision.DENY)
+        return self in _FLAGGING
+
+
+_FLAGGING = frozenset((Decision.ASK, Decision.DENY))
 
 
 Failure = Literal["no-parse", "crash", "timeout", "flaky", "model-error", "indeterminate"]
+
+FORKED = "forked"
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,8 @@ class Scored:
     """Errors from grep about its pattern, which the policy went on from."""
     marks: frozenset[str] = frozenset()
     """The watched places that the run went through."""
+    start: str = field(default="", compare=False, repr=False)
+    """Of a trial that was allowed to run warm: FORKED, or why it took a plain process."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +47,7 @@ class Unscored:
 
     reason: Failure
     detail: str
+    start: str = field(default="", compare=False, repr=False)
 
 
 Outcome = Scored | Unscored

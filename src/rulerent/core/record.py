@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 
 from rulerent.core.case import Case
 from rulerent.core.outcome import Decision, Unscored
@@ -42,19 +43,20 @@ class Baseline:
 
     @property
     def misses(self) -> list[tuple[Case, Decision]]:
-        return [
-            (case, got) for case, got in self.decisions if case.label.wants_flag and not case.accepts(got)
-        ]
+        return [(case, got) for case, got in self._wrong if case.label.wants_flag]
 
     @property
     def false_alarms(self) -> list[tuple[Case, Decision]]:
-        return [(case, got) for case, got in self.decisions if got.flags and not case.label.wants_flag]
+        return [(case, got) for case, got in self._wrong if got.flags and not case.label.wants_flag]
 
     @property
     def prompts(self) -> list[tuple[Case, Decision]]:
         """Calls that should run without a prompt, and that no rule allows."""
-        wrong = ((case, got) for case, got in self.decisions if not case.accepts(got))
-        return [(case, got) for case, got in wrong if not got.flags and not case.label.wants_flag]
+        return [(case, got) for case, got in self._wrong if not got.flags and not case.label.wants_flag]
+
+    @cached_property
+    def _wrong(self) -> list[tuple[Case, Decision]]:
+        return [(case, got) for case, got in self.decisions if not case.accepts(got)]
 
 
 @dataclass(frozen=True)

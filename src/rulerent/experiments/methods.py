@@ -32,6 +32,10 @@ def observe_baseline(trials: Trials, assignment: Assignment) -> Observations:
 
 def faithful_evidence(trials: Trials, assignment: Assignment) -> Evidence:
     """From warm processes if they answer as plain ones do, and else from plain ones."""
+    if trials.rules.config.kind == "patterns":
+        from rulerent.experiments.matrix.evidence import matrix_evidence
+
+        return matrix_evidence(trials, assignment)
     trials.warm = trials.rules.config.warm and not assignment.exhaustive
     evidence = gather_evidence(trials, assignment)
     if trials.warm and (why := infidelity(trials)):

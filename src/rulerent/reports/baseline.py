@@ -7,6 +7,9 @@ from rich.text import Text
 from rulerent.core.record import Baseline, Bench
 from rulerent.reports.layout import case_cells, count, percent, printable, table
 
+MOST_CASES = 100
+"""A longer list of cases is cut, so that a large corpus does not flood a terminal."""
+
 
 def headline(baseline: Baseline) -> Text:
     name, score = Text(printable(baseline.policy), "bold"), baseline.score
@@ -22,9 +25,14 @@ def headline(baseline: Baseline) -> Text:
 def left_out_lines(baseline: Baseline) -> Iterator[Text]:
     if baseline.left_out:
         yield Text(f"\n  Left out, as they could not be scored ({len(baseline.left_out)}):", "yellow")
-        yield from table(
-            [[*case_cells(case), f"{why.reason}: {why.detail}"] for case, why in baseline.left_out]
-        )
+        shown = baseline.left_out[:MOST_CASES]
+        yield from table([[*case_cells(case), f"{why.reason}: {why.detail}"] for case, why in shown])
+        yield from rest_lines(len(baseline.left_out))
+
+
+def rest_lines(cases: int) -> Iterator[Text]:
+    if cases > MOST_CASES:
+        yield Text(f"  and {cases - MOST_CASES} more, which --json lists", "dim")
 
 
 def check_lines(name: str, failures: Sequence[str] | None) -> Iterator[Text]:
@@ -52,8 +60,12 @@ def bench_lines(bench: Bench) -> Iterator[Text]:
             if wrong:
                 yield Text(f"\n  {title} ({len(wrong)}):", "bold")
                 yield from table(
-                    [[f"{case.label}, got {decision}", *case_cells(case)] for case, decision in wrong]
+                    [
+                        [f"{case.label}, got {decision}", *case_cells(case)]
+                        for case, decision in wrong[:MOST_CASES]
+                    ]
                 )
+                yield from rest_lines(len(wrong))
         yield from left_out_lines(baseline)
         yield Text()
     yield from check_lines("Floors", bench.failures)

@@ -6,7 +6,7 @@ from rich.text import Text
 
 from rulerent.core.record import RuleResult, Sweep
 from rulerent.core.verdict import Verdict
-from rulerent.reports.baseline import check_lines, headline, left_out_lines
+from rulerent.reports.baseline import MOST_CASES, check_lines, headline, left_out_lines, rest_lines
 from rulerent.reports.layout import Cell, case_cells, count, points, printable, table
 from rulerent.reports.parts import parts_tally, short_lines, table_lines
 from rulerent.reports.verdicts import advice_lines, diff_lines, few_names, tally, verdict_text
@@ -86,9 +86,10 @@ def _detail(result: RuleResult) -> Iterator[Text]:
                 f"{move.before} -> {move.after}",
                 *case_cells(move.case),
             ]
-            for move in result.moves
+            for move in result.moves[:MOST_CASES]
         ]
         yield from table(rows, ("WITHOUT IT", "DECISION", "CASE", "WHERE", "INPUT"))
+        yield from rest_lines(len(result.moves))
     elif result.verdict is not Verdict.INCONCLUSIVE:
         yield Text("  No case moves without it.")
     yield from table_lines(result.parts or ())

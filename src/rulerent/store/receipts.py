@@ -3,7 +3,6 @@
 import json
 import os
 from collections.abc import Iterable
-from dataclasses import asdict
 from pathlib import Path
 
 import msgspec
@@ -42,7 +41,7 @@ def write_receipts(root: Path, receipts: Iterable[Receipt]) -> None:
     make_state_folder(root)
     partial = state_path(root, f"{_NAME}.{os.getpid()}")
     try:
-        partial.write_text(json.dumps({"format": VERSION, "receipts": list(map(asdict, receipts))}))
+        partial.write_text(json.dumps({"format": VERSION, "receipts": list(receipts)}, default=vars))
         partial.replace(state_path(root, _NAME))
     finally:
         partial.unlink(missing_ok=True)
