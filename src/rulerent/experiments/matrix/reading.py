@@ -50,11 +50,8 @@ class Reading:
         for overlap, usual in self.overlaps():
             overlaps.setdefault((overlap.rules, overlap.cut, overlap.case.accepts(usual)), overlap)
         failures = {rule: why for rule in wanted if (why := self.matrix.failures.get(rule))}
-        refused = {
-            rule: why
-            for rule, why in self.matrix.refused.items()
-            if rule in self._measured and self._is_dead(rule)
-        }
+        dead = self.matrix.dead & self._measured
+        refused = {rule: why for rule, why in self.matrix.refused.items() if rule in dead}
         return Observations(
             baseline, moves, list(overlaps.values()), failures, blind_spots, refused, self._warnings()
         )
@@ -95,10 +92,6 @@ class Reading:
                 elif after is not usual:
                     moves[rule].append(Move(case, usual, after))
         return dict(moves), blind_spots
-
-    def _is_dead(self, rule: Rule) -> bool:
-        """A rule with a second pattern may still fire by that one."""
-        return len(set(rule.patterns)) == 1
 
     def _warnings(self) -> list[str]:
         config = self.assignment.policy.config

@@ -90,6 +90,8 @@ class Filler:
                 # Whatever it would do, it cannot match a text that lacks the words in it.
                 needs = self._needs(regex)
                 unknown.update(at for at in unanswered if may_match(needs, block[at]))
+        if all(answer.refused for answer in answers.values()):
+            matrix.dead.add(rule)
         for at in hits:
             matrix.matching[start + at].append(rule)
         for at in unknown - hits:

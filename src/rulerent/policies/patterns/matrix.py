@@ -17,6 +17,8 @@ class Matrix:
     failures: dict[Rule, Unscored] = field(default_factory=dict)
     """Why a rule's cells may be unknown."""
     refused: dict[Rule, str] = field(default_factory=dict)
+    dead: set[Rule] = field(default_factory=set)
+    """Those of the refused that have no other pattern to fire by."""
     unreadable: dict[int, Unscored] = field(default_factory=dict)
     """The texts that the dialect gives no meaning."""
     evaluated: int = 0

@@ -124,6 +124,8 @@ class _Parser:
         elif found := _BOUNDS.fullmatch(token):
             most = found[3] if found[2] else found[1]
             bounds = int(found[1]), int(most) if most else None
+        elif token.startswith("{,") and self._dialect != "re2":
+            bounds = 0, None
         else:
             return None
         self._tokens.pop()

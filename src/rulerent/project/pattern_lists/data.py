@@ -24,9 +24,9 @@ _IDLE_KEYS = REMARK_KEYS.union(
 Scopes = tuple[str, ...]
 
 
-def read_data(documents: Sequence[Value], own_name: str, is_optional: bool) -> Findings:
+def read_data(documents: Sequence[Value], own_name: str, is_optional: bool, named: bool | None) -> Findings:
     """`is_optional` where a glob named the file, so that a rule which is all of it goes with it."""
-    reader = _Reader()
+    reader = _Reader(named)
     for document in documents:
         if _is_record(document) and not _holds_lists(document):
             site = reader.record(Item(document.span, document), document, (), own_name)
@@ -37,8 +37,8 @@ def read_data(documents: Sequence[Value], own_name: str, is_optional: bool) -> F
 
 
 class _Reader:
-    def __init__(self) -> None:
-        self.found = Findings()
+    def __init__(self, named: bool | None) -> None:
+        self.found, self._named = Findings(), named
 
     def collection(self, value: Value, scopes: Scopes) -> None:
         if value.kind == "map":
@@ -94,6 +94,8 @@ class _Reader:
                 self.record(item, item.value, scopes, key.text)
             elif item.value.is_collection:
                 self.collection(item.value, (*scopes, key.text))
+            elif item.value.kind == "atom" and item.value.text.startswith("*"):
+                self.found.note("an alias of a list or a map is not followed.", item.span.start)
         if len(strings) == len(keyed):
             self._table(strings, scopes)
             return
@@ -105,23 +107,18 @@ class _Reader:
 
     def _table(self, rows: Sequence[tuple[Value, Item]], scopes: Scopes) -> None:
         """Names with their patterns, or patterns with their messages."""
-        in_keys, in_values = (
-            sum(key.is_regex for key, _ in rows),
-            sum(item.value.is_regex for _, item in rows),
-        )
+        lead = sum(item.value.is_regex - key.is_regex for key, item in rows)
+        named = self._named if self._named is not None or not lead else lead > 0
         for key, item in rows:
-            if in_values > in_keys:
+            if named is None:
+                message = "this is passed over. If it is a rule, say with `named` whether its key is a name."
+                self.found.note(message, item.span.start)
+            elif named:
                 self._add(item, [item.value], scopes, key.text)
-            elif in_keys > in_values:
+            else:
                 self._add(item, [key], scopes)
                 self.found.note(
-                    "the keys of this map are read as patterns, and its values are not applied.",
-                    item.span.start,
-                )
-            else:
-                self.found.note(
-                    "it is unclear whether the key or the value is a pattern, so this is passed over.",
-                    item.span.start,
+                    "this key is read as a pattern, and its value is not applied.", item.span.start
                 )
 
     def _add(self, item: Item, patterns: Sequence[Value], scopes: Scopes, name: str | None = None) -> Site:
@@ -132,6 +129,18 @@ class _Reader:
         else:
             self.found.entries.append(Entry(site, (), "it has no one string that is plainly its regex"))
         return site
+
+
+def repeated_key(value: Value) -> Value | None:
+    """A key that its map has twice. Only one of its values would count for whatever reads the file."""
+    seen: set[str] = set()
+    for item in value.items:
+        if item.key and item.key.text in seen:
+            return item.key
+        if inner := repeated_key(item.value):
+            return inner
+        seen.update([item.key.text] if item.key else ())
+    return None
 
 
 def _fields(value: Value) -> dict[str, Value]:

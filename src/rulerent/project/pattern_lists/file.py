@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 from rulerent.core.errors import InputError
 from rulerent.core.rule import Direction, Rule
-from rulerent.project.pattern_lists.data import read_data
+from rulerent.project.pattern_lists.data import read_data, repeated_key
 from rulerent.project.pattern_lists.entry import Entry, Findings
 from rulerent.project.pattern_lists.lines import read_lines
 from rulerent.syntax.data import json_file, toml_file
@@ -27,7 +27,7 @@ class PatternFile(RuleFile):
         self.entries = {rule: self._by_start[rule.span.start] for rule in self.rules}
 
     def rewritten(self, content: bytes) -> "PatternFile":
-        return PatternFile(self.path, content, Namer(), bool(self._named), self._globbed)
+        return PatternFile(self.path, content, Namer(), self._named, self._globbed)
 
     def direct(self, exceptions: set[Rule]) -> None:
         """Makes the rules anew. Which way each pushes is said by name, so it is known only after its id."""
@@ -45,8 +45,7 @@ class PatternFile(RuleFile):
         found = self._read(source)
         for message, offsets in found.notes.items():
             times = f" ({len(offsets)} places)" if len(offsets) > 1 else ""
-            line = source.count(b"\n", 0, min(offsets)) + 1
-            self.warnings.append(f"{self.path}:{line}: {message}{times}")
+            self.warnings.append(f"{self.path}:{_line(source, min(offsets))}: {message}{times}")
         for entry in found.entries:
             self._by_start[entry.site.span.start] = entry
             patterns = tuple(regex.text for regex in entry.regexes)
@@ -63,7 +62,15 @@ class PatternFile(RuleFile):
             return read_lines(self.path, source, self._named)
         if self.language.is_data:
             documents = self._documents(self.language.name, source)
-            return read_data(documents, PurePath(self.path).stem, self._globbed)
+            if key := next(filter(None, map(repeated_key, documents)), None):
+                message = (
+                    f"the key {key.text!r} stands twice in one map, or ends two dotted keys, so a pattern "
+                    "could be lost. Keep one, or write them as tables."
+                )
+                raise InputError(
+                    message, slug="duplicate-key", file=self.path, line=_line(source, key.span.start)
+                )
+            return read_data(documents, PurePath(self.path).stem, self._globbed, self._named)
         from rulerent.project.pattern_lists.code import read_code
 
         return read_code(self.path, source, self.language, self._named)
@@ -80,6 +87,10 @@ class PatternFile(RuleFile):
         except ValueError:
             message = "cannot follow this YAML, so its patterns are unknown. Write it more plainly."
             raise InputError(message, slug="bad-rule-file", file=self.path) from None
+
+
+def _line(source: bytes, offset: int) -> int:
+    return source.count(b"\n", 0, offset) + 1
 
 
 def has_conditions(file: RuleFile, rule: Rule) -> bool:

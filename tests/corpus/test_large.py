@@ -1,0 +1,50 @@
+"""The short cuts that large corpora are read by give what the long way gives."""
+
+import hashlib
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rulerent.core.case import Case, Label
+from rulerent.core.errors import InputError
+from rulerent.corpus import cases
+from rulerent.corpus.json_rows import read_json
+from rulerent.corpus.merge import merge
+from rulerent.corpus.source import Row, Source
+from rulerent.experiments.receipts import basis
+
+TEXTS = st.sampled_from(["rm", " a ", "", " \n", "\xa0", "é", "\ud800", "\ufeffx", 5, None, {"text": "x"}, {"a": 1}])
+ROWS = st.fixed_dictionaries(
+    {"input": TEXTS, "label": st.sampled_from(["flag", "safe", "Deny", "yes", "flga", 1])},
+    optional=dict.fromkeys(["id", "family", "note", "famly"], TEXTS),
+)
+INPUTS = st.text() | st.dictionaries(st.text(), st.text() | st.integers() | st.none(), max_size=3)
+
+
+@given(ROWS)
+def test_a_plain_row_gives_the_same_case_error_and_warnings(values):
+    def result(read):
+        source = Source("f")
+        try:
+            return read(Row(1, values), source), source.warnings
+        except InputError as error:
+            return str(error)
+
+    assert result(cases.to_case) == result(cases._checked_case)
+
+
+@given(INPUTS, st.sampled_from(Label), st.none() | st.text())
+def test_ids_and_receipts_keep_their_hashes(payload, label, branch):
+    case = Case("", payload, label, "f", 1, branch=branch)
+    digest = hashlib.sha256(json.dumps([payload, branch], sort_keys=True).encode()).hexdigest()
+    assert merge([case])[0][0].id == digest[:8]
+    assert basis._case_hash(case) == basis.short_hash(payload, label, branch)
+
+
+def test_lines_are_counted_through_a_mix_of_layouts():
+    text = '{"a": 1}\n{"a": 2}\n\n{"a":\n3}\n{"a": 4} {"a": 5}\n{"cases": [\n{"a": 6}]}\n{"a": 7}\n'
+    assert [row.line for row in read_json(text, Source("f"))] == [1, 2, 4, 6, 6, 8, 9]
+    with pytest.raises(InputError, match=r"f:10: 'a' is given twice"):
+        list(read_json(text + '{"a": 1, "a": 2}\n', Source("f")))
