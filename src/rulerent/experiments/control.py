@@ -8,6 +8,7 @@ from rulerent.core.case import Case
 from rulerent.core.errors import MeasurementError
 from rulerent.core.outcome import Decision, Outcome, Scored, Unscored
 from rulerent.core.record import Baseline
+from rulerent.experiments.fidelity import baseline_infidelity
 from rulerent.experiments.observations import baseline_of
 from rulerent.experiments.trials import Trials
 from rulerent.policies.policy import Variant
@@ -94,6 +95,10 @@ def measure_control(trials: Trials, cases: Sequence[Case]) -> Control:
         raise MeasurementError(message, slug="never-called")
 
     runs = _run_twice(trials, asked)
+    if why := baseline_infidelity(trials):
+        trials.start_over_plainly()
+        runs = _run_twice(trials, asked)
+        control.warnings.append(f"Policy {trials.name!r} was swept on plain processes, since {why}.")
     for case, (plain, watched) in runs.items():
         outcome = trials.unmasked(watched) if answer(plain) == answer(watched) else flaky(plain, watched)
         if isinstance(outcome, Unscored):

@@ -10,11 +10,13 @@ from functools import cache, lru_cache, partial
 
 from rulerent.agents.protocol import strongest
 from rulerent.core.case import Case, Input, strings_in
-from rulerent.core.outcome import Decision, Outcome, Scored, Unscored
+from rulerent.core.outcome import FORKED, Decision, Outcome, Scored, Unscored
 from rulerent.core.rule import Rule
 from rulerent.corpus.placeholders import Placeholders
 from rulerent.policies.failures import failure, split_complaints
 from rulerent.policies.policy import READ_MARK, Variant, contents_of
+from rulerent.policies.warm.pool import Pool, Start
+from rulerent.policies.warm.server import Server
 from rulerent.project.rules import PolicyRules
 from rulerent.syntax.rule_file import RuleFile
 from rulerent.syntax.site import MARKS_VARIABLE
@@ -24,6 +26,7 @@ from rulerent.workspace.repository import checked_out
 from rulerent.workspace.scratch import Workspace
 
 DEFAULT_BRANCH = "work"
+_BRANCH = "RULERENT_BRANCH"
 _CLOCK = re.compile(r"\d\d:\d\d:\d\d(?:[.,]\d+)?|\b1\d{9,}(?:\.\d+)?\b")
 
 
@@ -43,6 +46,8 @@ class ProgramPolicy(ABC):
         self._rules, self._workspace, self._placeholders = rules, workspace, placeholders
         workspace.prepare()
         self._contents = lru_cache(maxsize=256)(partial(contents_of, rules))
+        original = {**self._contents(Variant()), **checked_out(DEFAULT_BRANCH)}
+        self._pool = Pool(workspace.runner, original, self.config.timeout)
         self._refusal_of_original = cache(lambda file: self._refusal(file, file.content))
 
     @abstractmethod
@@ -59,25 +64,19 @@ class ProgramPolicy(ABC):
     def run(self, case: Case, variant: Variant) -> Outcome:
         payload = self._placeholders.fill(case.input)
         branch, session = case.branch or DEFAULT_BRANCH, str(uuid.uuid4())
+        files = {**self._contents(variant), **checked_out(branch)}
         with self._workspace.borrow(thorough=not variant.removed) as copy:
-            copy.place({**self._contents(variant), **checked_out(branch)})
-            env = self._environment(copy) | {"RULERENT_BRANCH": case.branch or ""}
-            answers = []
-            for call in self.calls(payload, copy, session):
-                argv = (call.shell, "-c", call.command)
-                stdin = call.stdin.encode(errors="replace")
-                answers.append(
-                    (
-                        call,
-                        self._workspace.runner.run(
-                            argv,
-                            stdin,
-                            copy.root,
-                            env | dict(call.env) | self.config.env,
-                            self.config.timeout,
-                        ),
-                    )
-                )
+            copy.place(files)
+            env = self._environment(copy) | {_BRANCH: case.branch or ""}
+            calls = self.calls(payload, copy, session)
+            starts = [
+                Start((call.shell, "-c", call.command), {**env, **call.env, **self.config.env})
+                for call in calls
+            ]
+            # Spoiled files test the instrument itself, so they get the real thing.
+            may_fork = variant.warm and not variant.sabotaged
+            servers = self._pool.servers(copy, starts, files) if may_fork else [""] * len(calls)
+            ends = [self._finish(copy, *each) for each in zip(calls, starts, servers, strict=True)]
             marks = set(copy.marks.read_text(errors="replace").split()) if copy.marks.exists() else set()
             marks |= {READ_MARK for path in variant.sabotaged if copy.was_read(path)}
             scratch = {
@@ -87,7 +86,31 @@ class ProgramPolicy(ABC):
                 str(copy.base): "<scratch>",
                 session: "<session>",
             }
+        answers = [(call, finished) for call, finished in zip(calls, ends, strict=True) if finished]
+        if len(answers) < len(calls):
+            # A warm process was lost, and its command runs on plain ones from now on.
+            return self.run(case, variant)
+        outcome = self._outcome(payload, answers, marks, scratch)
+        start = FORKED if any(isinstance(one, Server) for one in servers) else next(iter(servers), "")
+        return replace(outcome, start=str(start)) if start else outcome
 
+    def _finish(self, copy: Copy, call: Call, start: Start, server: Server | str) -> Finished | None:
+        stdin, timeout = call.stdin.encode(errors="replace"), self.config.timeout
+        if not isinstance(server, Server):
+            return self._workspace.runner.run(start.argv, stdin, copy.root, start.env, timeout)
+        finished = server.run(stdin, copy.root, {_BRANCH: start.env[_BRANCH]}, timeout)
+        if finished is None:
+            server.process.close()
+            self._pool.give_up(start.argv, "its warm process was lost during a trial")
+        return finished
+
+    def _outcome(
+        self,
+        payload: Input,
+        answers: list[tuple[Call, Finished]],
+        marks: set[str],
+        scratch: Mapping[str, str],
+    ) -> Outcome:
         decisions, output, complaints = [], "", list[str]()
         for call, finished in answers:
             stderr, complained = split_complaints(finished.stderr)

@@ -13,7 +13,10 @@ from pathlib import Path
 from typing import IO, Literal
 
 OUTPUT_LIMIT = 4 << 20
+MOST_RESIDENTS = 8
+"""For each working folder."""
 _POLL_SECONDS = 0.05
+_SECONDS_TO_LEAVE = 2
 
 NO_FORK = threading.RLock()
 """Held while a script is written. A child forked then would keep it open, and it could not be executed."""
@@ -32,6 +35,54 @@ class Finished:
     """Why it was stopped, if it did not end by itself."""
 
 
+class Resident:
+    """A process that stays, to be talked to. It must end when its input does, as when rulerent is killed."""
+
+    def __init__(self, process: "subprocess.Popen[bytes]") -> None:
+        assert process.stdin and process.stdout and process.stderr
+        self._process = process
+        self._input, self._output, self._errors = process.stdin, process.stdout, process.stderr
+        os.set_blocking(self._errors.fileno(), False)
+        self._selector = selectors.DefaultSelector()
+        self._selector.register(self._output, selectors.EVENT_READ)
+        self._reading = threading.Lock()
+
+    @property
+    def is_open(self) -> bool:
+        return not self._input.closed
+
+    def write(self, data: bytes) -> None:
+        """That the process has gone shows at the next read."""
+        pending = memoryview(data)
+        with suppress(OSError, ValueError):
+            while pending:
+                pending = pending[self._input.write(pending) :]
+
+    def read(self, deadline: float) -> bytes:
+        """Empty at the deadline, and once the process has gone."""
+        with self._reading:
+            if self._output.closed or not self._selector.select(deadline - time.monotonic()):
+                return b""
+            return os.read(self._output.fileno(), 1 << 16)
+
+    def has_complained(self) -> bool:
+        with self._reading:
+            return not self._errors.closed and bool(self._errors.read(1))
+
+    def close(self) -> None:
+        if not self.is_open:
+            return
+        self._input.close()
+        # It ends its own children first, which are in other groups.
+        self.read(time.monotonic() + _SECONDS_TO_LEAVE)
+        _kill_group(self._process.pid)
+        self._process.wait()
+        with self._reading:
+            self._selector.close()
+            self._output.close()
+            self._errors.close()
+
+
 class Runner:
     """Owns the processes that it starts, from any thread."""
 
@@ -39,6 +90,7 @@ class Runner:
         """`grace` is the seconds a process gets to end its own children, which may be in other groups."""
         self._grace, self._output_limit = grace, output_limit
         self._running: set[subprocess.Popen[bytes]] = set()
+        self._residents: dict[Path, list[Resident]] = {}
         self._lock = threading.Lock()
         self._stopped = False
 
@@ -55,19 +107,7 @@ class Runner:
         timeout: float,
         watch: Watch | None = None,
     ) -> Finished:
-        pipe = subprocess.PIPE
-        with NO_FORK:
-            process = subprocess.Popen(
-                argv,
-                stdin=pipe,
-                stdout=pipe,
-                stderr=pipe,
-                cwd=cwd,
-                env=env,
-                start_new_session=True,
-                bufsize=0,
-            )
-        with process:
+        with _start(argv, cwd, env) as process:
             try:
                 with self._lock:
                     self._running.add(process)
@@ -86,11 +126,25 @@ class Runner:
             process.returncode, stdout.decode(errors="replace"), stderr.decode(errors="replace"), cut
         )
 
+    def keep(self, argv: Sequence[str], cwd: Path, env: Mapping[str, str]) -> Resident:
+        """Where there are too many in this folder, the oldest goes. One thread at a time uses a folder."""
+        with self._lock:
+            if self._stopped:
+                raise KeyboardInterrupt
+            residents = [one for one in self._residents.get(cwd, ()) if one.is_open]
+            if len(residents) >= MOST_RESIDENTS:
+                residents.pop(0).close()
+            self._residents[cwd] = [*residents, Resident(_start(argv, cwd, env))]
+            return self._residents[cwd][-1]
+
     def stop(self) -> None:
         """Ends all that run, and all that are started from now on."""
         with self._lock:
             self._stopped = True
             self._end(list(self._running))
+            for residents in self._residents.values():
+                for resident in residents:
+                    resident.close()
 
     def _end(self, processes: Sequence["subprocess.Popen[bytes]"]) -> None:
         warned = [process for process in processes if self._grace and process.poll() is None]
@@ -104,6 +158,14 @@ class Runner:
         finally:
             for process in processes:
                 _kill_group(process.pid)
+
+
+def _start(argv: Sequence[str], cwd: Path, env: Mapping[str, str]) -> "subprocess.Popen[bytes]":
+    pipe = subprocess.PIPE
+    with NO_FORK:
+        return subprocess.Popen(
+            argv, stdin=pipe, stdout=pipe, stderr=pipe, cwd=cwd, env=env, start_new_session=True, bufsize=0
+        )
 
 
 def _kill_group(pid: int, how: signal.Signals = signal.SIGKILL) -> None:

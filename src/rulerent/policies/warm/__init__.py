@@ -1,0 +1,1 @@
+"""Warm hooks: Python starts once, and is forked for each trial."""
