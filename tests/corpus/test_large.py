@@ -15,7 +15,8 @@ from rulerent.corpus.merge import merge
 from rulerent.corpus.source import Row, Source
 from rulerent.experiments.receipts import basis
 
-TEXTS = st.sampled_from(["rm", " a ", "", " \n", "\xa0", "é", "\ud800", "\ufeffx", 5, None, {"text": "x"}, {"a": 1}])
+VALUES = ["rm", " a ", "", " \n", "\xa0", "é", "\ud800", "\ufeffx", 5, None, {"text": "x"}, {"a": 1}]
+TEXTS = st.sampled_from(VALUES)
 ROWS = st.fixed_dictionaries(
     {"input": TEXTS, "label": st.sampled_from(["flag", "safe", "Deny", "yes", "flga", 1])},
     optional=dict.fromkeys(["id", "family", "note", "famly"], TEXTS),

@@ -53,7 +53,7 @@ def test_suggested_cases_make_their_rules_load_bearing(project):
 
 def test_prune_cuts_only_what_is_shown_to_be_spare(project):
     rules = [{"id": "wide", "regex": "wipe"}, {"id": "narrow", "regex": "wipe all"}]
-    rules += [{"id": "noisy", "regex": "noisy"}, {"id": "guarded", "regex": "loud", "entropy": 4}]
+    rules += [{"id": "noisy", "regex": "noisy|wipe x"}, {"id": "guarded", "regex": "loud|wipe x", "entropy": 4}]
     listed(project, "list.json", json.dumps(rules, indent=1)).cases(
         flag=["wipe all", "wipe x"], ok=["noisy", "loud"]
     )
@@ -62,7 +62,7 @@ def test_prune_cuts_only_what_is_shown_to_be_spare(project):
     assert sorted(ids(pruning.removed)) == ["narrow", "noisy"]
     assert "not applied" in reasons(pruning.held_back)["guarded"]
     applied(project, pruning)
-    assert project.ablate().verdicts == {"wide": "load-bearing", "guarded": "broken/no-case"}
+    assert project.ablate().verdicts == {"wide": "load-bearing", "guarded": "broken"}
 
 
 def test_gate_and_report(project):

@@ -37,7 +37,7 @@ COMMON = [
 ]
 CLASSES = ["[[:space:]]", "[[:upper:]]", "[^[:alpha:]]", "[[:digit:]k]", "[[:alnum:]|]", "[\\s]", "[[.a.]]"]
 _PERL = r"\s \S \w \W \d \b \B \A \x41 \n [\w-] [\d\s] [\]a] [\x61-\x6b] \141 (?i) { {,2} {} \u212a \Z"
-PERL = _PERL.split()
+PERL = [*_PERL.split(), r"\x00", "\0"]
 ATOMS = {
     "python": [*PERL, r"\1", "(?#a)", r"\N{LATIN SMALL LETTER K}", "(?x)", "(?a)", "\ud800"],
     "re2": [*PERL, *CLASSES, r"\pL", r"\p{Lu}", r"\x{212a}", r"\Qa|\E", r"\z", r"\C", "{01}", "(?-i)"],

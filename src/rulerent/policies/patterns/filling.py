@@ -1,8 +1,11 @@
 """Fills the matrix. Only the dialect's own engine says that a pattern matches."""
 
+from array import array
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from itertools import accumulate
 from typing import NamedTuple
 
 from rulerent.core.outcome import Unscored
@@ -99,12 +102,11 @@ class Filler:
 
 
 def _blocks(texts: Sequence[str]) -> Iterator[tuple[int, Sequence[str]]]:
-    start = size = 0
-    for end, text in enumerate(texts, 1):
-        size += len(text) + 1
-        if size >= BLOCK or end == len(texts):
-            yield start, texts[start:end]
-            start, size = end, 0
+    start, before = 0, array("Q", accumulate(map(len, texts), initial=0))
+    while start < len(texts):
+        end = bisect_left(before, before[start] + BLOCK, start + 1)
+        yield start, texts[start:end]
+        start = end
 
 
 def _evaluated(job: Job, answer: Answer, texts: int) -> int:

@@ -50,10 +50,9 @@ class Haystack:
         else:
             starts = np.flatnonzero(self._bytes == content[0])
         starts = starts[(starts >= 0) & (starts < self._ends[-1])]
-        for at, byte in enumerate(content):
-            if not len(starts):
-                break
-            starts = starts[self._bytes[starts + at] == byte]
+        # Each place seen as the start of one item of the needle's size.
+        items = np.ndarray(int(self._ends[-1]), f"S{len(content)}", self._bytes, strides=(1,))
+        starts = starts[items[starts] == content]
         return _distinct(np.searchsorted(self._ends, starts, side="right").astype(np.uint32))
 
 

@@ -95,7 +95,7 @@ def _javascript(node: Node) -> Regex | None:
         flags = "".join(
             text(one)[1:-1] if one.type == "string" else "?" for one in _arguments_after(node, "RegExp")
         )
-    # These three change nothing about whether there is a match that the dialect would not decide anyway.
+    # `d` and `g` do not change whether there is a match, and what `u` does is the dialect's affair.
     flags = re.sub("[dgu]", "", flags)
     return Regex(value, flags) if value is not None and set(flags) <= set("ims") else None
 
