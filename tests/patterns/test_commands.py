@@ -18,6 +18,7 @@ def listed(project, name, content, **keys):
     [
         ("deny.txt", "tools|(wipe|curl|idle) now\nnet|curl\n", {"named": True, "dialect": "posix"}),
         ("deny.yml", "- {id: tools, regex: '(wipe|curl|idle) now'}\n- {id: net, regex: curl}\n", {}),
+        ("two.json", '[{"id": "tools", "patterns": ["x", "(wipe|curl|idle) now"]}, "curl"]', {}),
         ("deny.py", 'DENY = {"tools": "(wipe|curl|idle) now", "net": r"\\bcurl"}\n', {}),
     ],
 )
@@ -53,7 +54,8 @@ def test_suggested_cases_make_their_rules_load_bearing(project):
 
 def test_prune_cuts_only_what_is_shown_to_be_spare(project):
     rules = [{"id": "wide", "regex": "wipe"}, {"id": "narrow", "regex": "wipe all"}]
-    rules += [{"id": "noisy", "regex": "noisy|wipe x"}, {"id": "guarded", "regex": "loud|wipe x", "entropy": 4}]
+    rules += [{"id": "noisy", "regex": "noisy|wipe x"}]
+    rules += [{"id": "guarded", "regex": "loud|wipe x", "entropy": 4}]
     listed(project, "list.json", json.dumps(rules, indent=1)).cases(
         flag=["wipe all", "wipe x"], ok=["noisy", "loud"]
     )

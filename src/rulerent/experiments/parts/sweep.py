@@ -14,14 +14,13 @@ from rulerent.experiments.parts.reach import Reach, reach_of
 from rulerent.experiments.parts.reading import is_regex
 from rulerent.experiments.parts.runs import Runs, Trial
 from rulerent.experiments.trials import Trials
+from rulerent.policies.patterns.insertions import SPELLING
 from rulerent.syntax.alternatives.finder import PatternFinder
 from rulerent.syntax.alternatives.pattern import Pattern
-from rulerent.syntax.alternatives.spelling import Dialect
 
 _MANY_PARTS = 50
 _REPEATS = 6
 _REPEATS_OF_MANY = 2
-_DIALECTS: dict[str, Dialect] = {"python": "perl", "re2": "perl", "posix": "extended"}
 
 Patterns = dict[Rule, list[Pattern]]
 
@@ -31,7 +30,7 @@ def patterns_of(trials: Trials, rules: Sequence[Rule]) -> Patterns:
     if trials.rules.is_permissions:
         return {}
     config = trials.rules.config
-    dialect = _DIALECTS[config.dialect] if config.kind == "patterns" else None
+    dialect = SPELLING[config.dialect] if config.kind == "patterns" else None
     files = [file for file in trials.rules.files if file.path != config.settings]
     finders = {file.path: PatternFinder(file, dialect) for file in files}
     found = {rule: finders[rule.file].patterns(rule) for rule in rules if rule.file in finders}

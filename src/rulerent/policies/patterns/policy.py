@@ -11,10 +11,11 @@ from rulerent.core.outcome import Outcome, Scored, Unscored
 from rulerent.core.rule import Rule
 from rulerent.corpus.placeholders import Placeholders
 from rulerent.policies.patterns.filling import Filler, Regexes
+from rulerent.policies.patterns.insertions import Rewriter
 from rulerent.policies.patterns.matcher import Matcher
 from rulerent.policies.patterns.matrix import Matrix
 from rulerent.policies.policy import Variant
-from rulerent.project.pattern_lists.entry import Entry, Regex
+from rulerent.project.pattern_lists.entry import Regex
 from rulerent.project.pattern_lists.file import PatternFile
 from rulerent.project.rules import PolicyRules
 from rulerent.syntax.site import Insertion
@@ -33,11 +34,12 @@ class PatternsPolicy:
                 slug="missing-extra",
             )
         self._placeholders, self._ignore_case = placeholders, config.ignore_case
-        self._files = [file for file in rules.files if isinstance(file, PatternFile)]
+        files = [file for file in rules.files if isinstance(file, PatternFile)]
+        self._rewriters = [Rewriter(file, config.dialect) for file in files]
         applied = {*rules.rules, *rules.excluded} - rules.skipped
         self._regexes = {
-            rule: self._regexes_of(entry)
-            for file in self._files
+            rule: self._flagged(entry.regexes)
+            for file in files
             for rule, entry in file.entries.items()
             if rule in applied
         }
@@ -76,21 +78,14 @@ class PatternsPolicy:
         text = payload if isinstance(payload, str) else plain_text(payload)
         return json.dumps(payload, ensure_ascii=False) if text is None else text
 
-    def _regexes_of(self, entry: Entry) -> list[Regex]:
+    def _flagged(self, regexes: Sequence[Regex]) -> list[Regex]:
         extra = "i" if self._ignore_case else ""
-        return [Regex(text, "".join(sorted(set(flags + extra)))) for text, flags in entry.regexes]
+        return [Regex(text, "".join(sorted(set(flags + extra)))) for text, flags in regexes]
 
     def _changed_by(self, inserted: frozenset[Insertion]) -> Regexes:
-        """The files are read again, so that quoting means what it does in them."""
         if inserted not in self._changed:
-            changed = {}
-            for file in self._files:
-                if any(one.file == file.path for one in inserted):
-                    entries = file.rewritten(file.without((), inserted=inserted) or b"").entries.values()
-                    for (rule, before), after in zip(file.entries.items(), entries, strict=True):
-                        if after.regexes != before.regexes:
-                            changed[rule] = self._regexes_of(after)
-            self._changed[inserted] = changed
+            changes = (pair for one in self._rewriters for pair in one.changed(inserted).items())
+            self._changed[inserted] = {rule: self._flagged(regexes) for rule, regexes in changes}
         return self._changed[inserted]
 
 
