@@ -1,134 +1,135 @@
 """One scratch copy of a project, put back in order after each trial."""
 
+# pathlib would take longer than the calls themselves.
+# ruff: noqa: PTH101, PTH102, PTH103, PTH116, PTH123, PTH208
+
 import os
-import shutil
 import stat
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from rulerent.workspace.files import LONG_AGO, NOWHERE, age, aged_link, copy_tree, remove
 from rulerent.workspace.process import NO_FORK
+from rulerent.workspace.snapshot import Snapshot
+from rulerent.workspace.stamps import Stamps
+from rulerent.workspace.tripwires import Tripwires
+
+__all__ = ["Copy", "remove"]
 
 _HOME_FOLDERS = {".claude", ".codex"}
 """Under an agent these exist, and hooks write their logs there without making them."""
-_SMALL = 300
-"""Up to this many files and folders, the whole copy is checked after every trial."""
-_LONG_AGO = 1_600_000_000 * 10**9
-
-Stamp = tuple[int, int, int]
 
 
 class Copy:
-    def __init__(self, snapshot: Path, base: Path, name: str) -> None:
+    def __init__(self, snapshot: Snapshot, base: Path, name: str, wanted: set[str]) -> None:
+        """Reads of the `wanted` files are noted."""
         self.base = base
         self.root = base / "project" / name
         self.home = base / "home"
         self.tmp = base / "tmp"
         self.marks = self.tmp.with_name("marks")
-        self._snapshot = snapshot
+        self.generation = 0
+        """Rises when a trial here met a deferred folder. A process that it left running may be misled."""
+        self._snapshot, self._top = snapshot, str(self.root)
         self._placed: dict[str, bytes | None] = {}
         self._writes = 0
-        with NO_FORK:
-            shutil.copytree(snapshot, self.root, symlinks=True)
+        self._private = [(str(self.tmp), set[str]()), (str(self.home), _HOME_FOLDERS)]
+        self._private += [(f"{self.home}/{name}", set()) for name in _HOME_FOLDERS]
+        self._stamps = Stamps(self._top)
+        self.wires = Tripwires(self._top, wanted)
+        self._restore("")
         self._empty_private_folders()
-        self._stamps: dict[str, dict[str, Stamp]] = {}
-        self._record("")
-        small = sum(map(len, self._stamps.values())) <= _SMALL
-        self._watched = {folder for folder in self._stamps if small or not folder or folder.startswith(".")}
 
     def place(self, files: Mapping[str, bytes | None]) -> None:
         """Makes these files hold this content, or be absent. Those placed earlier are put back."""
         for path in self._placed.keys() - files.keys():
             del self._placed[path]
-            self._restore(path)
+            self._replace(path)
         for path, content in files.items():
             if path not in self._placed or self._placed[path] != content:
                 self._placed[path] = content
-                self._restore(path)
+                self._replace(path)
 
     def was_read(self, path: str) -> bool:
         """Whether a file was opened since it was placed. Some file systems do not record that."""
         with suppress(OSError):
-            return (self.root / path).stat().st_atime_ns > _LONG_AGO + 10**15
+            return (self.root / path).stat().st_atime_ns > LONG_AGO + 10**15
         return False
 
     def reset(self, thorough: bool) -> None:
         """Undoes what a trial wrote, so that no state passes to the next one.
 
-        In a large project only a thorough reset looks everywhere. The others look at the top folder, hidden
+        In a large copy only a thorough reset looks everywhere. The others look at the top folder, hidden
         folders, those of the files under test, and wherever a write has been seen.
         """
-        self.marks.unlink(missing_ok=True)
+        self.wires.look()
+        remove(self.marks)
         self._empty_private_folders()
-        self.root.mkdir(parents=True, exist_ok=True)
-        for folder in sorted(self._stamps if thorough else self._watched):
-            expected, found = self._stamps[folder], self._scan(folder)
-            for name in [name for name in {*expected, *found} if expected.get(name) != found.get(name)]:
-                self._restore(str(Path(folder, name)))
+        for path in self._stamps.changed(thorough):
+            self._restore(path)
+
+    def catch_up(self) -> None:
+        """Takes in the folders that the snapshot has opened."""
+        for path in sorted(self.wires.deferred - self._snapshot.deferred):
+            self._replace(path, watch=False)
+
+    def stand_in(self, hollow: bool) -> None:
+        """Makes every deferred folder an empty one, or a link again."""
+        for path in self.wires.deferred - self.wires.tripped:
+            with self._stamps.changing(path, watch=False):
+                remove(target := f"{self._top}/{path}")
+                if hollow:
+                    os.mkdir(target)
+                    age(target)
+                else:
+                    aged_link(NOWHERE, target)
 
     def _empty_private_folders(self) -> None:
-        _keep_only(self.tmp, set())
-        _keep_only(self.home, _HOME_FOLDERS)
-        for name in _HOME_FOLDERS:
-            _keep_only(self.home / name, set())
+        for folder, names in self._private:
+            if not _holds_only(folder, names):
+                remove(folder)
+                os.makedirs(folder)
+
+    def _replace(self, path: str, watch: bool = True) -> None:
+        with self._stamps.changing(path, watch), NO_FORK:
+            self._write(path)
 
     def _restore(self, path: str) -> None:
-        with NO_FORK:
-            self._write(path)
-        target = self.root / path
-        folder, _, name = path.rpartition("/")
-        self._watched.add(folder)
-        self._stamps[folder].pop(name, None)
-        if os.path.lexists(target):
-            self._stamps[folder][name] = _stamp(target.lstat())
+        if path:
+            self._replace(path)
+        else:
+            self.root.parent.mkdir(parents=True, exist_ok=True)
+            with NO_FORK:
+                self._write(path)
 
     def _write(self, path: str) -> None:
-        source, target = self._snapshot / path, self.root / path
+        source, target = (f"{top}/{path}".rstrip("/") for top in (self._snapshot.folder, self._top))
         remove(target)
         if path in self._placed:
             if (content := self._placed[path]) is not None:
-                target.write_bytes(content)
-                target.chmod(stat.S_IMODE(source.stat().st_mode) if source.exists() else 0o644)
-                # A time of its own, for caches that go by it; an old one, so that a later write shows.
-                self._writes += 1
-                os.utime(target, ns=(_LONG_AGO, _LONG_AGO + self._writes * 10**9))
-        elif source.is_dir() and not source.is_symlink():
-            shutil.copytree(source, target, symlinks=True)
-            self._record(path)
-            for placed in [placed for placed in self._placed if placed.startswith(f"{path}/")]:
-                self._restore(placed)
+                self._write_variant(content, source, target)
         elif os.path.lexists(source):
-            shutil.copy2(source, target, follow_symlinks=False)
+            copy_tree(source, target)
+            self._stamps.record(path)
+            self.wires.lay(path, self._snapshot.deferred, self._snapshot.exits)
+            for placed in [placed for placed in self._placed if not path or placed.startswith(f"{path}/")]:
+                self._replace(placed)
 
-    def _record(self, folder: str) -> None:
-        self._stamps[folder] = self._scan(folder)
-        for name, (mode, _, _) in self._stamps[folder].items():
-            if stat.S_ISDIR(mode):
-                self._record(f"{folder}/{name}" if folder else name)
-
-    def _scan(self, folder: str) -> dict[str, Stamp]:
-        with os.scandir(f"{self.root}/{folder}") as entries:
-            return {entry.name: _stamp(entry.stat(follow_symlinks=False)) for entry in entries}
-
-
-def _keep_only(folder: Path, names: set[str]) -> None:
-    if folder.is_symlink() or not folder.is_dir() or any(one.name not in names for one in folder.iterdir()):
-        remove(folder)
-        folder.mkdir()
-
-
-def _stamp(status: os.stat_result) -> Stamp:
-    if stat.S_ISDIR(status.st_mode):
-        return status.st_mode, 0, 0
-    return status.st_mode, status.st_size, status.st_mtime_ns
+    def _write_variant(self, content: bytes, source: str, target: str) -> None:
+        mode = 0o644
+        with suppress(OSError):
+            mode = stat.S_IMODE(os.stat(source).st_mode)
+        with open(target, "xb") as file:
+            file.write(content)
+        os.chmod(target, mode)
+        # A time of its own, for caches that go by it; an old one, so that a later write shows.
+        self._writes += 1
+        os.utime(target, ns=(LONG_AGO, LONG_AGO + self._writes * 10**9))
 
 
-def remove(path: Path) -> None:
-    """Never follows a link, and is not stopped by a folder that a hook made read-only."""
-    if path.is_dir() and not path.is_symlink():
-        path.chmod(0o700)
-        for child in path.iterdir():
-            remove(child)
-        path.rmdir()
-    else:
-        path.unlink(missing_ok=True)
+def _holds_only(folder: str, names: set[str]) -> bool:
+    try:
+        return stat.S_ISDIR(os.lstat(folder).st_mode) and names.issuperset(os.listdir(folder))
+    except OSError:
+        return False

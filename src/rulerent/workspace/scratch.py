@@ -2,56 +2,148 @@
 
 import itertools
 import queue
-import shutil
-import tempfile
-from collections.abc import Collection, Iterator
+import threading
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeVar
 
-from rulerent.workspace.copy import Copy, remove
+from rulerent.workspace.copy import Copy
 from rulerent.workspace.environment import base_environment
+from rulerent.workspace.files import shows_use
+from rulerent.workspace.layout import Layout
 from rulerent.workspace.process import Runner
-from rulerent.workspace.snapshot import take_snapshot
+from rulerent.workspace.reach import Reach
+from rulerent.workspace.snapshot import Snapshot
+from rulerent.workspace.temporary import temporary_folder
+from rulerent.workspace.toolchain import Toolchain
+
+T = TypeVar("T")
+
+_ROUNDS_BY_LEVEL = 4
+_ROUNDS_BY_FOLDER = 32
+"""So many times the snapshot grows by a level, and up to here by whole folders. Then it takes all."""
 
 
 class Workspace:
+    _snapshot: Snapshot
+    _reach: Reach
+    _toolchain: Toolchain
+
     def __init__(
         self, project: Path, folder: Path, under_test: Collection[str], skip: Collection[str]
     ) -> None:
         self.project = project
         self.runner = Runner()
-        self._folder, self._under_test, self._skip = folder, under_test, skip
+        self._folder, self._layout = folder, Layout(project, folder.parent, under_test, skip)
         self._idle: queue.SimpleQueue[Copy] = queue.SimpleQueue()
         self._numbers = itertools.count()
+        self._lock = threading.Lock()
+        self._rounds = 0
+        self._checked: set[Hashable] = {None}
         self.environment: dict[str, str] = {}
 
     def prepare(self) -> None:
         """Takes the snapshot, once. A policy that starts no program does without."""
-        if not self.environment:
-            take_snapshot(self.project, self._folder / "snapshot", self._under_test, self._skip)
+        with self._lock:
+            if self.environment:
+                return
+            sees_use = shows_use(self._folder)
+            whole = not (sees_use and self._layout.is_large())
+            self._snapshot = Snapshot(self._layout, self._folder / "snapshot", whole)
+            self._reach = Reach(self._snapshot, sees_use)
             self.environment = base_environment(self.project, self._folder / "bin")
+            self._toolchain = Toolchain(self.environment, self._folder / "bin")
+
+    def fingerprint(self, ignoring: Collection[str]) -> str:
+        """Of the tree as it was copied at the start, without these files. `reached` holds the rest."""
+        self.prepare()
+        return self._reach.fingerprint(ignoring)
+
+    def reached(self) -> Mapping[str, str]:
+        """The digest of each thing outside the fingerprint that a trial has touched."""
+        return self._reach.reached() if self.environment else {}
+
+    def digest_of(self, name: str) -> str:
+        """Today's digest for a name that `reached` gave, in this run or an earlier one."""
+        self.prepare()
+        return self._reach.digest_of(name)
+
+    def toolchain(self, commands: Sequence[str], env: Mapping[str, str], sources: Iterable[bytes]) -> str:
+        self.prepare()
+        return self._toolchain.digest(commands, env, sources)
+
+    def complete(self) -> None:
+        """From now on no folder is deferred."""
+        self.prepare()
+        if self._snapshot.deferred:
+            self._snapshot.open(self._snapshot.deferred, whole=True)
 
     @contextmanager
     def borrow(self, thorough: bool) -> Iterator[Copy]:
+        """A copy of the whole project. In a large one, `attempt` costs far less."""
+        self.complete()
+        copy = self._take()
+        yield copy
+        self._clean(copy, thorough)
+        self._idle.put(copy)
+
+    def attempt(self, work: Callable[[Copy], T], thorough: bool, topic: Hashable = None) -> T:
+        """What `work` gives in a whole copy. It is done again whenever it has met a deferred folder.
+
+        The first work on a `topic` is also done with empty folders in place of the links, and must give an
+        equal result. That catches programs such as `find`, which see a link and leave no trace on it.
+        """
+        copy = self._take()
+        while True:
+            result = work(copy)
+            self._clean(copy, thorough)
+            if copy.wires.deferred and not copy.wires.tripped and topic not in self._checked:
+                self._cross_check(copy, work, result)
+            if not copy.wires.tripped:
+                break
+            self._grow(copy)
+        self._checked.add(topic)
+        self._idle.put(copy)
+        return result
+
+    def _cross_check(self, copy: Copy, work: Callable[[Copy], T], result: T) -> None:
+        copy.stand_in(hollow=True)
+        is_same = work(copy) == result
+        self._clean(copy, thorough=True)
+        copy.stand_in(hollow=False)
+        if not is_same and not copy.wires.tripped:
+            copy.wires.tripped |= copy.wires.deferred
+
+    def _grow(self, copy: Copy) -> None:
+        with self._lock:
+            self._rounds += not copy.wires.tripped.isdisjoint(self._snapshot.deferred)
+            folders = self._snapshot.deferred if self._rounds > _ROUNDS_BY_FOLDER else copy.wires.tripped
+            self._snapshot.open(folders, whole=self._rounds > _ROUNDS_BY_LEVEL)
+        copy.wires.tripped.clear()
+        copy.generation += 1
+        copy.catch_up()
+
+    def _take(self) -> Copy:
         try:
             copy = self._idle.get_nowait()
         except queue.Empty:
             self.prepare()
             # Names of one length, for hooks that cut their messages short.
             base = self._folder / f"{next(self._numbers):04}"
-            copy = Copy(self._folder / "snapshot", base, self.project.name or "project")
-        yield copy
+            return Copy(self._snapshot, base, self.project.name or "project", self._reach.wanted)
+        copy.catch_up()
+        return copy
+
+    def _clean(self, copy: Copy, thorough: bool) -> None:
+        self._reach.take_in()
         copy.reset(thorough)
-        self._idle.put(copy)
+        self._reach.note(copy.wires.read, copy.wires.left_by)
 
 
 @contextmanager
 def open_workspace(
     project: Path, under_test: Collection[str], skip: Collection[str] = ()
 ) -> Iterator[Workspace]:
-    folder = Path(tempfile.mkdtemp(prefix="rulerent-")).resolve()
-    try:
+    with temporary_folder() as folder:
         yield Workspace(project, folder, under_test, skip)
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
-        remove(folder)

@@ -1,98 +1,74 @@
-"""Copies a project so that nothing done to the copy can reach the files under test."""
+"""The one reading of a project from which all copies are made. It grows as deferred folders are opened."""
+
+# pathlib would take longer than the calls themselves.
+# ruff: noqa: PTH102, PTH211
 
 import os
-import shutil
-from collections.abc import Collection
-from fnmatch import fnmatch
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
+from rulerent.workspace.files import NOWHERE, fingerprint_file
+from rulerent.workspace.layout import DROPPED, Item, Layout, holds_dependencies
+from rulerent.workspace.process import NO_FORK
 from rulerent.workspace.repository import create_repository
 
-# Bytecode goes because it could outlive the source that a trial changes.
-DROPPED = frozenset(
-    {".git", ".hg", ".svn", ".rulerent", "__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache"}
-)
-_FEW_FILES = 500
-_FEW_BYTES = 20 << 20
+__all__ = ["DROPPED", "Snapshot", "holds_dependencies", "take_snapshot"]
+
+Listing = Mapping[str, str]
+"""By path, a word that differs if the thing there differs."""
+
+
+class Snapshot:
+    def __init__(self, layout: Layout, folder: Path, whole: bool) -> None:
+        self.layout, self.folder = layout, folder
+        self.deferred: frozenset[str] = frozenset()
+        self.exits: dict[str, str] = {}
+        """The owner of each link that leads out."""
+        self.opened: list[tuple[str, bool, Listing]] = []
+        """Each deferred folder that has been copied since, whether whole, and what it held."""
+        folder.mkdir()
+        with NO_FORK:
+            self.start = self._fill("", whole)
+        create_repository(folder)
+
+    def open(self, folders: Iterable[str], whole: bool) -> None:
+        with NO_FORK:
+            for folder in sorted(self.deferred.intersection(folders)):
+                (self.folder / folder).unlink()
+                (self.folder / folder).mkdir()
+                self.opened.append((folder, whole, self._fill(folder, whole)))
+
+    def today(self, folder: str, whole: bool) -> Listing:
+        """What opening a folder would find now."""
+        words = ((item.path, _word(item)) for item in self.layout.items(folder, whole))
+        return {path: word for path, word in words if word}
+
+    def _fill(self, folder: str, whole: bool) -> Listing:
+        words = ((item.path, self._write(item)) for item in self.layout.items(folder, whole))
+        listing = {path: word for path, word in words if word}
+        self.deferred = (self.deferred - {folder}) | {path for path in listing if listing[path] == "deferred"}
+        return listing
+
+    def _write(self, item: Item) -> str | None:
+        target = f"{self.folder}/{item.path}"
+        if item.kind == "file":
+            return fingerprint_file(item.source, target)
+        if item.kind == "folder":
+            os.mkdir(target)
+        else:
+            os.symlink(item.source or NOWHERE, target)
+        if item.kind == "exit":
+            self.exits[item.path] = item.owner
+        return _word(item)
+
+
+def _word(item: Item) -> str | None:
+    """Where an exit leads differs from one machine to the next. What lies there counts once it is reached."""
+    if item.kind == "file":
+        return fingerprint_file(item.source)
+    return f"link {item.source}" if item.kind == "link" else item.kind
 
 
 def take_snapshot(project: Path, target: Path, under_test: Collection[str], skip: Collection[str]) -> None:
-    """`.gitignore` is not honoured, since agent config is often in it."""
-    _Snapshot(project, target, under_test, skip).copy(project, Path())
-    create_repository(target)
-
-
-class _Snapshot:
-    def __init__(
-        self, project: Path, target: Path, under_test: Collection[str], skip: Collection[str]
-    ) -> None:
-        self._project, self._target, self._skip = project, target, [one.rstrip("/") for one in skip]
-        self._needed = {part for path in under_test for part in (Path(path), *Path(path).parents)} | {Path()}
-        self._followed: set[Path] = set()
-
-    def copy(self, source: Path, relative: Path) -> None:
-        destination = self._target / relative
-        is_needed = relative in self._needed
-        if not is_needed and self._is_left_out(source, relative):
-            return
-        if source.is_symlink() and not is_needed:
-            self._copy_link(source, relative)
-        elif source.is_dir():
-            destination.mkdir()
-            copy = self._link if not is_needed and holds_dependencies(source) else self.copy
-            for child in source.iterdir() if os.access(source, os.R_OK | os.X_OK) else ():
-                copy(child, relative / child.name)
-        elif source.is_file() and os.access(source, os.R_OK):
-            shutil.copy2(source, destination)
-
-    def _is_left_out(self, source: Path, relative: Path) -> bool:
-        return (
-            relative.name in DROPPED
-            or source == self._target.parent
-            or any(fnmatch(str(relative), pattern) for pattern in self._skip)
-        )
-
-    def _copy_link(self, source: Path, relative: Path) -> None:
-        destination, real = self._target / relative, Path(os.path.realpath(source))
-        if real.is_relative_to(self._project):
-            inside = self._target / real.relative_to(self._project)
-            destination.symlink_to(os.path.relpath(inside, destination.parent))
-        elif real not in self._followed and _is_little_data(real):
-            # A hook that logs through the link would otherwise write its cases to the user's real log.
-            self._followed.add(real)
-            self.copy(real, relative)
-        else:
-            destination.symlink_to(real)
-
-    def _link(self, source: Path, relative: Path) -> None:
-        """Installed packages are too many to copy. The cache that tools write beside them starts empty."""
-        if source.name == ".cache":
-            return
-        if source.is_symlink() or (source.is_file() and _is_little_data(source)):
-            self.copy(source, relative)
-        else:
-            (self._target / relative).symlink_to(source)
-
-
-def holds_dependencies(folder: Path) -> bool:
-    return folder.name == "node_modules" or any(
-        os.path.lexists(folder / mark) for mark in ("pyvenv.cfg", "CACHEDIR.TAG")
-    )
-
-
-def _is_little_data(path: Path) -> bool:
-    """Programs stay where they are, since they find their own files from their real place."""
-    pending, entries, size = [path], 0, 0
-    while pending and entries <= _FEW_FILES and size <= _FEW_BYTES:
-        current = pending.pop()
-        entries += 1
-        try:
-            if current.is_dir() and not current.is_symlink():
-                pending += current.iterdir()
-            elif os.access(current, os.X_OK) or current.suffix in (".js", ".mjs", ".cjs", ".ts", ".py"):
-                return False
-            else:
-                size += current.lstat().st_size
-        except OSError:
-            return False
-    return not pending and size <= _FEW_BYTES and (path.is_dir() or path.is_file())
+    """Copies the whole project so that nothing done to the copy can reach the files under test."""
+    Snapshot(Layout(project, target.parent, under_test, skip), target, whole=True)
