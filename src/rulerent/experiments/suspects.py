@@ -28,6 +28,8 @@ class Suspects:
             rule: [matcher for pattern in rule.patterns for matcher in _matchers(pattern)] for rule in rules
         }
         self._matching: dict[Case, list[Rule]] = {}
+        self._of: dict[Case, list[Rule]] = {}
+        self._order = {rule: place for place, rule in enumerate(rules)}
 
     def matching(self, case: Case) -> list[Rule]:
         """The rules with a pattern that seems to match the input."""
@@ -36,7 +38,7 @@ class Suspects:
             self._matching[case] = [
                 rule
                 for rule in self._rules
-                if any(matches(text) for matches in self._matchers[rule] for text in texts)
+                if any(any(map(matches, texts)) for matches in self._matchers[rule])
             ]
         return self._matching[case]
 
@@ -53,6 +55,11 @@ class Suspects:
 
     def of(self, case: Case) -> list[Rule]:
         """The rules that may decide the case as things stand. A traced rule that was not entered cannot."""
+        if case not in self._of:
+            self._of[case] = self._find(case)
+        return self._of[case]
+
+    def _find(self, case: Case) -> list[Rule]:
         outcome = self._control.outcomes[case]
         matching = set(self.matching(case))
         named = set(regex.findall(r"[\w-]+", outcome.output)) - {
@@ -70,8 +77,7 @@ class Suspects:
 
     def likely(self, case: Case) -> list[Rule]:
         """Those, and the rules that may act once others are gone."""
-        found = {*self.of(case), *self.matching(case)}
-        return [rule for rule in self._rules if rule in found]
+        return sorted({*self.of(case), *self.matching(case)}, key=self._order.__getitem__)
 
 
 def _readings(payload: Input) -> set[str]:
@@ -94,12 +100,8 @@ def _matchers(pattern: str, any_case: bool = True) -> list[Callable[[str], bool]
     """The pattern as a literal, a regex and a glob, as far as it could be each."""
     if not pattern.strip():
         return []
-    whole_words = (
-        ("(?<!\\w)" if regex.match(r"\w", pattern) else "")
-        + regex.escape(pattern)
-        + ("(?!\\w)" if regex.search(r"\w$", pattern) else "")
-    )
-    sources = [whole_words]
+    flags = regex.MULTILINE | (regex.IGNORECASE if any_case else 0)
+    sources = []
     is_glob = (
         "*" in pattern
         and not regex.search(r"\\|[\])]\*|\.\*.*[(|+]|[(|^$]", pattern)
@@ -117,14 +119,28 @@ def _matchers(pattern: str, any_case: bool = True) -> list[Callable[[str], bool]
     compiled = []
     for source in sources:
         with suppress(regex.error, ValueError, OverflowError, RecursionError):
-            compiled.append(regex.compile(source, regex.MULTILINE | (regex.IGNORECASE if any_case else 0)))
-    return [_within_time(one) for one in compiled]
+            compiled.append(regex.compile(source, flags))
+    return [_as_whole_words(pattern, flags), *map(_within_time, compiled)]
+
+
+def _as_whole_words(literal: str, flags: int) -> Callable[[str], bool]:
+    """Most patterns are in no text, so theirs is never compiled."""
+    lower = literal.lower() if literal.isascii() else ""
+
+    def matches(text: str) -> bool:
+        if text.isascii() and lower not in text.lower():
+            return False
+        before = r"(?<!\w)" if regex.match(r"\w", literal) else ""
+        after = r"(?!\w)" if regex.search(r"\w$", literal) else ""
+        return bool(regex.search(before + regex.escape(literal) + after, text, flags))
+
+    return matches
 
 
 def _within_time(pattern: "regex.Pattern[str]") -> Callable[[str], bool]:
     def matches(text: str) -> bool:
         try:
-            return bool(pattern.search(text, timeout=_SECONDS_A_MATCH))
+            return bool(pattern.search(text, concurrent=False, timeout=_SECONDS_A_MATCH))
         except TimeoutError:
             return True
 

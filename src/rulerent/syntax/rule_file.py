@@ -1,6 +1,8 @@
 """One file of a policy: its rules, and its text with any of them taken out."""
 
 import codecs
+import re
+from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from functools import cached_property
@@ -13,6 +15,7 @@ from rulerent.syntax import markers, words
 from rulerent.syntax.languages import LINES, language_of
 from rulerent.syntax.naming import Namer, slug
 from rulerent.syntax.removal import apply_edits, removal_edits
+from rulerent.syntax.safe_removals import safe_to_remove
 from rulerent.syntax.site import Edit, Insertion, Site, Survey, Watch, disjoint
 from rulerent.syntax.trees import Reparser, error_lines, parse
 
@@ -94,7 +97,7 @@ class RuleFile:
     def syntax_error(self, rule: Rule) -> str | None:
         """Why the file would not parse without the rule, as far as this process can tell."""
         site = self._sites[rule]
-        if self.language is None or site.shape == "file":
+        if self.language is None or site.shape == "file" or site in self._safe_to_remove:
             return None
         edits = removal_edits(self._source, site.parts or [site])
         variant = apply_edits(self._source, edits)
@@ -104,6 +107,13 @@ class RuleFile:
             return None
         changed = Span(min(edit.start for edit in edits), max(edit.end for edit in edits))
         return f"not valid {self.language.name}" if self._reparser.has_error(variant, changed) else None
+
+    @cached_property
+    def _safe_to_remove(self) -> set[Site]:
+        language = self.language
+        if language is None or not self._passes_checker:
+            return set()
+        return safe_to_remove(language, self._source, list(self._sites.values()))
 
     @cached_property
     def _passes_checker(self) -> bool:
@@ -208,7 +218,11 @@ class RuleFile:
         return f"{PurePath(self.path).parent if is_read_by_folder else self.path}:{site.kin}"
 
     def _line(self, offset: int) -> int:
-        return self._source.count(b"\n", 0, offset) + 1
+        return bisect_left(self._line_ends, offset) + 1
+
+    @cached_property
+    def _line_ends(self) -> list[int]:
+        return [found.start() for found in re.finditer(b"\n", self._source)]
 
 
 def _token(path: str) -> str:
