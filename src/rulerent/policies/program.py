@@ -90,6 +90,9 @@ class ProgramPolicy(ABC):
         if len(answers) < len(calls):
             # A warm process was lost, and its command runs on plain ones from now on.
             return self.run(case, variant)
+        if may_fork and any(finished.status < 0 and not finished.cut for _, finished in answers):
+            # What a signal comes to depends on the shell or launcher, which a fork does not have above it.
+            return self.run(case, replace(variant, warm=False))
         outcome = self._outcome(payload, answers, marks, scratch)
         start = FORKED if any(isinstance(one, Server) for one in servers) else next(iter(servers), "")
         return replace(outcome, start=str(start)) if start else outcome

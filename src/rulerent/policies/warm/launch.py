@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePath
 
-_VARIABLE = r"\$(?:\w+|\{\w+\})"
+_VARIABLE = r"\$(?:[A-Za-z_]\w*+|\{\w+\})"
 _WORD = re.compile(rf"""(?:[\w@%+=:,./-]|{_VARIABLE}|'[^'$]*'|"(?:[^"$`\\]|{_VARIABLE})*")+""")
 _COMMAND = re.compile(rf"[ \t]*{_WORD.pattern}(?:[ \t]+{_WORD.pattern})*\s*")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=.*")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import _thread
 import gc
+import io
 import os
 import sys
 
@@ -11,18 +12,21 @@ from . import memory, wire
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from types import CodeType, TracebackType
+    from types import TracebackType
     from typing import Any
 
 _GENERATOR: Any = type(letter for letter in "")
 
 
-def run(main: dict[str, Any], code: CodeType | None, report: int) -> None:
+def run(main: dict[str, Any], folder: str, report: int) -> None:
     """If this returns or raises, Python goes on to its usual end."""
     os.setsid()
+    os.chdir(folder)
     pid, path = os.getpid(), main["__file__"]
     try:
-        exec(code or memory.compiled(memory.read(path), path), main)
+        with io.FileIO(path) as file:
+            code = memory.compiled(file.readall(), path)
+        exec(code, main)
     except SystemExit as stop:
         _finish(pid, report, stop.code)
         raise

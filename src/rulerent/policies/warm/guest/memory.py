@@ -21,14 +21,12 @@ if TYPE_CHECKING:
     Pattern = tuple[str | bytes, int]
 
 _MOST_PATTERNS = 5000
-_MOST_LOADED = 8
 _AS_ERROR = ("error", None, Warning, None, 0)
 
 known: dict[Key, bytes] = {}
 """Each result, marshalled, so that a hook gets a copy of its own. Empty where it is not to be remembered."""
 lessons: list[tuple[Key, bytes]] = []
 """What this fork added."""
-_loaded: dict[bytes, CodeType] = {}
 _seen_once: set[Pattern] = set()
 _re: Any = None
 _usual_patterns: set[Any] = set()
@@ -42,24 +40,6 @@ def install() -> None:
     if hasattr(sys.modules.get("re"), "_cache"):
         _re = sys.modules["re"]
         _re._MAXCACHE = 2 * _MOST_PATTERNS
-
-
-def read(path: str) -> bytes:
-    with io.FileIO(path) as file:
-        return file.readall()
-
-
-def ready(path: str) -> CodeType | None:
-    """The script's code, if a fork has compiled it. Loading it in each fork would dirty many pages."""
-    try:
-        source = read(path)
-    except OSError:
-        return None
-    if source not in _loaded and known.get(("code", source)):
-        if len(_loaded) >= _MOST_LOADED:
-            del _loaded[next(iter(_loaded))]
-        _loaded[source] = compiled(source, path)
-    return _loaded.get(source)
 
 
 def compiled(source: bytes, path: str) -> CodeType:

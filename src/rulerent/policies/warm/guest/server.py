@@ -36,15 +36,12 @@ def serve(main: dict[str, Any], usual_modules: set[str], libraries: list[str], s
         stdin, folder, variables, timeout, limit, lessons = request
         memory.known.update(lessons)
         _set_environment(variables)
-        # The hook may have removed the folder, which is then made anew.
-        os.chdir(folder)
-        code = memory.ready(main["__file__"])
         pipes = watch.Pipes(stdin)
         # The collector of a fork then leaves these objects alone, so their pages need no copy.
         gc.freeze()
         pid = os.fork()
         if not pid:
-            fork.run(main, code, pipes.take_in_fork())
+            fork.run(main, folder, pipes.take_in_fork())
             return
         status, stdout, stderr, cut, report = watch.watch(pid, pipes, _REQUESTS, timeout, limit)
         lessons, patterns = wire.unpacked(report) or ([], [])
