@@ -22,7 +22,7 @@ _SECONDS_A_CHARACTER = 1e-5
 """Several times what a slow but sound pattern takes."""
 _CHARACTERS_A_CALL = 10
 _GRACE = 1.0
-_MEMORY = 4 << 30
+_MEMORY = 2 << 30
 
 
 class _TooSlow(Exception):
