@@ -1,0 +1,1 @@
+"""Sweeps a scanner, whose engine answers the whole corpus in one run."""

@@ -1,0 +1,166 @@
+"""One run of the engine over a tree of files, in a scratch copy."""
+
+import os
+import re
+import shlex
+import shutil
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from urllib.parse import unquote
+
+from rulerent.core.outcome import Unscored
+from rulerent.policies.failures import failure
+from rulerent.policies.scanner.presets import PRESETS
+from rulerent.policies.scanner.report import BadReport, Report, read_report
+from rulerent.project.rules import PolicyRules
+from rulerent.workspace.copy import Copy, remove
+from rulerent.workspace.process import Finished
+from rulerent.workspace.scratch import Workspace
+
+_LONG_AGO = 10**9
+_WORD = re.compile(r"[\w+/-]{4,}")
+
+
+@dataclass(frozen=True)
+class Scan:
+    report: Report
+    """Its paths are places in the tree."""
+    unopened: frozenset[str]
+
+
+class Engine:
+    def __init__(self, rules: PolicyRules, workspace: Workspace) -> None:
+        self._config, self._workspace = rules.config, workspace
+        self._paths = [file.path for file in rules.files]
+        self._preset = PRESETS.get(rules.config.preset or "")
+        self._results = rules.config.results or (self._preset.results if self._preset else {})
+
+    def scan(self, copy: Copy, folder_name: str, tree: Mapping[str, str]) -> Scan | Unscored:
+        """A preset starts in the folder of the cases. The user's command starts in the project's root."""
+        folder = (copy.root if self._config.run else copy.tmp) / folder_name
+        beside = self._preset.beside(copy.root, self._paths[0]) if self._preset else {}
+        try:
+            _write(folder, {**beside, **{place: text.encode() for place, text in tree.items()}})
+            report = self._run(copy, folder, tree.values())
+            unopened = frozenset() if self._preset else _unopened(folder, tree)
+            return Scan(_placed(report, folder, tree, beside), unopened)
+        except _Failed as failed:
+            return failed.why
+        except BadReport as error:
+            return Unscored("crash", str(error))
+        except OSError as error:
+            return Unscored("crash", f"the scan could not be set up: {error.strerror}")
+        finally:
+            remove(folder)
+
+    def _run(self, copy: Copy, folder: Path, texts: Iterable[str]) -> Report:
+        report_file = copy.tmp / "report"
+        report_file.unlink(missing_ok=True)
+        env = self._environment(copy)
+        argv, cwd = self._command(copy, folder, report_file)
+        if not shutil.which(argv[0], path=env["PATH"]):
+            raise _Failed(Unscored("crash", f"{argv[0]} is not on PATH"))
+        finished = self._workspace.runner.run(argv, b"", cwd, env | {"PWD": str(cwd)}, self._config.timeout)
+
+        def failed(why: Unscored) -> _Failed:
+            detail = _without_cases(why.detail, texts).replace(str(copy.base), "<scratch>")
+            return _Failed(replace(why, detail=detail[:300]))
+
+        # A report on stdout may quote a traceback from a case.
+        if why := failure(replace(finished, stdout=""), (), self._config.timeout):
+            raise _Failed(why) if finished.cut or finished.status < 0 else failed(why)
+        on_stdout = self._config.run is not None and "{report}" not in self._config.run
+        if finished.status in (0, 1, *self._config.pass_exits) and (on_stdout or report_file.is_file()):
+            text = finished.stdout if on_stdout else report_file.read_text("utf-8-sig", errors="replace")
+            report = read_report(text, self._results) if text.strip() or not finished.status else None
+            # Status 1 is how engines say that they found something, and also that they failed.
+            is_odd = finished.status == 1 and 1 not in self._config.pass_exits
+            if report and not (is_odd and not (self._config.run and report.findings)):
+                return report
+        said = _without_cases(_last_words(finished), texts).replace(str(copy.base), "<scratch>")
+        status = (
+            f"exit status {finished.status}, which is no answer" if finished.status else "it wrote no report"
+        )
+        raise _Failed(Unscored("crash", f"{status}{said}"[:300]))
+
+    def _command(self, copy: Copy, folder: Path, report: Path) -> tuple[list[str], Path]:
+        if self._config.run is None:
+            assert self._preset
+            # semgrep puts a config's path into its ids, which must be the same in every copy.
+            configs = [os.path.relpath(copy.root / path, folder) for path in self._paths]
+            return self._preset.command(configs, str(report)), folder
+        values = {"cases": folder.name, "report": str(report), "config": self._paths[0]}
+        line = re.sub(r"\{(cases|report|config)\}", lambda at: shlex.quote(values[at[1]]), self._config.run)
+        return ["/bin/sh", "-c", line], copy.root
+
+    def _environment(self, copy: Copy) -> dict[str, str]:
+        places = {"HOME": str(copy.home), "TMPDIR": str(copy.tmp)}
+        preset = dict(self._preset.env) if self._preset else {}
+        return self._workspace.environment | places | preset | self._config.env
+
+
+class _Failed(Exception):
+    def __init__(self, why: Unscored) -> None:
+        self.why = why
+
+
+def _write(folder: Path, files: Mapping[str, bytes]) -> None:
+    folder.mkdir()
+    for place, content in files.items():
+        path = folder / place
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+        os.utime(path, (_LONG_AGO, path.stat().st_mtime))
+
+
+def _unopened(folder: Path, places: Iterable[str]) -> frozenset[str]:
+    """The files that the engine never read. None, where the file system does not record reads."""
+
+    def is_unread(place: str) -> bool:
+        return (folder / place).is_file() and (folder / place).stat().st_atime <= _LONG_AGO
+
+    unread = sorted(filter(is_unread, places))
+    if unread:
+        (folder / unread[0]).read_bytes()
+    return frozenset() if not unread or is_unread(unread[0]) else frozenset(unread)
+
+
+def _placed(report: Report, folder: Path, tree: Mapping[str, str], beside: Mapping[str, bytes]) -> Report:
+    def place_of(path: str) -> str | None:
+        # Engines give a path whole, from the folder or from where they started, and SARIF may encode it.
+        for spelling in (path, unquote(path)):
+            for start in (folder, folder.parent):
+                place = os.path.normpath(start / spelling).removeprefix(f"{folder}/")
+                if place in tree or place in beside:
+                    return place
+        return None
+
+    places = {path: place_of(path) for path in {one.path for one in report.findings}}
+    if None in places.values():
+        raise BadReport("it reported a file that is no case. Have it scan {cases} alone")
+    failed = {place_of(path): why for path, why in report.failed.items()}
+    if None in failed:
+        raise BadReport("it reported an error in a file that is no case")
+    return Report(
+        [one._replace(path=places[one.path] or "") for one in report.findings],
+        {place: why for place, why in failed.items() if place},
+        None if report.scanned is None else list(filter(None, map(place_of, report.scanned))),
+        report.refused,
+    )
+
+
+def _last_words(finished: Finished) -> str:
+    lines = re.sub(r"\x1b\[[\d;]*m", "", finished.stderr).strip().splitlines()
+    # A Go program that panics says why before it prints its stack.
+    panics = [line for line in lines if line.startswith("panic: ")]
+    return "".join(f": {line}" for line in panics[:1] or lines[-1:])[:2000]
+
+
+def _without_cases(said: str, texts: Iterable[str]) -> str:
+    """An engine's message may quote a case, and so a secret."""
+    whole = "\n".join(texts)
+    secrets = {word for word in _WORD.findall(whole) if len(word) >= 8}
+    return _WORD.sub(
+        lambda word: "…" if word[0] in whole or any(one in word[0] for one in secrets) else word[0], said
+    )

@@ -1,0 +1,148 @@
+"""Files whose rules are a scanner's. One rule of the engine is one rule, whatever is nested in it."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from rulerent.core.rule import Direction
+from rulerent.project.config import PolicyConfig
+from rulerent.syntax.data import json_file, toml_file, yaml_file
+from rulerent.syntax.naming import Namer
+from rulerent.syntax.rule_file import RuleFile
+from rulerent.syntax.site import Coverage, Edit, Holder, Site
+from rulerent.syntax.values import Item, Value
+
+_DOCUMENTS = {"JSON": json_file.documents, "TOML": toml_file.documents, "YAML": yaml_file.documents}
+_SUFFIXES = {"gitleaks": (".toml",), "semgrep": (".yaml", ".yml", ".json")}
+_EXCEPTIONS = {
+    "allowlist": ("regexes", "paths", "stopwords"),
+    "allowlists": ("regexes", "paths", "stopwords"),
+    "extend": ("disabledrules",),
+}
+"""The lists of gitleaks that apply to all rules. Those inside a rule are a part of it."""
+
+
+def scanner_files(
+    root: Path, paths: Mapping[str, bool], config: PolicyConfig, namer: Namer
+) -> tuple[RuleFile, ...]:
+    """`paths` tells for each file whether a glob named it."""
+    files = []
+    for path, globbed in paths.items():
+        if config.preset and globbed and not _may_be_config(path, config.preset):
+            continue
+        content = (root / path).read_bytes()
+        file = RuleFile(path, content, Namer(), finder=lambda _: ())
+        sites = _sites(file, config)
+        finder = (lambda _, sites=sites: sites) if sites or config.preset else None
+        if sites or not (config.preset == "semgrep" and globbed):
+            files.append(RuleFile(path, content, namer, one_of_many=globbed, finder=finder))
+    return tuple(files)
+
+
+def path_patterns(file: RuleFile) -> list[str]:
+    """The regexes and globs by which its rules choose files."""
+    return [
+        leaf.text
+        for document in _documents(file)
+        for key, leaf in document.leaves()
+        if key.lower() in ("path", "paths", "include", "exclude")
+    ]
+
+
+def _documents(file: RuleFile) -> list[Value]:
+    read = _DOCUMENTS.get(file.language.name) if file.language else None
+    return read(file.source) if read else []
+
+
+def _may_be_config(path: str, preset: str) -> bool:
+    """semgrep's test files lie beside its rules."""
+    return path.lower().endswith(_SUFFIXES[preset]) and ".test." not in Path(path).name
+
+
+def _sites(file: RuleFile, config: PolicyConfig) -> list[Site]:
+    language = file.language
+    if language is None:
+        return []
+    sites: list[Site] = []
+    for document in _documents(file):
+        sites += _rule_sites(document, file.source)
+        if config.preset == "gitleaks" or (sites and language.name == "TOML"):
+            sites += _exception_sites(document)
+    if sites and not config.preset:
+        taken = Coverage(len(file.source), sites)
+        sites += [site for site in language.survey(file.source).sites if not taken.touches(site.span)]
+    return sites
+
+
+def _entry(value: Value, key: str) -> Item | None:
+    """gitleaks reads its keys in any case."""
+    return next((item for item in value.items if item.key and item.key.text.lower() == key), None)
+
+
+def _members(value: Value, key: str) -> list[Item]:
+    entry = _entry(value, key)
+    return entry.value.items if entry and entry.value.kind == "list" else []
+
+
+def _texts(value: Value, *keys: str) -> tuple[str, ...]:
+    entries = (_entry(value, key) for key in keys)
+    return tuple(entry.value.text for entry in entries if entry and not entry.value.is_collection)
+
+
+def _rule_sites(document: Value, source: bytes) -> Iterator[Site]:
+    items = _members(document, "rules")
+    if not any(_texts(item.value, "id") for item in items):
+        return
+    extends = _entry(document, "extend") is not None
+    required = {
+        name for item in items for one in _members(item.value, "required") for name in _texts(one.value, "id")
+    }
+    holder = _holder(document, items, source)
+    for index, item in enumerate(items):
+        name = next(iter(_texts(item.value, "id")), None)
+        patterns = _texts(item.value, "regex", "path")
+        # Without a pattern, it only amends the inherited rule of the same id.
+        is_entangled = name in required or (extends and not patterns)
+        yield Site(
+            item.span,
+            "entry",
+            name=name,
+            scopes=("rules",),
+            patterns=patterns,
+            direction=Direction.REWRITE if is_entangled else Direction.FLAG,
+            kin="rules",
+            member=(holder, index),
+        )
+
+
+def _holder(document: Value, items: list[Item], source: bytes) -> Holder:
+    """YAML's own keeps an item with an anchor in it. A rule's anchors mostly serve that rule alone."""
+    if holder := next((item.member[0] for item in items if item.member), None):
+        return holder
+    entry = _entry(document, "rules")
+    assert entry and entry.key
+    at = source.index(b":", entry.key.span.end) + 1
+    return Holder([item.span for item in items], [None] * len(items), when_empty=(Edit(at, at, " []"),))
+
+
+def _exception_sites(document: Value) -> Iterator[Site]:
+    for name, keys in _EXCEPTIONS.items():
+        entry = _entry(document, name)
+        if entry is None:
+            continue
+        tables = [item.value for item in _members(document, name)] or [entry.value]
+        for table in tables:
+            for key in keys:
+                # An emptied list is refused, or widens an allowlist with AND, so its last entry is disabled.
+                yield from (
+                    Site(
+                        item.span,
+                        "entry",
+                        scopes=(name, key),
+                        patterns=(item.value.text,),
+                        direction=Direction.ALLOW,
+                        kin=name,
+                        member=item.member,
+                        disable=(item.value.disabled,),
+                    )
+                    for item in _members(table, key)
+                )
