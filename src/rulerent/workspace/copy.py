@@ -69,6 +69,11 @@ class Copy:
         for path in self._stamps.changed(thorough):
             self._restore(path)
 
+    def met_deferred(self) -> bool:
+        """Whether the work under way has met a deferred folder, and so will be done again."""
+        self.wires.look()
+        return bool(self.wires.tripped)
+
     def catch_up(self) -> None:
         """Takes in the folders that the snapshot has opened."""
         for path in sorted(self.wires.deferred - self._snapshot.deferred):

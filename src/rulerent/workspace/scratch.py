@@ -103,7 +103,8 @@ class Workspace:
             if not copy.wires.tripped:
                 break
             self._grow(copy)
-        self._checked.add(topic)
+        if copy.wires.deferred:
+            self._checked.add(topic)
         self._idle.put(copy)
         return result
 
@@ -112,7 +113,12 @@ class Workspace:
         is_same = work(copy) == result
         self._clean(copy, thorough=True)
         copy.stand_in(hollow=False)
-        if not is_same and not copy.wires.tripped:
+        if is_same or copy.wires.tripped:
+            return
+        # A result that differs each time says nothing about the stand-ins.
+        is_steady = work(copy) == result
+        self._clean(copy, thorough=True)
+        if is_steady:
             copy.wires.tripped |= copy.wires.deferred
 
     def _grow(self, copy: Copy) -> None:
