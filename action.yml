@@ -8,6 +8,9 @@ inputs:
   python-version:
     description: The Python that runs rulerent. Your hooks still get the job's own.
     default: "3.12"
+  gate:
+    description: With "false", only install rulerent, for later steps to run.
+    default: "true"
 
 runs:
   using: composite
@@ -28,8 +31,13 @@ runs:
         "$PYTHON" -I -m venv "$RUNNER_TEMP/rulerent"
         "$RUNNER_TEMP/rulerent/bin/python" -I -m pip install --quiet --disable-pip-version-check \
           --constraint "$SOURCE/constraints.txt" "$SOURCE"
+        # The command alone goes on PATH: the venv's Python would take the place of the job's own.
+        mkdir -p "$RUNNER_TEMP/rulerent/command"
+        ln -sf ../bin/rulerent "$RUNNER_TEMP/rulerent/command/rulerent"
+        echo "$RUNNER_TEMP/rulerent/command" >> "$GITHUB_PATH"
 
     - name: Check the config against rulerent.lock
+      if: inputs.gate != 'false'
       shell: bash
       env:
         DIRECTORY: ${{ inputs.directory }}

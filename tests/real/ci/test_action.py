@@ -32,7 +32,8 @@ def test_actionlint_accepts_the_workflow_and_the_action(tmp_path):
     project.write("action.yml", (REPOSITORY / "action.yml").read_text())
     project.write(".github/workflows/example.yml", example)
     project.write(".github/workflows/local.yml", example.replace("OWNER/rulerent@main", "./"))
-    inputs = {name: {"type": "string"} for name in ("directory", "python-version")}
+    project.write(".github/workflows/shards.yml", (REPOSITORY / "docs/examples/shards.yml").read_text())
+    inputs = {name: {"type": "string"} for name in ("directory", "python-version", "gate")}
     job = {"runs-on": "ubuntu-latest", "steps": STEPS}
     steps = {"on": {"workflow_call": {"inputs": inputs}}, "jobs": {"steps": job}}
     project.write(".github/workflows/steps.yml", yaml.safe_dump(steps))

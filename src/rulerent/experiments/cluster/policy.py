@@ -1,0 +1,39 @@
+"""A policy whose trials run on the workers."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from rulerent.core.case import Case
+from rulerent.core.outcome import Outcome, Unscored
+from rulerent.core.rule import Rule
+from rulerent.experiments.cluster.messages import Order, SyntaxCheck, trial_of
+from rulerent.policies.policy import Policy, Variant
+
+_KILLED = re.compile(r"ended by signal|exit status (129|130|137|143)\b")
+
+
+class RemotePolicy:
+    runs_program = True
+
+    def __init__(self, name: str, local: Policy, ask: Callable[[Order], Any], tools: str) -> None:
+        self._name, self._local, self._ask, self._tools = name, local, ask, tools
+
+    def applies(self, case: Case) -> bool:
+        return self._local.applies(case)
+
+    def run(self, case: Case, variant: Variant) -> Outcome:
+        trial = trial_of(self._name, case, variant)
+        outcome: Outcome = self._ask(trial)
+        # A machine that shuts down may kill the trial a moment before the worker.
+        if isinstance(outcome, Unscored) and _KILLED.match(outcome.detail):
+            outcome = self._ask(trial)
+        return outcome
+
+    def syntax_error(self, rule: Rule) -> str | None:
+        error: str | None = self._ask(SyntaxCheck(self._name, rule.id))
+        return error
+
+    def toolchain(self) -> str:
+        """The workers', for the cache."""
+        return self._tools
