@@ -21,7 +21,7 @@ SCRIPTS = {
     "stdin by descriptor": "print(len(open(0, 'rb').read()))",
     "stdin by name": "print(len(open('/dev/stdin').read()))",
     "stdin in a child": "import subprocess; subprocess.run(['wc', '-c'])",
-    "state": "json.seen = getattr(json, 'seen', 0) + 1; print(json.seen, os.path.exists('x')); open('x', 'w')",
+    "state": "json.n = getattr(json, 'n', 0) + 1; print(json.n, os.path.exists('x')); open('x', 'w')",
     "a status": "print('unflushed', end=''); sys.exit(2)",
     "a large status": "sys.exit(258)",
     "a message": "sys.exit('blocked')",
@@ -40,12 +40,12 @@ SCRIPTS = {
     "an exception": "def f(): raise KeyError('k')\nf()",
     "a chained exception": "try: json.loads('')\nexcept ValueError: 1 / 0",
     "an excepthook": "sys.excepthook = lambda *_: sys.exit(0)\n1 / 0",
-    "a syntax error": "x = (",
+    "a syntax error": "x = = 1",
     "a warning from the compiler": "print(1 is 1)",
     "a warning from a regex": "print(re.search('[[:space:]]', 'a'))",
     "a bad regex": "try: re.compile('(')\nexcept re.error as error: print(error)",
     "regex flags": "print(re.search('a', 'A'), re.search('a', 'A', re.I), re.search(b'a', b'a'))",
-    "the order of a set": "for word in {%s}: print(word)" % ", ".join(f"'w{n}'" for n in range(40, 0, -1)),
+    "the order of a set": f"for word in {set(map(str, range(40)))}: print(word)",
     "its own module": "import helper; helper.WORDS.append('b'); print(helper.WORDS, helper.__file__)",
     "a new module": "open('new.py', 'w').write('print(1)'); import new",
     "much output": "sys.stdout.write('a' * 300000); sys.stderr.write('b' * 300000)",
@@ -148,5 +148,5 @@ def test_a_child_left_behind_is_ended_and_not_waited_for(both, tmp_path):
     body = f"import subprocess; subprocess.Popen(['sleep', '600'], stdin=open('{tmp_path}/held', 'w'))"
     assert both.warm(body).cut is None
     os.set_blocking(held, True)
-    with open(held) as file:
-        assert file.read() == ""
+    assert os.read(held, 1) == b""
+    os.close(held)

@@ -58,7 +58,8 @@ def test_rules_that_are_loaded_before_the_input_are_those_of_the_variant(hook, n
 
 
 def test_each_trial_has_its_own_branch(project):
-    head = "import os\nbranches = os.environ['RULERENT_BRANCH'], open('.git/HEAD').read().split('/')[-1].strip()\n"
+    head = "import os\nchecked_out = open('.git/HEAD').read().split('/')[-1].strip()\n"
+    head += "branches = os.environ['RULERENT_BRANCH'], checked_out\n"
     project.python_hook(f"command = ' '.join(set(branches))\n{DENY}{DENY_LOOP}", head=head + READ_COMMAND)
     rows = [{"input": "ls", "branch": one, "label": "flag"} for one in ("alpha", "beta")]
     project.write("cases.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
