@@ -130,3 +130,11 @@ def test_no_warm_process_outlives_a_rulerent_that_is_killed(hook, tmp_path):
         assert held.read(1) == b"."
         process.kill()
         assert held.read() == b""
+
+
+def test_an_end_by_a_signal_is_what_the_shell_makes_of_it(hook):
+    hook.python_hook(
+        f"import os\n{DENY}len(DENY) < 3 and os.kill(os.getpid(), 15)\n{DENY_LOOP}", pass_exits=[143]
+    )
+    warm, plain = sweep(hook), sweep(hook, exhaustive=True)
+    assert warm == (plain[0], None, [])

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from rulerent.core.outcome import Unscored
+from rulerent.core.outcome import Outcome, Unscored
 from rulerent.workspace.process import OUTPUT_LIMIT, Finished
 
 _CRASHES = re.compile(
@@ -22,6 +22,7 @@ _CRASHES = re.compile(
     | ^jq:\ (?:parse\ )?error.*
     """
 )
+_BY_SIGNAL = "ended by signal"
 _COMPLAINT = re.compile(r"(?m)^(?:\S*/)?[ef]?grep: (?!warning|write error).*\n?")
 _USAGE = re.compile(r"(?m)^(?:[Uu]sage: [ef]?grep |Try '[ef]?grep --help).*\n?")
 
@@ -32,7 +33,7 @@ def failure(finished: Finished, payload: Iterable[str], timeout: float) -> Unsco
     if finished.cut == "flood":
         return Unscored("crash", f"printed more than {OUTPUT_LIMIT >> 20} MB")
     if finished.status < 0:
-        return Unscored("crash", f"ended by signal {-finished.status}")
+        return Unscored("crash", f"{_BY_SIGNAL} {-finished.status}")
     # Hooks quote the input in their messages, and the input may itself hold a traceback.
     quoted = [text for text in payload if len(text) > 12]
     for output, is_stderr in ((finished.stderr, True), (finished.stdout, False)):
@@ -44,6 +45,10 @@ def failure(finished: Finished, payload: Iterable[str], timeout: float) -> Unsco
             if (is_stderr or python) and not is_cut_quote:
                 return Unscored("crash", (python or match["stack"] or match[0]).strip())
     return None
+
+
+def is_by_signal(outcome: Outcome) -> bool:
+    return isinstance(outcome, Unscored) and outcome.detail.startswith(_BY_SIGNAL)
 
 
 def split_complaints(stderr: str) -> tuple[str, tuple[str, ...]]:

@@ -13,7 +13,7 @@ from rulerent.core.case import Case, Input, strings_in
 from rulerent.core.outcome import FORKED, Decision, Outcome, Scored, Unscored
 from rulerent.core.rule import Rule
 from rulerent.corpus.placeholders import Placeholders
-from rulerent.policies.failures import failure, split_complaints
+from rulerent.policies.failures import failure, is_by_signal, split_complaints
 from rulerent.policies.policy import READ_MARK, Variant, contents_of
 from rulerent.policies.warm.pool import Pool, Start
 from rulerent.policies.warm.server import Server
@@ -62,37 +62,43 @@ class ProgramPolicy(ABC):
         return True
 
     def run(self, case: Case, variant: Variant) -> Outcome:
+        is_original = not (variant.removed or variant.sabotaged or variant.inserted)
+        topic = (self.config.name, case.id) if is_original else None
+        outcome = self._workspace.attempt(partial(self._run_in, case, variant), not variant.removed, topic)
+        if outcome is None:
+            # A warm process was lost, and its command runs on plain ones from now on.
+            return self.run(case, variant)
+        if outcome.start == FORKED and is_by_signal(outcome):
+            # What a signal comes to depends on the shell or launcher, which a fork does not have above it.
+            return self.run(case, replace(variant, warm=False))
+        return outcome
+
+    def _run_in(self, case: Case, variant: Variant, copy: Copy) -> Outcome | None:
         payload = self._placeholders.fill(case.input)
         branch, session = case.branch or DEFAULT_BRANCH, str(uuid.uuid4())
         files = {**self._contents(variant), **checked_out(branch)}
-        with self._workspace.borrow(thorough=not variant.removed) as copy:
-            copy.place(files)
-            env = self._environment(copy) | {_BRANCH: case.branch or ""}
-            calls = self.calls(payload, copy, session)
-            starts = [
-                Start((call.shell, "-c", call.command), {**env, **call.env, **self.config.env})
-                for call in calls
-            ]
-            # Spoiled files test the instrument itself, so they get the real thing.
-            may_fork = variant.warm and not variant.sabotaged
-            servers = self._pool.servers(copy, starts, files) if may_fork else [""] * len(calls)
-            ends = [self._finish(copy, *each) for each in zip(calls, starts, servers, strict=True)]
-            marks = set(copy.marks.read_text(errors="replace").split()) if copy.marks.exists() else set()
-            marks |= {READ_MARK for path in variant.sabotaged if copy.was_read(path)}
-            scratch = {
-                f"{copy.root}/": "",
-                str(copy.root): ".",
-                str(copy.home): "~",
-                str(copy.base): "<scratch>",
-                session: "<session>",
-            }
+        copy.place(files)
+        env = self._environment(copy) | {_BRANCH: case.branch or ""}
+        calls = self.calls(payload, copy, session)
+        starts = [
+            Start((call.shell, "-c", call.command), {**env, **call.env, **self.config.env}) for call in calls
+        ]
+        # Spoiled files test the instrument itself, so they get the real thing.
+        may_fork = variant.warm and not variant.sabotaged
+        servers = self._pool.servers(copy, starts, files) if may_fork else [""] * len(calls)
+        ends = [self._finish(copy, *each) for each in zip(calls, starts, servers, strict=True)]
+        marks = set(copy.marks.read_text(errors="replace").split()) if copy.marks.exists() else set()
+        marks |= {READ_MARK for path in variant.sabotaged if copy.was_read(path)}
+        scratch = {
+            f"{copy.root}/": "",
+            str(copy.root): ".",
+            str(copy.home): "~",
+            str(copy.base): "<scratch>",
+            session: "<session>",
+        }
         answers = [(call, finished) for call, finished in zip(calls, ends, strict=True) if finished]
         if len(answers) < len(calls):
-            # A warm process was lost, and its command runs on plain ones from now on.
-            return self.run(case, variant)
-        if may_fork and any(finished.status < 0 and not finished.cut for _, finished in answers):
-            # What a signal comes to depends on the shell or launcher, which a fork does not have above it.
-            return self.run(case, replace(variant, warm=False))
+            return None
         outcome = self._outcome(payload, answers, marks, scratch)
         start = FORKED if any(isinstance(one, Server) for one in servers) else next(iter(servers), "")
         return replace(outcome, start=str(start)) if start else outcome
@@ -145,11 +151,14 @@ class ProgramPolicy(ABC):
         command = file.language.check_command if file.language else ()
         if not command or not shutil.which(command[0], path=self._workspace.environment["PATH"]):
             return None
-        with self._workspace.borrow(thorough=False) as copy:
+
+        def check(copy: Copy) -> Finished:
             copy.place({file.path: content})
-            finished = self._workspace.runner.run(
+            return self._workspace.runner.run(
                 (*command, f"./{file.path}"), b"", copy.root, self._environment(copy), 60
             )
+
+        finished = self._workspace.attempt(check, thorough=False)
         lines = finished.stderr.splitlines()
         return (
             next((line for line in lines if "rror" in line), "".join(lines[:1]) or "refused")

@@ -30,7 +30,7 @@ class Pool:
         self._stand_ins: dict[Argv, StandIn] = {}
         self._obstacles: dict[Argv, str] = {}
         self._lessons: dict[Argv, Lessons] = defaultdict(Lessons)
-        self._servers: dict[tuple[Path, Argv], Server] = {}
+        self._servers: dict[tuple[Path, Argv], tuple[Server, int]] = {}
 
     def servers(self, copy: Copy, starts: Sequence[Start], files: Files) -> list[Server | str]:
         """For each command its server, or why it has none. `files` are in the copy before and after."""
@@ -40,21 +40,31 @@ class Pool:
         self._obstacles.setdefault(argv, why)
 
     def _server(self, copy: Copy, start: Start, files: Files) -> Server | str:
-        key = copy.root, start.argv
-        if start.argv not in self._obstacles and not (
-            key in self._servers and self._servers[key].process.is_open
-        ):
-            try:
-                self._servers[key] = self._start(copy, start)
-            except NotForkable as why:
-                self.give_up(start.argv, str(why))
-            copy.place(files)
         if start.argv in self._obstacles:
             return self._obstacles[start.argv]
+        server = self._running(copy, start.argv)
+        if server is None:
+            try:
+                server = self._start(copy, start)
+            except NotForkable as why:
+                # The launcher may only have missed a folder. The trial is run again once that is copied.
+                if not copy.met_deferred():
+                    self.give_up(start.argv, str(why))
+                return str(why)
+            finally:
+                copy.place(files)
+            self._servers[copy.root, start.argv] = server, copy.generation
         stand_in = self._stand_ins[start.argv]
         if stand_in.script in files and not stand_in.suits(files[stand_in.script]):
             return "a variant changes how its script is started"
-        return self._servers[key]
+        return server
+
+    def _running(self, copy: Copy, argv: Argv) -> Server | None:
+        server, generation = self._servers.get((copy.root, argv), (None, 0))
+        if server and generation != copy.generation:
+            # It may have looked into a folder that was not yet copied.
+            server.process.close()
+        return server if server and server.process.is_open else None
 
     def _start(self, copy: Copy, start: Start) -> Server:
         copy.place(self._original)
