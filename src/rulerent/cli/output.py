@@ -8,13 +8,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, TextColumn, TimeElapsedColumn
-from rich.progress import Progress as RichProgress
 from rich.text import Text
 
 from rulerent.experiments.progress import Progress
-from rulerent.reports.documents import FORMAT, Document
+from rulerent.reports.format import FORMAT, Document
 from rulerent.reports.layout import printable
 
 _STEPS_A_LINE, _SECONDS_A_LINE = 500, 60
@@ -26,11 +23,18 @@ def show(as_json: bool, document: Document, lines: Iterable[Text]) -> None:
     if as_json:
         print(json.dumps({"format": FORMAT, **document}, indent=2))
     elif lines := list(lines):
-        Console(soft_wrap=True, highlight=False).print(Text("\n").join(lines))
+        _print(lines, stderr=False)
 
 
 def aside(lines: Iterable[Text]) -> None:
-    Console(stderr=True, soft_wrap=True, highlight=False).print(Text("\n").join(lines))
+    _print(lines, stderr=True)
+
+
+def _print(lines: Iterable[Text], stderr: bool) -> None:
+    # Slow to import, and JSON does without.
+    from rich.console import Console
+
+    Console(stderr=stderr, soft_wrap=True, highlight=False).print(Text("\n").join(lines))
 
 
 @cache
@@ -42,26 +46,6 @@ def warn(warning: str) -> None:
 def say(kind: str, message: str) -> None:
     style = "bold red" if kind == "error" else "bold yellow"
     aside([Text.assemble((kind, style), ": ", printable(message))])
-
-
-class _Bar:
-    """A stage that begins again, as a sampled one does for each round, goes on counting."""
-
-    def __init__(self, bar: RichProgress) -> None:
-        self._bar = bar
-        self._task = bar.add_task("starting", total=None)
-        self._stage, self._steps = "", 0
-
-    def begin(self, policy: str, stage: str, steps: int) -> None:
-        self._bar.start()
-        if (name := printable(f"{policy}: {stage}")) != self._stage:
-            self._stage, self._steps = name, 0
-            self._bar.reset(self._task, description=name)
-        self._steps += steps
-        self._bar.update(self._task, total=self._steps)
-
-    def advance(self) -> None:
-        self._bar.advance(self._task)
 
 
 class _Lines:
@@ -94,15 +78,7 @@ def progress() -> Iterator[Progress]:
     if not sys.stderr.isatty():
         yield _Lines()
         return
-    columns = (
-        TextColumn("{task.description}", markup=False),
-        BarColumn(),
-        MofNCompleteColumn(),
-        TimeElapsedColumn(),
-    )
-    # It shows from the first stage on, so that it does not draw over a question.
-    bar = RichProgress(*columns, console=Console(stderr=True), transient=True)
-    try:
-        yield _Bar(bar)
-    finally:
-        bar.stop()
+    from rulerent.cli.bar import progress_bar
+
+    with progress_bar() as bar:
+        yield bar

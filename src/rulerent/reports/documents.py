@@ -1,18 +1,16 @@
 """Records as JSON documents."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from rulerent.core.case import Case
 from rulerent.core.errors import RulerentError
 from rulerent.core.prose import PileRule
 from rulerent.core.record import Baseline, Bench, ListedRule, Listing, RuleResult, Score, Sweep
 from rulerent.core.rule import Rule
+from rulerent.reports.format import FORMAT as FORMAT
+from rulerent.reports.format import Document as Document
 from rulerent.reports.parts import part_document, summary_document
 from rulerent.stats.scores import hundredths
-
-FORMAT = 1
-Document = dict[str, Any]
 
 
 def error_document(error: RulerentError) -> Document:

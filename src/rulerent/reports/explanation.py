@@ -7,7 +7,7 @@ from rich.text import Text
 from rulerent.core.explanation import Explanation, Firing
 from rulerent.core.finding import Place
 from rulerent.corpus.redaction import redact
-from rulerent.reports.documents import Document
+from rulerent.reports.format import Document
 from rulerent.reports.layout import Cell, printable, shortened, table
 
 _STYLES = {"allow": "bold green", "ask": "bold yellow", "deny": "bold red", "unknown": "bold"}
