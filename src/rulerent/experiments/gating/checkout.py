@@ -1,9 +1,7 @@
 """A copy of a project as a fresh clone would have it, so that every machine looks at the same files."""
 
 import os
-import shutil
 import subprocess
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,11 +13,11 @@ from rulerent.agents.loading.folders import repository
 from rulerent.agents.loading.ignores import Ignores
 from rulerent.agents.loading.tree import DEPENDENCIES
 from rulerent.core.errors import MeasurementError, RulerentError
+from rulerent.experiments.gating.copying import copy_files
 from rulerent.project.root import CONFIG_NAME
+from rulerent.workspace.temporary import temporary_folder
 
 _PERSONAL = ("CLAUDE.local.md", "settings.local.json", "AGENTS.override.md")
-_LARGEST = 16 << 20
-"""Of a larger file only the size is kept: no agent loads one."""
 _OF_A_GIT_HOOK = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_COMMON_DIR")
 
 
@@ -42,12 +40,10 @@ class Checkout:
 @contextmanager
 def open_checkout(root: Path) -> Iterator[Checkout]:
     top, names = _files(root)
-    with tempfile.TemporaryDirectory(prefix="rulerent-gate-") as folder:
-        copy = Path(folder).resolve() / "project"
+    with temporary_folder() as folder:
+        copy = folder / "project"
         (copy / ".git").mkdir(parents=True)
-        # Links come last, so that nothing is written through one.
-        for name in sorted(names, key=lambda name: ((top / name).is_symlink(), name)):
-            _copy(top, name, copy)
+        copy_files(top, names, copy)
         within = root.relative_to(top)
         checkout = Checkout(copy / within, root, _prefix(within))
         checkout.root.mkdir(parents=True, exist_ok=True)
@@ -94,7 +90,8 @@ def _is_repository(folder: Path) -> bool:
 def _committable(top: Path, prefix: str = "") -> Iterator[str]:
     """A new file counts before `git add`, or a lock recorded then would fail once it is committed."""
     for name in _listed(top, "--cached"):
-        if _is_repository(top / name) and not (top / name).is_symlink():
+        is_folder = os.access(f"{top}/{name}/", os.F_OK)
+        if is_folder and _is_repository(top / name) and not (top / name).is_symlink():
             yield from (f"{name}/{inner}" for inner in _committable(top / name))
         else:
             yield name
@@ -140,26 +137,3 @@ def _unignored(root: Path) -> Iterator[str]:
 def _is_for_sharing(name: str) -> bool:
     parts = name.split("/")
     return parts[-1] not in _PERSONAL and DEPENDENCIES.isdisjoint(parts)
-
-
-def _copy(top: Path, name: str, copy: Path) -> None:
-    source, target = top / name, copy / name
-    if disk.real(source.parent) != source.parent or not (source.is_symlink() or disk.is_file(source)):
-        return
-    target.parent.mkdir(parents=True, exist_ok=True)
-    if source.is_symlink():
-        if (real := disk.real(source)).is_relative_to(top):
-            target.symlink_to(os.path.relpath(real, source.parent))
-        return
-    if (size := source.stat().st_size) > _LARGEST:
-        target.touch()
-        os.truncate(target, size)
-    else:
-        target.write_bytes(_with_plain_line_ends(source.read_bytes(), name))
-    shutil.copymode(source, target)
-
-
-def _with_plain_line_ends(content: bytes, name: str) -> bytes:
-    """A script keeps its own, since there they decide whether it runs."""
-    is_script = content.startswith(b"#!") or name.endswith((".sh", ".bash"))
-    return content if is_script or b"\0" in content else content.replace(b"\r\n", b"\n")
