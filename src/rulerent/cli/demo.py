@@ -1,7 +1,6 @@
 """`rulerent demo`."""
 
 import shlex
-import tempfile
 from argparse import Namespace
 from pathlib import Path
 
@@ -10,11 +9,12 @@ from rich.text import Text
 from rulerent.cli import output
 from rulerent.cli.model_flags import MODEL_FLAGS, refuse_flags
 from rulerent.project.example import copy_example, copy_prose_example
+from rulerent.workspace.temporary import temporary_folder
 
 
 def run(arguments: Namespace) -> int:
-    with tempfile.TemporaryDirectory(prefix="rulerent-demo-") as temporary:
-        folder = arguments.folder / arguments.target if arguments.target else Path(temporary)
+    with temporary_folder() as temporary:
+        folder = arguments.folder / arguments.target if arguments.target else temporary
         (_prose if arguments.prose else _policies)(arguments, folder)
     return 0
 

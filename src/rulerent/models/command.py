@@ -23,6 +23,7 @@ from rulerent.models.model import UNLIMITED, Deliver, Model, Setting
 from rulerent.models.prices import most_of
 from rulerent.models.secrets import detail_of, masked
 from rulerent.workspace.process import Finished, Runner
+from rulerent.workspace.temporary import temporary_folder
 
 _MAX_TOKENS = 1024
 _TIMEOUT = 300
@@ -109,11 +110,11 @@ class CommandModel:
     def _call(self, request: Request) -> Answer:
         timeout = self._config.timeout or _TIMEOUT
         # An empty folder: a command that is itself an agent would load the project's own pile.
-        with tempfile.TemporaryDirectory(prefix="rulerent-", ignore_cleanup_errors=True) as folder:
-            place = {"PWD": folder, "OLDPWD": folder, "RULERENT_PROJECT": str(self._setting.root)}
+        with temporary_folder() as folder:
+            place = {"PWD": str(folder), "OLDPWD": str(folder), "RULERENT_PROJECT": str(self._setting.root)}
             prompt = self._prompt(request).encode(errors="replace")
             try:
-                done = self._runner.run(self._line.argv, prompt, Path(folder), os.environ | place, timeout)
+                done = self._runner.run(self._line.argv, prompt, folder, os.environ | place, timeout)
             except OSError as error:
                 return NoReply(f"it cannot be started ({error.strerror})", "fatal")
         if done.cut == "timeout":

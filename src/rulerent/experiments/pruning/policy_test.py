@@ -1,6 +1,5 @@
 """Runs every case of every policy on a copy that holds the very bytes of the patch."""
 
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from rulerent.experiments.pruning.cut import Cut, pruned, self_contained
 from rulerent.experiments.trials import open_trials
 from rulerent.project.project import Project
 from rulerent.workspace.snapshot import take_snapshot
+from rulerent.workspace.temporary import temporary_folder
 
 
 class PolicyTest:
@@ -42,9 +42,9 @@ class PolicyTest:
         choice.restore([cut for cut in choice.cuts if cut not in passed], WITH_ITS_LIST)
 
     def _failure(self, cuts: Sequence[Cut]) -> str | None:
-        with tempfile.TemporaryDirectory(prefix="rulerent-", ignore_cleanup_errors=True) as folder:
+        with temporary_folder() as folder:
             try:
-                after = self._baselines(Project(self._patched(Path(folder).resolve(), cuts)))
+                after = self._baselines(Project(self._patched(folder, cuts)))
             except RulerentError as error:
                 return f"the policies no longer run: {str(error).rstrip('.')}"
         return next(filter(None, map(_worsening, self.before, after)), None)

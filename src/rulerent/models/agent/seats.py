@@ -5,7 +5,7 @@ import os
 import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from rulerent.core.errors import InputError
@@ -13,6 +13,7 @@ from rulerent.models.agent.origin import Origin
 from rulerent.models.agent.seat import Seat
 from rulerent.workspace.copy import remove
 from rulerent.workspace.inventory import Inventory, frozen
+from rulerent.workspace.temporary import temporary_folder
 from rulerent.workspace.working_copy import WorkingCopy
 
 _CLOSING_SECONDS = 10
@@ -23,7 +24,8 @@ class Seats:
 
     def __init__(self, origin: Origin) -> None:
         self._origin = origin
-        self._folder = Path(tempfile.mkdtemp(prefix="rulerent-", dir=_temporary_folder(origin))).resolve()
+        self._stack = ExitStack()
+        self._folder = self._stack.enter_context(temporary_folder(_temporary_folder(origin)))
         self._idle: dict[bool, list[Seat]] = {False: [], True: []}
         self._numbers = itertools.count()
         self._inventory: Inventory | None = None
@@ -52,7 +54,7 @@ class Seats:
         with self._change, suppress(OSError):
             self._is_closed = True
             self._change.wait_for(lambda: not self._lent, _CLOSING_SECONDS)
-            remove(self._folder)
+            self._stack.close()
 
     def _new(self, full: bool) -> Seat:
         if full and self._inventory is None:
