@@ -33,10 +33,10 @@ def unrepeatable() -> str:
 def digest_outside(path: Path, since: int) -> str:
     """What has changed after `since` may have been read in either state."""
     if os.path.isdir(path):
-        files = list(islice(walk(str(path)), _MOST_FILES))
+        files = list(islice(_walk(str(path)), _MOST_FILES))
     else:
         files = [*found(str(path), ""), *code_beside(path)]
-    files += editable_code(files)
+    files += [one for target in editable_targets(files) for one in module_code(target)]
     if len(files) >= _MOST_FILES or any(status.st_ctime_ns > since for _, _, status in files):
         return unrepeatable()
     return digest_files(files)
@@ -69,23 +69,26 @@ def code_in(folder: Path) -> list[Found]:
     return _found_all(str(folder), (path for path in paths if path.endswith(CODE)))
 
 
-def editable_code(files: Iterable[Found]) -> list[Found]:
-    """The code to which editable installs lead."""
-    code: list[Found] = []
-    for name, path, _ in files:
+def editable_targets(files: Iterable[Found]) -> list[str]:
+    """Where editable installs lead. A module's path may lack its suffix."""
+    targets = set()
+    for _, path, _ in files:
         if path.endswith((".pth", ".egg-link")) or "/__editable__" in path:
             with suppress(OSError):
                 text = Path(path).read_text(errors="replace")
-                for target in sorted({line or quoted for line, quoted in _ABSOLUTE.findall(text)}):
-                    paths = (one for one in _paths(target, own_only=True) if one.endswith(CODE))
-                    code += [*_found_all(target, paths), *found(f"{target}.py", name)]
-    return code
+                targets |= {line or quoted for line, quoted in _ABSOLUTE.findall(text)}
+    return sorted(targets)
 
 
-def walk(top: str, suffixes: tuple[str, ...] = ("",)) -> Iterator[Found]:
+def module_code(path: str) -> list[Found]:
+    """Of a Python package, or of a module without its suffix."""
+    paths = (one for one in _paths(path, own_only=True) if one.endswith(CODE))
+    return [*_found_all(path, paths), *found(f"{path}.py", "")]
+
+
+def _walk(top: str) -> Iterator[Found]:
     for path in _paths(top, own_only=False):
-        if path.endswith(suffixes):
-            yield from found(path, path[len(top) :])
+        yield from found(path, path[len(top) :])
 
 
 def entries(folder: str) -> list[os.DirEntry[str]]:

@@ -96,7 +96,11 @@ class Workspace:
         """
         copy = self._take()
         while True:
-            result = work(copy)
+            try:
+                result = work(copy)
+            except Exception:
+                if not copy.met_deferred():
+                    raise
             self._clean(copy, thorough)
             if copy.wires.deferred and not copy.wires.tripped and topic not in self._checked:
                 self._cross_check(copy, work, result)

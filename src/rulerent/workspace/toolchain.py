@@ -17,10 +17,10 @@ from rulerent.workspace.outside import (
     code_beside,
     code_in,
     digest_files,
-    editable_code,
+    editable_targets,
     entries,
     found,
-    walk,
+    module_code,
 )
 
 _PATH = re.compile(r"""(>>?\s*["']?)?(?<![\w.~$/})*\\])((?:/[\w.@+-]+)+)""")
@@ -28,7 +28,8 @@ _QUOTED_PATH = re.compile(r"""(>>?\s*)?["']((?:/[\w.@+ -]+)+)/?["']""")
 _LOG = re.compile(
     r"(?:^|[._-])(?:logs?|audit|history)(?:$|[._-])(?!.*(?:toml|ya?ml|conf|json)$)", re.IGNORECASE
 )
-_PYTHON = re.compile(r"\bpython[\d.]*|\.py\b|\buvx?\b|^import ", re.MULTILINE)
+_IMPORT = re.compile(r"\bimport\s+([\w., ]+)|\bfrom\s+(\w+)[\w.]*\s+(?=import)|\s-m\s+(\w+)")
+_LOOSE = (".py", ".pth", ".egg-link")
 _EVER_CHANGING = re.compile(
     r"/(?:dev|proc|sys|run|var/(?:log|run))(?:/|$)|/etc/(?:hosts|hostname|resolv\.conf)$"
 )
@@ -54,7 +55,7 @@ class Toolchain:
             {name: value.replace(str(self._bin), "") for name, value in settings.items()},
             [self._programs(folder) for folder in folders],
             [_of_path(path) for path in programs],
-            [self._packages(site, bool(_PYTHON.search(text))) for site in sites],
+            [self._packages(site, _imported(commands, text)) for site in sites],
         )
 
     def _interpreters(self, text: str, path: str) -> list[str]:
@@ -118,15 +119,17 @@ def _is_sealed_venv(prefix: Path) -> bool:
     return False
 
 
-def _packages(site: str, in_depth: bool) -> str:
-    """Names hold the versions. Times differ from machine to machine, so they only choose what to read."""
-    top = entries(site)
-    names = [entry.name for entry in top if entry.name != "__pycache__"]
-    if not in_depth:
-        return digest(names)
-    records = [one for entry in top for one in found(f"{entry.path}/RECORD", "")]
-    installed = max((status.st_ctime_ns for _, _, status in records), default=0)
-    files = list(walk(site, (".py", ".pth", ".egg-link")))
-    edited = [one for one in files if one[2].st_ctime_ns > installed]
-    sizes = [(name, status.st_size) for name, _, status in files]
-    return digest(names, sizes, digest_files(edited), digest_files(editable_code(files)))
+def _imported(commands: Sequence[str], text: str) -> frozenset[str]:
+    lines = [*commands, *("".join(match) for match in _IMPORT.findall(text))]
+    return frozenset(re.findall(r"\w+", " ".join(lines)))
+
+
+def _packages(site: str, imported: frozenset[str]) -> str:
+    """Names hold the versions. It looks only into loose modules and packages imported by name."""
+    top = [entry for entry in entries(site) if entry.name != "__pycache__"]
+    files = [one for entry in top if entry.name.endswith(_LOOSE) for one in found(entry.path, entry.name)]
+    targets = editable_targets(files)
+    modules = [f"{folder}/{name}" for folder in (site, *targets) for name in sorted(imported)]
+    modules += [target for target in targets if Path(target).name in imported]
+    code = [digest_files(one) for one in map(module_code, modules) if one]
+    return digest([entry.name for entry in top], digest_files(files), code)
