@@ -4,6 +4,7 @@ from argparse import Namespace
 
 from rulerent.cli import output
 from rulerent.cli.model_flags import MODEL_FLAGS, refuse_flags
+from rulerent.experiments.cache.use import CacheUse
 
 
 def run(arguments: Namespace) -> int:
@@ -33,10 +34,17 @@ def _policies(arguments: Namespace) -> int:
             parts=arguments.parts,
             jobs=arguments.jobs,
             progress=progress,
+            cache=_cache_use(arguments),
         )
     failures = gate_failures(sweep, getattr(arguments, "max_unmeasured", 0)) if arguments.gate else None
     output.show(arguments.json, sweep_document(sweep, failures), sweep_lines(sweep, failures))
     return 1 if failures else 0
+
+
+def _cache_use(arguments: Namespace) -> CacheUse:
+    if arguments.no_cache:
+        return "refresh"
+    return "verify" if arguments.gate else "trust"
 
 
 def _prose(arguments: Namespace) -> int:

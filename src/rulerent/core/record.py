@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from rulerent.core.case import Case
 from rulerent.core.outcome import Decision, Unscored
@@ -153,6 +154,14 @@ class Bench:
     """The floors that were not met. None when none was set."""
 
 
+class Effort(NamedTuple):
+    trials: int
+    """Those that were really run."""
+    cached: int = 0
+    engine_runs: int = 0
+    """The runs of a scanner, each over many cases."""
+
+
 @dataclass(frozen=True)
 class Sweep:
     method: str
@@ -160,6 +169,8 @@ class Sweep:
     baselines: tuple[Baseline, ...]
     rules: tuple[RuleResult, ...]
     warnings: tuple[str, ...]
+    cached: int = 0
+    engine_runs: int = 0
 
     @property
     def summary(self) -> dict[Verdict, int]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from rulerent.core.record import RuleResult, Sweep
+from rulerent.core.record import Effort, RuleResult, Sweep
 from rulerent.core.rule import Rule
 from rulerent.experiments.assignment import Assignment
 from rulerent.experiments.observations import Observations
@@ -21,7 +21,7 @@ class Swept:
     results: Sequence[RuleResult]
 
 
-def conclude(root: Path, swept: Sequence[Swept], *, exhaustive: bool, trials: int) -> Sweep:
+def conclude(root: Path, swept: Sequence[Swept], *, exhaustive: bool, effort: Effort) -> Sweep:
     receipts = []
     for one in swept:
         bases = policy_bases(one.assignment.policy, one.assignment.cases)
@@ -29,10 +29,12 @@ def conclude(root: Path, swept: Sequence[Swept], *, exhaustive: bool, trials: in
     warnings = [warning for one in swept for warning in (*one.assignment.warnings, *one.seen.warnings)]
     return Sweep(
         "exhaustive" if exhaustive else "screened",
-        trials,
+        effort.trials,
         tuple(one.seen.baseline for one in swept),
         tuple(_shown(one.assignment, result) for one in swept for result in one.results),
         tuple(dict.fromkeys([*warnings, *keep_receipts(root, receipts)])),
+        effort.cached,
+        effort.engine_runs,
     )
 
 

@@ -42,6 +42,8 @@ def confirm(
         spare = (_TRIALS_A_CASE * len(control.outcomes) - trials.asked) // len(witnesses)
         is_thrifty = len(rules) >= _LARGE and trials.asked < len(rules) * len(control.outcomes)
         usual = max(1, min(spare, _MOST_REPEATS)) if is_thrifty else _MOST_REPEATS
+        if is_thrifty and trials.cache:
+            usual = trials.cache.at_most("repeats", usual)
         usual = _REPEATS_IN_DOUBT if control.wary else usual
         jobs = [(one, usual if one.expected else _REPEATS_IN_DOUBT) for one in witnesses]
         results = trials.each("repeating what counts", lambda job: _repeat(trials, control, *job), jobs)

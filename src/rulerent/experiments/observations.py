@@ -38,6 +38,10 @@ class Observations:
     """The rules whose pattern the policy's engine does not take, with what it said."""
     warnings: Sequence[str] = ()
 
+    @property
+    def unscored(self) -> list[Unscored]:
+        return [*(why for _, why in self.baseline.left_out), *self.failures.values()]
+
 
 def baseline_of(
     policy: str, decisions: Sequence[tuple[Case, Decision]], left_out: Sequence[tuple[Case, Unscored]] = ()

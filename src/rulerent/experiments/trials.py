@@ -11,8 +11,11 @@ from typing import TypeVar
 from rulerent.core.case import Case
 from rulerent.core.errors import InputError
 from rulerent.core.outcome import Outcome, Scored, Unscored
+from rulerent.core.record import Effort
 from rulerent.core.rule import Rule
 from rulerent.corpus.placeholders import Placeholders
+from rulerent.experiments.cache.opening import open_cache
+from rulerent.experiments.cache.trials import Run, TrialCache
 from rulerent.experiments.cache.use import CacheUse
 from rulerent.experiments.progress import Progress, Silent
 from rulerent.policies.kinds import make_policy
@@ -26,13 +29,21 @@ R = TypeVar("R")
 
 
 class Trials:
-    def __init__(self, rules: PolicyRules, policy: Policy, executor: Executor, progress: Progress) -> None:
-        self.rules, self.policy = rules, policy
+    def __init__(
+        self,
+        rules: PolicyRules,
+        policy: Policy,
+        executor: Executor,
+        progress: Progress,
+        cache: TrialCache | None = None,
+    ) -> None:
+        self.rules, self.policy, self.cache = rules, policy, cache
         self.name = rules.config.name
         self.count = 0
         """The trials that were really run."""
+        self.cached = 0
         self.asked = 0
-        """With those from the cache. What to try next goes by this, so that a cache changes nothing."""
+        """Of both kinds, in this search. What to try next goes by it, so that a cache changes nothing."""
         self.engine_runs = 0
         self.warm = False
         self.ran_warm: dict[tuple[Case, Variant], Outcome] = {}
@@ -52,29 +63,43 @@ class Trials:
 
     def run(self, case: Case, variant: Variant, *, plain: bool = False) -> Outcome:
         """One more trial, as the program answered it."""
-        with self._lock:
-            self.count += 1
-            self.asked += 1
-        if plain or not self.warm:
-            return self.policy.run(case, variant)
-        outcome = self.policy.run(case, replace(variant, warm=True))
-        self.ran_warm.setdefault((case, variant), outcome)
+        is_warm = self.warm and not plain
+        asked = replace(variant, warm=True) if is_warm else variant
+        [outcome] = self._ask([case], asked, lambda _: [self.policy.run(case, asked)])
+        if is_warm:
+            self.ran_warm.setdefault((case, variant), outcome)
         return outcome
 
     def run_batch(self, cases: Sequence[Case], variant: Variant) -> list[Outcome]:
         """One more trial of each case, in one run of the engine."""
-        assert isinstance(self.policy, BatchPolicy)
+
+        def run(missing: Sequence[Case]) -> list[Outcome]:
+            assert isinstance(self.policy, BatchPolicy)
+            with self._lock:
+                self.engine_runs += 1
+            return self.policy.run_batch(missing, variant)
+
+        return self._ask(cases, variant, run)
+
+    def _ask(self, cases: Sequence[Case], variant: Variant, run: Run) -> list[Outcome]:
+        def counted(missing: Sequence[Case]) -> Sequence[Outcome]:
+            with self._lock:
+                self.count += len(missing)
+                self.cached -= len(missing)
+            return run(missing)
+
         with self._lock:
-            self.count += len(cases)
             self.asked += len(cases)
-            self.engine_runs += 1
-        return self.policy.run_batch(cases, variant)
+            self.cached += len(cases)
+        return self.cache.outcomes(cases, variant, counted) if self.cache else list(counted(cases))
 
     def start_over_plainly(self) -> None:
         """Forgets every outcome, and runs none warm from now on."""
         self.warm, self.watching, self.usual_marks, self.asked = False, True, None, 0
         self._outcomes.clear()
         self.ran_warm.clear()
+        if self.cache:
+            self.cache.start_over()
 
     def unmasked(self, outcome: Outcome) -> Outcome:
         """A crash, where the program only answered because it caught its own exception."""
@@ -113,6 +138,14 @@ class Trials:
         return list(self._executor.map(step, items))
 
 
+def effort_of(all_trials: Sequence[Trials]) -> Effort:
+    return Effort(
+        sum(trials.count for trials in all_trials),
+        sum(trials.cached for trials in all_trials),
+        sum(trials.engine_runs for trials in all_trials),
+    )
+
+
 def cores() -> int | None:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
 
@@ -130,18 +163,14 @@ def open_trials(
     if jobs is not None and jobs < 1:
         raise InputError(f"--jobs is {jobs}, so no trial could run. Give 1 or more.", slug="usage")
     under_test = {file.path for policy in policies for file in (*policy.files, *policy.programs)}
-    with open_workspace(project.root, under_test, project.config.copy.skip) as workspace:
+    with (
+        open_workspace(project.root, under_test, project.config.copy.skip) as workspace,
+        open_cache(project, workspace, cache) as cache_of,
+    ):
         executor = ThreadPoolExecutor(jobs or cores())
         try:
-            yield [
-                Trials(
-                    rules,
-                    make(rules, workspace, project.placeholders),
-                    executor,
-                    progress or Silent(),
-                )
-                for rules in policies
-            ]
+            made = [(rules, make(rules, workspace, project.placeholders)) for rules in policies]
+            yield [Trials(*pair, executor, progress or Silent(), cache_of(*pair)) for pair in made]
         finally:
             workspace.runner.stop()
             executor.shutdown(cancel_futures=True)

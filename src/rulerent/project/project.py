@@ -2,13 +2,16 @@
 
 import difflib
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
 from rulerent.core.errors import InputError
+from rulerent.core.lock import LOCK_NAME
 from rulerent.corpus.load import Corpus, load_corpus
 from rulerent.corpus.placeholders import Placeholders
+from rulerent.corpus.refs import resolve
 from rulerent.project.config import read_config
 from rulerent.project.root import CONFIG_NAME, find_root
 from rulerent.project.rules import PolicyRules, resolve_rules
@@ -41,6 +44,14 @@ class Project:
         if policy.config.kind != "permissions":
             return corpus
         return replace(corpus, cases=tuple(replace(case, strict_allow=True) for case in corpus.cases))
+
+    def own_files(self) -> set[str]:
+        """The corpora, rulerent.toml and the lock: what rulerent reads, and a policy seldom does."""
+        found = {CONFIG_NAME, LOCK_NAME}
+        for ref in (ref for policy in self.config.policy for ref in policy.corpus):
+            with suppress(InputError):
+                found.update(resolve(self.root, ref).files)
+        return found
 
 
 def unknown_name(noun: str, name: str, known: Collection[str]) -> InputError:

@@ -41,6 +41,8 @@ def sweep_document(sweep: Sweep, gate_failures: Sequence[str] | None) -> Documen
         "complete": True,
         "method": sweep.method,
         "trials": sweep.trials,
+        "cached": sweep.cached,
+        "engine_runs": sweep.engine_runs,
         "baselines": [_baseline(baseline) for baseline in sweep.baselines],
         "rules": [_result(result) for result in sweep.rules],
         "summary": sweep.summary,

@@ -42,7 +42,7 @@ def sweep_lines(sweep: Sweep, gate_failures: Sequence[str] | None) -> Iterator[T
         yield from left_out_lines(baseline)
         yield Text()
 
-    yield Text.assemble(tally(sweep.summary), f" ({count(sweep.trials, 'trial')}, {sweep.method})")
+    yield Text.assemble(tally(sweep.summary), f" ({_effort(sweep)}, {sweep.method})")
     verdicts = [(result.verdict, result.reason) for result in sweep.rules]
     if parts := sweep.parts_summary:
         yield parts_tally(parts)
@@ -53,6 +53,12 @@ def sweep_lines(sweep: Sweep, gate_failures: Sequence[str] | None) -> Iterator[T
     if any(verdict is Verdict.UNMEASURED for verdict, _ in verdicts):
         yield Text("Unmeasured means untested, not useless.", "dim")
     yield from check_lines("Gate", gate_failures)
+
+
+def _effort(sweep: Sweep) -> str:
+    runs = f" in {count(sweep.engine_runs, 'engine run')}" if sweep.engine_runs else ""
+    cached = f", {sweep.cached:,} from the cache" if sweep.cached else ""
+    return f"{count(sweep.trials, 'trial')}{runs}{cached}"
 
 
 def _few_files(results: list[RuleResult]) -> bool:

@@ -4,7 +4,7 @@ import json
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
@@ -14,17 +14,15 @@ import msgspec
 
 from rulerent.core.errors import InputError, MeasurementError
 from rulerent.core.reply import Reply
-from rulerent.store.folder import FOLDER_NAME, make_state_folder, state_path
+from rulerent.store.database import connect
+from rulerent.store.folder import FOLDER_NAME, state_path
 
 VERSION = 1
 _NAME = "replies.sqlite"
 _SHOWN = f"{FOLDER_NAME}/{_NAME}"
-_SCHEMA = f"""
-BEGIN IMMEDIATE;
+_TABLES = """
 CREATE TABLE IF NOT EXISTS replies (key TEXT PRIMARY KEY, at TEXT NOT NULL, reply TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS choices (key TEXT PRIMARY KEY, value TEXT NOT NULL);
-PRAGMA user_version = {VERSION};
-COMMIT;
 """
 
 
@@ -83,30 +81,13 @@ class ReplyStore:
     def _open(self) -> Iterator[sqlite3.Connection]:
         with self._lock:
             try:
-                self._connection = self._connection or self._connect()
+                self._connection = self._connection or connect(self._root, _NAME, VERSION, _TABLES)
                 yield self._connection
             except (sqlite3.OperationalError, OSError) as error:
                 message = f"it cannot be used ({error}), so replies would be lost. Mend that, and run again."
                 raise MeasurementError(message, slug="no-store", file=_SHOWN) from None
             except sqlite3.DatabaseError as error:
                 raise _damaged(error) from None
-
-    def _connect(self) -> sqlite3.Connection:
-        if self._root:
-            make_state_folder(self._root)
-        path = state_path(self._root, _NAME) if self._root else ":memory:"
-        connection = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
-        found = connection.execute("PRAGMA user_version").fetchone()[0]
-        if found > VERSION:
-            connection.close()
-            message = f"its format is {found}, and this release reads {VERSION}. Upgrade rulerent."
-            raise InputError(message, slug="newer-store", file=_SHOWN)
-        # With this log a commit survives a kill, and need not wait for the disk. Not all disks allow it.
-        with suppress(sqlite3.OperationalError):
-            connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
-        if found < VERSION:
-            connection.executescript(_SCHEMA)
-        return connection
 
 
 def _damaged(error: Exception) -> InputError:

@@ -1,0 +1,73 @@
+"""What a stored outcome is filed under. It is used again only when every part matches."""
+
+import hashlib
+import platform
+import sys
+from pathlib import Path
+
+import msgspec
+
+from rulerent.core.case import Case
+from rulerent.core.digest import digest
+from rulerent.experiments.assignment import Assignment
+from rulerent.policies.policy import Policy, Variant
+from rulerent.project.project import Project
+from rulerent.project.rules import PolicyRules
+from rulerent.store.release import release_digest
+from rulerent.workspace.scratch import Workspace
+
+KEY_VERSION = 1
+_SHAPES_NO_OUTCOME = frozenset({"corpus", "keep", "min_recall", "min_precision"})
+
+
+def context_key(project: Project, rules: PolicyRules, policy: Policy, workspace: Workspace) -> str:
+    """All that the trials of a policy share."""
+    settings = msgspec.to_builtins(rules.config)
+    files = {file.path: hashlib.sha256(file.content).hexdigest() for file in (*rules.files, *rules.programs)}
+    return digest(
+        KEY_VERSION,
+        release_digest(),
+        {key: value for key, value in settings.items() if key not in _SHAPES_NO_OUTCOME},
+        project.config.placeholders,
+        files,
+        None if rules.config.kind == "patterns" else workspace.fingerprint({*files, *project.own_files()}),
+        _toolchain(rules, policy, workspace),
+    )
+
+
+def _toolchain(rules: PolicyRules, policy: Policy, workspace: Workspace) -> object:
+    if own := getattr(policy, "toolchain", None):
+        return own()
+    if policy.runs_program:
+        config = rules.config
+        commands = [command for command in (config.run, config.preset) if command]
+        sources = [file.content for file in (*rules.files, *rules.programs)]
+        return workspace.toolchain(commands, config.env, sources)
+    # Permission entries name places by their whole path.
+    return sys.version, platform.libc_ver(), workspace.project, Path.home()
+
+
+def variant_key(variant: Variant) -> str:
+    """The context holds the files and the release, so these name the variant's every byte."""
+    return digest(
+        sorted(rule.id for rule in variant.removed),
+        sorted(variant.sabotaged),
+        sorted(variant.inserted),
+        variant.watch_handlers,
+        variant.watch_rules,
+        variant.warm,
+    )[:32]
+
+
+def case_key(case: Case) -> str:
+    """A label, an id or a line shapes no outcome. The order of an input's keys may."""
+    return _short(msgspec.json.encode((case.input, case.branch)))
+
+
+def sweep_key(assignment: Assignment) -> str:
+    wanted = [rule.id for rule in assignment.wanted]
+    return _short(msgspec.json.encode((assignment.cases, wanted, assignment.exhaustive, assignment.single)))
+
+
+def _short(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]
