@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from rulerent.experiments.pruning.run import prune
     from rulerent.experiments.replay.run import replay
     from rulerent.experiments.scanning import scan
+    from rulerent.experiments.shards.merging import merge
+    from rulerent.experiments.shards.run import ablate_shard
     from rulerent.experiments.study.amendment import amend_study
     from rulerent.experiments.study.gathering import run_study
     from rulerent.experiments.study.registration import register_study
@@ -37,6 +39,7 @@ __all__ = [
     "Verdict",
     "ablate",
     "ablate_prose",
+    "ablate_shard",
     "amend_study",
     "bench",
     "calibrate",
@@ -46,6 +49,7 @@ __all__ = [
     "gate",
     "gate_failures",
     "list_rules",
+    "merge",
     "new_study",
     "overview",
     "plan_prose",
@@ -67,6 +71,7 @@ _MODULES = {
     "Verdict": "core.verdict",
     "ablate": "experiments.ablation",
     "ablate_prose": "experiments.prose.ablation",
+    "ablate_shard": "experiments.shards.run",
     "amend_study": "experiments.study.amendment",
     "bench": "experiments.bench",
     "calibrate": "experiments.calibration",
@@ -76,6 +81,7 @@ _MODULES = {
     "gate": "experiments.gating.run",
     "gate_failures": "experiments.gate",
     "list_rules": "experiments.listing",
+    "merge": "experiments.shards.merging",
     "new_study": "experiments.study.starting",
     "overview": "experiments.overview",
     "plan_prose": "experiments.prose.ablation",

@@ -35,6 +35,8 @@ def _policies(arguments: Namespace) -> int:
             jobs=arguments.jobs,
             progress=progress,
             cache=_cache_use(arguments),
+            since=arguments.since,
+            cluster=arguments.cluster,
         )
     failures = gate_failures(sweep, getattr(arguments, "max_unmeasured", 0)) if arguments.gate else None
     output.show(arguments.json, sweep_document(sweep, failures), sweep_lines(sweep, failures))
@@ -56,9 +58,12 @@ def _prose(arguments: Namespace) -> int:
     from rulerent.reports.prose_document import prose_document
 
     refuse_flags(arguments, {"policy": "--policy", "exhaustive": "--exhaustive"}, "on prose. Leave it out")
+    refuse_flags(arguments, {"since": "--since"}, "on prose, where stored replies are reused. Leave it out")
     refuse_flags(arguments, {"parts": "--parts"}, "on prose, which has no regexes. Leave it out")
     refuse_flags(arguments, {"no_cache": "--no-cache"}, "on prose. Another --seed draws fresh replies")
-    refuse_flags(arguments, {"jobs": "--jobs"}, "on prose. Set `concurrency` under [prose]")
+    refuse_flags(
+        arguments, {"jobs": "--jobs", "cluster": "--cluster"}, "on prose. Set `concurrency` under [prose]"
+    )
     chosen = {name: getattr(arguments, name) for name in ("model", "rule", "pack", "outside")}
     if arguments.plan:
         refuse_flags(arguments, {"gate": "--gate"}, "with --plan, which measures nothing. Leave one out")

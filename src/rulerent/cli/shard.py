@@ -27,6 +27,7 @@ def run(arguments: Namespace) -> int:
             exhaustive=arguments.exhaustive,
             jobs=arguments.jobs,
             progress=progress,
+            cache="refresh" if arguments.no_cache else "verify",
         )
     shard = done.shard
     failures = ["a shard passes no gate: give --gate to `rulerent merge`"] if arguments.gate else None

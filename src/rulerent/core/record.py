@@ -1,7 +1,8 @@
 """What the experiments return, and the reports render."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -163,6 +164,23 @@ class Effort(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Scope:
+    """How much of a policy the changes since a commit can affect."""
+
+    policy: str
+    affected: int
+    rules: int
+    why_all: str | None = None
+
+
+@dataclass(frozen=True)
+class Since:
+    ref: str
+    commit: str
+    policies: tuple[Scope, ...]
+
+
+@dataclass(frozen=True)
 class Sweep:
     method: str
     trials: int
@@ -171,6 +189,9 @@ class Sweep:
     warnings: tuple[str, ...]
     cached: int = 0
     engine_runs: int = 0
+    since: Since | None = None
+    why_not_warm: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """For each hook or command that started a process for every trial."""
 
     @property
     def summary(self) -> dict[Verdict, int]:

@@ -27,6 +27,10 @@ class Assignment:
     def name(self) -> str:
         return self.policy.config.name
 
+    @property
+    def is_narrow(self) -> bool:
+        return self.single or len(self.wanted) < len(self.policy.rules)
+
 
 def assignments_of(
     project: Project, *, rule: str | None = None, policy: str | None = None, exhaustive: bool = False

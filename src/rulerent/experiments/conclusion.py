@@ -35,6 +35,7 @@ def conclude(root: Path, swept: Sequence[Swept], *, exhaustive: bool, effort: Ef
         tuple(dict.fromkeys([*warnings, *keep_receipts(root, receipts)])),
         effort.cached,
         effort.engine_runs,
+        why_not_warm={one.assignment.name: one.seen.why_not_warm for one in swept if one.seen.why_not_warm},
     )
 
 

@@ -10,6 +10,7 @@ from rulerent.experiments.assignment import Assignment
 from rulerent.experiments.confirmation import confirm
 from rulerent.experiments.control import Control, measure_control, require_answers
 from rulerent.experiments.dead import refused_rules
+from rulerent.experiments.grouping import Grouping
 from rulerent.experiments.instrument import check_reads_copy
 from rulerent.experiments.observations import Observations, Overlap, resting_on
 from rulerent.experiments.redundancy import Redundancy, is_unknown
@@ -39,7 +40,7 @@ class Evidence:
         )
 
     def with_overlaps(self) -> "Evidence":
-        """For a single rule that loses a case, they are not looked for at first."""
+        """For a few rules that each lose a case, they are not looked for at first."""
         screening = _screening(self.trials, self.control, self.suspects, self.unparsable)
         found = _overlaps(self.trials, self.control, self.suspects, screening, screened=True)
         return replace(self, overlaps=found)
@@ -68,7 +69,7 @@ class Evidence:
 def gather_evidence(trials: Trials, assignment: Assignment) -> Evidence:
     """There must be cases."""
     control = measure_control(trials, assignment.cases)
-    everything, single = trials.rules.rules, assignment.single
+    everything = trials.rules.rules
     suspects = Suspects(everything, control, assignment.placeholders, trials.watching)
     unparsable: dict[Rule, str] = {}
     if trials.policy.runs_program:
@@ -80,11 +81,15 @@ def gather_evidence(trials: Trials, assignment: Assignment) -> Evidence:
 
     overlaps: list[Overlap] = []
     refused: dict[Rule, str] = {}
-    if single or assignment.exhaustive:
+    if assignment.single or assignment.exhaustive:
         screening.try_all(wanted)
-    # One rule that loses a case has its verdict. Any other verdict depends on what the other rules do.
-    if not single or not any(move.lost for rule in wanted for move in _moves(trials, control, rule)):
-        overlaps = _overlaps(trials, control, suspects, screening, single or not assignment.exhaustive)
+    elif assignment.is_narrow:
+        _screen(trials, control, Screening(trials, control, suspects, wanted))
+    # A rule that loses a case has its verdict. Any other verdict depends on what the other rules do.
+    losing = (any(move.lost for move in _moves(trials, control, rule)) for rule in wanted)
+    if not assignment.is_narrow or not all(losing):
+        screened = assignment.is_narrow or not assignment.exhaustive
+        overlaps = _overlaps(trials, control, suspects, screening, screened)
         refused = refused_rules(trials, control, screening.working())
     if trials.policy.runs_program:
         confirm(trials, control, suspects, wanted, overlaps)
@@ -108,13 +113,18 @@ def _moves(trials: Trials, control: Control, rule: Rule) -> list[Move]:
     ]
 
 
+def _screen(trials: Trials, control: Control, screening: Screening) -> Grouping:
+    grouping = screening.try_suspects()
+    if surprise := screening.try_the_rest(grouping):
+        control.warnings.append(f"Policy {trials.name!r} was swept exhaustively, since {surprise}.")
+        screening.try_all(screening.working())
+    return grouping
+
+
 def _overlaps(
     trials: Trials, control: Control, suspects: Suspects, screening: Screening, screened: bool
 ) -> list[Overlap]:
-    grouping = screening.try_suspects()
-    if screened and (surprise := screening.try_the_rest(grouping)):
-        control.warnings.append(f"Policy {trials.name!r} was swept exhaustively, since {surprise}.")
-        screening.try_all(screening.working())
+    grouping = _screen(trials, control, screening) if screened else screening.try_suspects()
     require_answers(trials, control)
     return Redundancy(trials, control, suspects, grouping, screening.working()).overlaps()
 

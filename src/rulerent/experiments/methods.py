@@ -6,7 +6,7 @@ from importlib import import_module
 from rulerent.experiments.assignment import Assignment
 from rulerent.experiments.control import measure_control
 from rulerent.experiments.evidence import Evidence, gather_evidence
-from rulerent.experiments.fidelity import infidelity
+from rulerent.experiments.fidelity import infidelity, why_not_warm
 from rulerent.experiments.observations import Observations
 from rulerent.experiments.trials import Trials
 
@@ -15,11 +15,18 @@ _OWN_METHODS = {"patterns": "matrix.observe", "scanner": "scanner.observe"}
 
 
 def observe(trials: Trials, assignment: Assignment) -> Observations:
-    if not assignment.cases:
+    if not assignment.cases or not assignment.wanted:
         return observe_baseline(trials, assignment)
+    if assignment.exhaustive and trials.policy.runs_program and trials.workspace:
+        trials.workspace.complete()
     if seen := _by_own_method(trials, assignment):
         return seen
-    return faithful_evidence(trials, assignment).observations(assignment.wanted)
+    return observations_of(faithful_evidence(trials, assignment), assignment)
+
+
+def observations_of(evidence: Evidence, assignment: Assignment) -> Observations:
+    why = why_not_warm(evidence.trials) if evidence.trials.policy.runs_program else None
+    return replace(evidence.observations(assignment.wanted), why_not_warm=why)
 
 
 def observe_baseline(trials: Trials, assignment: Assignment) -> Observations:

@@ -37,6 +37,7 @@ class Observations:
     refused: Mapping[Rule, str] = field(default_factory=dict)
     """The rules whose pattern the policy's engine does not take, with what it said."""
     warnings: Sequence[str] = ()
+    why_not_warm: str | None = None
 
     @property
     def unscored(self) -> list[Unscored]:

@@ -27,6 +27,7 @@ class StoredObservations(Struct):
     blind_spots: dict[str, Unscored]
     refused: dict[str, str]
     warnings: list[str]
+    why_not_warm: str | None = None
 
 
 def stored(seen: Observations) -> StoredObservations:
@@ -45,6 +46,7 @@ def stored(seen: Observations) -> StoredObservations:
         {rule.id: why for rule, why in seen.blind_spots.items()},
         {rule.id: why for rule, why in seen.refused.items()},
         list(seen.warnings),
+        seen.why_not_warm,
     )
 
 
@@ -72,4 +74,5 @@ def restored(kept: StoredObservations, assignment: Assignment) -> Observations:
         {rules[name]: why for name, why in kept.blind_spots.items()},
         {rules[name]: why for name, why in kept.refused.items()},
         kept.warnings,
+        kept.why_not_warm,
     )

@@ -13,12 +13,11 @@ from rulerent.core.errors import InputError
 from rulerent.core.outcome import Outcome, Scored, Unscored
 from rulerent.core.record import Effort
 from rulerent.core.rule import Rule
-from rulerent.corpus.placeholders import Placeholders
 from rulerent.experiments.cache.opening import open_cache
 from rulerent.experiments.cache.trials import Run, TrialCache
 from rulerent.experiments.cache.use import CacheUse
 from rulerent.experiments.progress import Progress, Silent
-from rulerent.policies.kinds import make_policy
+from rulerent.policies.kinds import MakePolicy, make_policy
 from rulerent.policies.policy import BatchPolicy, Policy, Variant
 from rulerent.project.project import Project
 from rulerent.project.rules import PolicyRules
@@ -36,8 +35,9 @@ class Trials:
         executor: Executor,
         progress: Progress,
         cache: TrialCache | None = None,
+        workspace: Workspace | None = None,
     ) -> None:
-        self.rules, self.policy, self.cache = rules, policy, cache
+        self.rules, self.policy, self.cache, self.workspace = rules, policy, cache, workspace
         self.name = rules.config.name
         self.count = 0
         """The trials that were really run."""
@@ -157,7 +157,7 @@ def open_trials(
     jobs: int | None,
     progress: Progress | None,
     *,
-    make: Callable[[PolicyRules, Workspace, Placeholders], Policy] = make_policy,
+    make: MakePolicy = make_policy,
     cache: CacheUse | None = None,
 ) -> Iterator[list[Trials]]:
     if jobs is not None and jobs < 1:
@@ -170,7 +170,7 @@ def open_trials(
         executor = ThreadPoolExecutor(jobs or cores())
         try:
             made = [(rules, make(rules, workspace, project.placeholders)) for rules in policies]
-            yield [Trials(*pair, executor, progress or Silent(), cache_of(*pair)) for pair in made]
+            yield [Trials(*pair, executor, progress or Silent(), cache_of(*pair), workspace) for pair in made]
         finally:
             workspace.runner.stop()
             executor.shutdown(cancel_futures=True)

@@ -1,5 +1,6 @@
 """The kinds of policy. Each is loaded when it is needed."""
 
+from collections.abc import Callable
 from pkgutil import resolve_name
 
 from rulerent.corpus.placeholders import Placeholders
@@ -7,6 +8,7 @@ from rulerent.policies.policy import Policy
 from rulerent.project.rules import PolicyRules
 from rulerent.workspace.scratch import Workspace
 
+MakePolicy = Callable[[PolicyRules, Workspace, Placeholders], Policy]
 _KINDS = {
     "hook": "hook:HookPolicy",
     "command": "command:CommandPolicy",

@@ -11,8 +11,8 @@ from rulerent.core.errors import InputError
 from rulerent.core.lock import LOCK_NAME
 from rulerent.corpus.load import Corpus, load_corpus
 from rulerent.corpus.placeholders import Placeholders
-from rulerent.corpus.refs import resolve
-from rulerent.project.config import read_config
+from rulerent.corpus.refs import BUILTIN, resolve
+from rulerent.project.config import PolicyConfig, read_config
 from rulerent.project.root import CONFIG_NAME, find_root
 from rulerent.project.rules import PolicyRules, resolve_rules
 
@@ -45,13 +45,17 @@ class Project:
             return corpus
         return replace(corpus, cases=tuple(replace(case, strict_allow=True) for case in corpus.cases))
 
+    def corpus_files(self, config: PolicyConfig) -> set[str]:
+        found: set[str] = set()
+        for ref in config.corpus:
+            # A fault in a corpus is reported when it is loaded.
+            with suppress(InputError):
+                found.update(name for name in resolve(self.root, ref).files if not name.startswith(BUILTIN))
+        return found
+
     def own_files(self) -> set[str]:
         """The corpora, rulerent.toml and the lock: what rulerent reads, and a policy seldom does."""
-        found = {CONFIG_NAME, LOCK_NAME}
-        for ref in (ref for policy in self.config.policy for ref in policy.corpus):
-            with suppress(InputError):
-                found.update(resolve(self.root, ref).files)
-        return found
+        return {CONFIG_NAME, LOCK_NAME}.union(*map(self.corpus_files, self.config.policy))
 
 
 def unknown_name(noun: str, name: str, known: Collection[str]) -> InputError:

@@ -1,6 +1,7 @@
 """Records as JSON documents."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 
 from rulerent.core.case import Case
 from rulerent.core.errors import RulerentError
@@ -47,6 +48,8 @@ def sweep_document(sweep: Sweep, gate_failures: Sequence[str] | None) -> Documen
         "rules": [_result(result) for result in sweep.rules],
         "summary": sweep.summary,
         **({} if parts is None else {"parts_summary": summary_document(parts)}),
+        "why_not_warm": sweep.why_not_warm,
+        "since": sweep.since and asdict(sweep.since),
         "gate": check_document(gate_failures),
         "warnings": sweep.warnings,
     }

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from rulerent.core.record import RuleResult, Sweep
+from rulerent.core.record import RuleResult, Since, Sweep
 from rulerent.core.verdict import Verdict
 from rulerent.reports.baseline import MOST_CASES, check_lines, headline, left_out_lines, rest_lines
 from rulerent.reports.layout import Cell, case_cells, count, points, printable, table
@@ -42,6 +42,8 @@ def sweep_lines(sweep: Sweep, gate_failures: Sequence[str] | None) -> Iterator[T
         yield from left_out_lines(baseline)
         yield Text()
 
+    if sweep.since:
+        yield from _scope_lines(sweep.since)
     yield Text.assemble(tally(sweep.summary), f" ({_effort(sweep)}, {sweep.method})")
     verdicts = [(result.verdict, result.reason) for result in sweep.rules]
     if parts := sweep.parts_summary:
@@ -53,6 +55,17 @@ def sweep_lines(sweep: Sweep, gate_failures: Sequence[str] | None) -> Iterator[T
     if any(verdict is Verdict.UNMEASURED for verdict, _ in verdicts):
         yield Text("Unmeasured means untested, not useless.", "dim")
     yield from check_lines("Gate", gate_failures)
+
+
+def _scope_lines(since: Since) -> Iterator[Text]:
+    yield Text(f"Affected since {printable(since.ref)} ({since.commit[:8]}):")
+    for scope in since.policies:
+        share = (
+            f"all, since {scope.why_all}"
+            if scope.why_all
+            else f"{scope.affected:,} of {count(scope.rules, 'rule')}"
+        )
+        yield Text(printable(f"  {scope.policy}: {share}"))
 
 
 def _effort(sweep: Sweep) -> str:

@@ -1,7 +1,6 @@
 """What a stored outcome is filed under. It is used again only when every part matches."""
 
 import hashlib
-import platform
 import sys
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from rulerent.core.case import Case
 from rulerent.core.digest import digest
 from rulerent.experiments.assignment import Assignment
 from rulerent.policies.policy import Policy, Variant
+from rulerent.project.config import PolicyConfig
 from rulerent.project.project import Project
 from rulerent.project.rules import PolicyRules
 from rulerent.store.release import release_digest
@@ -22,17 +22,21 @@ _SHAPES_NO_OUTCOME = frozenset({"corpus", "keep", "min_recall", "min_precision"}
 
 def context_key(project: Project, rules: PolicyRules, policy: Policy, workspace: Workspace) -> str:
     """All that the trials of a policy share."""
-    settings = msgspec.to_builtins(rules.config)
     files = {file.path: hashlib.sha256(file.content).hexdigest() for file in (*rules.files, *rules.programs)}
     return digest(
         KEY_VERSION,
         release_digest(),
-        {key: value for key, value in settings.items() if key not in _SHAPES_NO_OUTCOME},
+        settings_of(rules.config),
         project.config.placeholders,
         files,
         None if rules.config.kind == "patterns" else workspace.fingerprint({*files, *project.own_files()}),
         _toolchain(rules, policy, workspace),
     )
+
+
+def settings_of(config: PolicyConfig) -> dict[str, object]:
+    """Those that can shape an outcome."""
+    return {key: value for key, value in msgspec.to_builtins(config).items() if key not in _SHAPES_NO_OUTCOME}
 
 
 def _toolchain(rules: PolicyRules, policy: Policy, workspace: Workspace) -> object:
@@ -44,7 +48,7 @@ def _toolchain(rules: PolicyRules, policy: Policy, workspace: Workspace) -> obje
         sources = [file.content for file in (*rules.files, *rules.programs)]
         return workspace.toolchain(commands, config.env, sources)
     # Permission entries name places by their whole path.
-    return sys.version, platform.libc_ver(), workspace.project, Path.home()
+    return sys.version, workspace.project, Path.home()
 
 
 def variant_key(variant: Variant) -> str:

@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 
 from rulerent.core.errors import InputError, MeasurementError
-from rulerent.core.record import Sweep
+from rulerent.core.record import Effort, Sweep
 from rulerent.experiments.assignment import Assignment, assignments_of
 from rulerent.experiments.conclusion import Swept, conclude
 from rulerent.experiments.observations import Observations
@@ -41,8 +41,8 @@ def merge(project: str | PathLike[str] = ".", *, shards: Sequence[str | PathLike
     for assignment, shares in zip(assignments, deal(assignments, first.count), strict=True):
         seen = _observations(assignment, shares, ordered)
         swept.append(Swept(assignment, seen, judge(assignment, seen)))
-    trials = sum(shard.trials for shard in ordered)
-    return conclude(opened.root, swept, exhaustive=options.exhaustive, trials=trials)
+    effort = Effort(sum(shard.trials for shard in ordered))
+    return conclude(opened.root, swept, exhaustive=options.exhaustive, effort=effort)
 
 
 def _require_one_plan(named: Sequence[tuple[str, Shard]]) -> None:

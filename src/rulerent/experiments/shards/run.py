@@ -37,7 +37,7 @@ def ablate_shard(
     exhaustive: bool = False,
     jobs: int | None = None,
     progress: Progress | None = None,
-    cache: CacheUse | None = None,
+    cache: CacheUse = "verify",
 ) -> ShardRun:
     """Observes the Kth of N shares, and writes it for `merge`. It gives no verdict and keeps no receipt."""
     index, count = shard

@@ -1,8 +1,11 @@
 """A list of regexes as a policy."""
 
 import json
+import platform
+import sys
 from collections.abc import Sequence
 from functools import lru_cache
+from importlib.metadata import version
 from importlib.util import find_spec
 
 from rulerent.core.case import Case, plain_text
@@ -33,7 +36,11 @@ class PatternsPolicy:
                 "pip install 'google-re2>=1.1' 'hyperscan>=0.7'",
                 slug="missing-extra",
             )
-        self._placeholders, self._ignore_case = placeholders, config.ignore_case
+        self._placeholders, self._dialect, self._ignore_case = (
+            placeholders,
+            config.dialect,
+            config.ignore_case,
+        )
         files = [file for file in rules.files if isinstance(file, PatternFile)]
         self._rewriters = [Rewriter(file, config.dialect) for file in files]
         applied = {*rules.rules, *rules.excluded} - rules.skipped
@@ -50,6 +57,11 @@ class PatternsPolicy:
         regexes = self._regexes
         self._row = lru_cache(4096)(lambda text: filler.matrix(regexes, [text]))
         self._changed: dict[frozenset[Insertion], Regexes] = {}
+
+    def toolchain(self) -> object:
+        """The three engines, for the cache."""
+        re2 = self._dialect == "re2"
+        return sys.version, platform.libc_ver(), platform.mac_ver(), re2 and version("google-re2")
 
     def applies(self, case: Case) -> bool:
         return True

@@ -1,0 +1,1 @@
+"""Narrows a sweep to what the changes since a commit can affect."""
