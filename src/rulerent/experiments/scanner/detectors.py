@@ -4,7 +4,7 @@ A case is credited to a rule only if it passed whenever that rule was gone, and 
 in one of those runs. So no fallback that was removed along with the rule can have been overlooked.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
 from rulerent.core.case import Case
@@ -27,6 +27,8 @@ class Detectors:
         self._bits = {rule: 1 << index for index, rule in enumerate(rules)}
         self.returned: set[Rule] = set()
         """Reported though they were gone: each overrides an inherited rule, or shares its id."""
+        self.others: dict[Case, set[Rule]] = defaultdict(set)
+        """The rules outside `rules` that were reported for a case."""
         self.traces = {case: Trace((1 << len(rules)) - 1) for case in runs.cases}
         self._learn(0, runs.without(()))
 
@@ -84,7 +86,9 @@ class Detectors:
                 self.traces[case].failed = True
                 continue
             named = [self._bits_of(self._runs.names.rules(mark)) for mark in outcome.marks]
-            reported = self._bits_of(self._runs.names.all_of(outcome.marks))
+            rules = self._runs.names.all_of(outcome.marks)
+            reported = self._bits_of(rules)
+            self.others[case] |= rules.difference(self._bits)
             self.returned.update(self.members(reported & gone))
             self.returned.update(
                 rule for bits in named if bits.bit_count() > 1 for rule in self.members(bits)

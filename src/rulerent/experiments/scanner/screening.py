@@ -15,11 +15,13 @@ from rulerent.experiments.scanner.runs import Runs
 
 _RULES_AN_AUDIT = 60
 _FEWEST_AUDITS = 2
+_PASSES: Outcome = Scored(Decision.NOTHING)
 
 
 class Screening:
     def __init__(self, runs: Runs, rules: Sequence[Rule]) -> None:
         self._runs, self._rules = runs, rules
+        self._order = {case: index for index, case in enumerate(runs.cases)}
         reported = runs.names.all_of(mark for one in runs.control.outcomes.values() for mark in one.marks)
         exceptions = [rule for rule in rules if rule.direction is Direction.ALLOW and rule not in reported]
         # A rule that changes what others do stays in every group, and is removed alone.
@@ -40,7 +42,8 @@ class Screening:
     def outcomes(self, rule: Rule) -> dict[Case, Outcome]:
         """Without the rule: as seen, or else as the groups have shown. The other cases stay as they are."""
         passing = (case for case in self._credited.get(rule, ()) if case in self._runs.control.outcomes)
-        return self._runs.alone(rule) or dict.fromkeys(passing, Scored(Decision.NOTHING))
+        known = dict.fromkeys(passing, _PASSES) | self._runs.alone(rule)
+        return {case: known[case] for case in sorted(known, key=self._order.__getitem__)}
 
     def is_borne_out(self, rule: Rule, case: Case) -> bool:
         """Groups have shown the same change as the single removal, so chance did not bring it about."""
@@ -74,30 +77,23 @@ class Screening:
                     needed[case].add(rule)
         working = [rule for rule in self._rules if rule not in failing]
         found = [*self._among_detectors(working, needed), *self._among_exceptions(working, needed)]
-        order = {case: index for index, case in enumerate(self._runs.cases)}
-        return sorted(found, key=lambda overlap: order[overlap.case])
+        return sorted(found, key=lambda overlap: self._order[overlap.case])
 
     def _among_detectors(self, working: Sequence[Rule], needed: dict[Case, set[Rule]]) -> list[Overlap]:
-        found, unexplained = [], []
-        for case in self._runs.cases:
-            trace = self._detectors.traces[case]
-            if not self._runs.flags(case) or case in needed:
-                continue
-            if case in self._odd or (trace.backed and self._may_be_backed_by_rule(case)):
-                unexplained.append(case)
-            elif rules := tuple(self._detectors.members(trace.shown)):
-                found.append(Overlap(case, rules, () if trace.backed else rules))
         pool = [rule for rule in working if rule not in self._exceptions.rules]
-        return found + Cuts(self._runs, unexplained, pool).overlaps()
-
-    def _may_be_backed_by_rule(self, case: Case) -> bool:
-        """What flags it may be a rule that is kept apart, or one whose id is not the one that is reported."""
-        names = self._runs.names
-        shown = self._detectors.members(self._detectors.traces[case].shown)
-        if not self._apart:
-            return False
-        behind = self._runs.without(shown, [case])[case]
-        return isinstance(behind, Scored) and bool(names.all_of(behind.marks) & self._apart)
+        shared = [case for case in self._runs.cases if self._runs.flags(case) and case not in needed]
+        found = Cuts(self._runs, [case for case in shared if case in self._odd], pool).overlaps()
+        shared = [case for case in shared if case not in self._odd]
+        apart = {case: self._detectors.others[case] & self._apart for case in shared}
+        # A rule that was kept apart may give way to an inherited one, so it is removed with all the rest.
+        bare = self._runs.without(pool, [case for case in shared if apart[case]])
+        for case in shared:
+            trace, outcome = self._detectors.traces[case], bare.get(case)
+            rules = (*self._detectors.members(trace.shown), *(one for one in pool if one in apart[case]))
+            is_cut = not trace.backed or (isinstance(outcome, Scored) and not outcome.decision.flags)
+            if len(rules) > 1 or (rules and not is_cut):
+                found.append(Overlap(case, rules, rules if is_cut else ()))
+        return found
 
     def _among_exceptions(self, working: Sequence[Rule], needed: dict[Case, set[Rule]]) -> list[Overlap]:
         pool = [rule for rule in working if rule in self._exceptions.rules]

@@ -5,6 +5,7 @@ import re
 import shlex
 import shutil
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import unquote
@@ -63,26 +64,34 @@ class Engine:
             raise _Failed(Unscored("crash", f"{argv[0]} is not on PATH"))
         finished = self._workspace.runner.run(argv, b"", cwd, env | {"PWD": str(cwd)}, self._config.timeout)
 
-        def failed(why: Unscored) -> _Failed:
-            detail = _without_cases(why.detail, texts).replace(str(copy.base), "<scratch>")
-            return _Failed(replace(why, detail=detail[:300]))
+        # Stdout may be a report that quotes a traceback from a case.
+        why = failure(replace(finished, stdout=""), (), self._config.timeout)
+        if why and (finished.cut or finished.status < 0):
+            raise _Failed(why)
+        if not why and (report := self._report(finished, report_file)):
+            return report
+        said = _without_cases(why.detail if why else _last_words(finished), texts)
+        what = f"exit status {finished.status}, which is no answer" if finished.status else "no report"
+        detail = f"{what}: {said}" if said else what
+        raise _Failed(Unscored("crash", detail.replace(str(copy.base), "<scratch>")[:300]))
 
-        # A report on stdout may quote a traceback from a case.
-        if why := failure(replace(finished, stdout=""), (), self._config.timeout):
-            raise _Failed(why) if finished.cut or finished.status < 0 else failed(why)
-        on_stdout = self._config.run is not None and "{report}" not in self._config.run
-        if finished.status in (0, 1, *self._config.pass_exits) and (on_stdout or report_file.is_file()):
-            text = finished.stdout if on_stdout else report_file.read_text("utf-8-sig", errors="replace")
-            report = read_report(text, self._results) if text.strip() or not finished.status else None
+    def _report(self, finished: Finished, file: Path) -> Report | None:
+        """None unless the exit status says that the scan was finished."""
+        is_on_stdout = self._config.run is not None and "{report}" not in self._config.run
+        if not is_on_stdout and not file.is_file():
+            return None
+        text = finished.stdout if is_on_stdout else file.read_text("utf-8-sig", errors="replace")
+        if finished.status in (0, *self._config.pass_exits):
+            return read_report(text, self._results)
+        with suppress(BadReport):
+            report = read_report(text, self._results)
             # Status 1 is how engines say that they found something, and also that they failed.
-            is_odd = finished.status == 1 and 1 not in self._config.pass_exits
-            if report and not (is_odd and not (self._config.run and report.findings)):
+            has_found = finished.status == 1 and self._config.run and report.findings
+            # semgrep goes on without a rule that it cannot use, and says so with status 2.
+            has_refused = finished.status == 2 and self._config.preset == "semgrep" and report.refused
+            if has_found or has_refused:
                 return report
-        said = _without_cases(_last_words(finished), texts).replace(str(copy.base), "<scratch>")
-        status = (
-            f"exit status {finished.status}, which is no answer" if finished.status else "it wrote no report"
-        )
-        raise _Failed(Unscored("crash", f"{status}{said}"[:300]))
+        return None
 
     def _command(self, copy: Copy, folder: Path, report: Path) -> tuple[list[str], Path]:
         if self._config.run is None:
@@ -143,9 +152,9 @@ def _placed(report: Report, folder: Path, tree: Mapping[str, str], beside: Mappi
     if None in failed:
         raise BadReport("it reported an error in a file that is no case")
     return Report(
-        [one._replace(path=places[one.path] or "") for one in report.findings],
+        sorted((one._replace(path=places[one.path] or "") for one in report.findings), key=repr),
         {place: why for place, why in failed.items() if place},
-        None if report.scanned is None else list(filter(None, map(place_of, report.scanned))),
+        None if report.scanned is None else sorted(filter(None, map(place_of, report.scanned))),
         report.refused,
     )
 
@@ -154,7 +163,7 @@ def _last_words(finished: Finished) -> str:
     lines = re.sub(r"\x1b\[[\d;]*m", "", finished.stderr).strip().splitlines()
     # A Go program that panics says why before it prints its stack.
     panics = [line for line in lines if line.startswith("panic: ")]
-    return "".join(f": {line}" for line in panics[:1] or lines[-1:])[:2000]
+    return "".join(panics[:1] or lines[-1:])
 
 
 def _without_cases(said: str, texts: Iterable[str]) -> str:

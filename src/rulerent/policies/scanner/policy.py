@@ -1,7 +1,8 @@
 """`kind = "scanner"`: writes the cases as files, runs the engine once, and reads its report."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 
 from rulerent.core.case import Case
 from rulerent.core.outcome import Decision, Outcome, Scored, Unscored
@@ -15,6 +16,7 @@ from rulerent.policies.scanner.report import Finding
 from rulerent.policies.scanner.targets import Naming, Target, layers, target_of
 from rulerent.project.rules import PolicyRules
 from rulerent.project.scanner_files import path_patterns
+from rulerent.workspace.copy import Copy
 from rulerent.workspace.scratch import Workspace
 
 _CASES_FOLDER = "0000"
@@ -63,10 +65,8 @@ class ScannerPolicy:
         files = [(naming.place(target), target.text) for target in targets]
         readings: dict[tuple[str, str], _Reading] = {}
         for tree in layers(files):
-            with self._workspace.borrow(thorough=not variant.removed) as copy:
-                copy.place(self._contents(variant))
-                scan = self._engine.scan(copy, naming.made_up(_CASES_FOLDER), tree)
-                was_read = bool(variant.sabotaged) and all(map(copy.was_read, variant.sabotaged))
+            work = partial(self._scan, tree, naming, variant)
+            scan, was_read = self._workspace.attempt(work, not variant.removed, self._rules.config.name)
             readings |= dict.fromkeys(tree.items(), _Reading(scan, variant, was_read))
         return [
             _NOT_AT_TOP
@@ -75,6 +75,14 @@ class ScannerPolicy:
             for file, target in zip(files, targets, strict=True)
         ]
 
+    def _scan(
+        self, tree: Mapping[str, str], naming: Naming, variant: Variant, copy: Copy
+    ) -> tuple[Scan | Unscored, bool]:
+        """With whether the sabotaged files were opened."""
+        copy.place(self._contents(variant))
+        scan = self._engine.scan(copy, naming.made_up(_CASES_FOLDER), tree)
+        return scan, bool(variant.sabotaged) and all(map(copy.was_read, variant.sabotaged))
+
     def _target(self, case: Case) -> Target:
         if case not in self._targets:
             self._targets[case] = target_of(case, self._placeholders)
@@ -82,9 +90,9 @@ class ScannerPolicy:
 
     def _contents(self, variant: Variant) -> dict[str, bytes | None]:
         contents = contents_of(self._rules, Variant(variant.removed, variant.sabotaged))
-        for path in variant.sabotaged if self._preset else ():
-            assert self._preset
-            contents[path] = self._preset.canary.replace("{id}", canary_id(path)).encode()
+        if self._preset:
+            canary = self._preset.canary
+            contents |= {path: canary.replace("{id}", canary_id(path)).encode() for path in variant.sabotaged}
         return contents
 
 
