@@ -23,7 +23,7 @@ def figures(folder: Path) -> Iterator[Figure]:
     alone, among = (rulerent(one / "project", "ablate", "--json") for one in (small, large))
     again = rulerent(large / "project", "ablate", "--json")
     assert alone.json["rules"] == among.json["rules"] == again.json["rules"], "the sweeps disagree"
-    measured = f"{among.seconds:.1f} s against {alone.seconds:.1f} s without them; `cp -R` takes {copying:.1f} s"
+    measured = f"{among.seconds:.1f} s against {alone.seconds:.1f} s alone; `cp -R` takes {copying:.1f} s"
     yield Figure(f"A sweep among {FILES:,} files", measured, among.seconds / alone.seconds, "x", at_most=2)
     measured = f"{again.json['trials']} trials, against {among.seconds:.1f} s for the first sweep"
     yield Figure(f"A cached rerun among {FILES:,} files", measured, again.seconds, " s", at_most=1)

@@ -10,7 +10,7 @@ from statistics import median
 from benchmarks.speed.timing import Figure, rulerent, timed
 
 RUNS = 11
-PERMISSIONS = {"allow": ["Bash(git status)", "Bash(npm run *)"], "deny": ["Bash(git push *)", "Read(.env)"]}
+PERMISSIONS = {"ask": ["Bash(git commit *)", "Bash(npm run *)"], "deny": ["Bash(git push *)", "Read(.env)"]}
 COMMANDS = (
     (("--help",), "ablate", 0.2),
     (("explain", "git status && git push origin main"), "Bash(git push *)", 0.4),
