@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 REAL := .real
 REAL_PACKAGES := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 tsx@4 @microsoft/sarif-multitool-ts@5.7.0
 
-.PHONY: demo demo-prose test test-real lint constraints
+.PHONY: bench demo demo-prose test test-real lint constraints
 
 demo: $(VENV)/installed
 	@$(BIN)/rulerent demo
@@ -19,6 +19,10 @@ test-real: $(VENV)/installed-dev $(VENV)/installed-local $(REAL)/installed
 	@command -v jq >/dev/null || { apt-get update -qq && apt-get install -y -qq jq; } || { echo "Install jq first." >&2; exit 1; }
 	@command -v chromium >/dev/null || { apt-get update -qq && apt-get install -y -qq chromium; } || { echo "Install Chromium first." >&2; exit 1; }
 	HF_HOME="$${HF_HOME:-$(CURDIR)/$(REAL)/models}" RULERENT_REAL_PREFIX="$(CURDIR)/$(REAL)" $(BIN)/pytest -q -n 2 tests/real
+
+# Needs gitleaks, which `make test-real` installs. TOPICS="hooks cache" chooses some.
+bench: $(VENV)/installed-dev
+	RULERENT_REAL_PREFIX="$(CURDIR)/$(REAL)" $(BIN)/python -m benchmarks.speed $(TOPICS)
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
