@@ -14,7 +14,7 @@ from benchmarks.speed.timing import Figure, rulerent, timed
 from rulerent.experiments.trials import cores
 
 CASES = 200
-SAMPLE = 400
+SAMPLE = 300
 """Pairs of a rule and a case from which the plain loop is extrapolated."""
 
 TOOLS = "git docker kubectl terraform aws gcloud npm psql redis-cli helm az systemctl"

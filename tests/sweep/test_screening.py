@@ -34,8 +34,8 @@ def run_in_process(self, argv, stdin, cwd, env, timeout):
     return Finished(status, output.getvalue(), "")
 
 
-def check(policy, folder, jobs):
-    project = Project(folder / "project").python_hook(policy.source, head="")
+def check(policy, folder, jobs, warm):
+    project = Project(folder / "project").python_hook(policy.source, head="", warm=warm)
     project.cases(
         flag=[policy.written(command) for command, wanted in policy.cases if wanted],
         ok=[policy.written(command) for command, wanted in policy.cases if not wanted],
@@ -55,14 +55,14 @@ def check(policy, folder, jobs):
 @settings(max_examples=10)
 @given(policies)
 def test_on_real_processes(tmp_path_factory, policy):
-    check(policy, tmp_path_factory.mktemp("policy"), jobs=None)
+    check(policy, tmp_path_factory.mktemp("policy"), jobs=None, warm=True)
 
 
 @settings(max_examples=EXAMPLES)
 @given(policies)
 def test_on_many_more_policies(tmp_path_factory, policy):
     with mock.patch.object(Runner, "run", run_in_process):
-        check(policy, tmp_path_factory.mktemp("policy"), jobs=1)
+        check(policy, tmp_path_factory.mktemp("policy"), jobs=1, warm=False)
 
 
 def test_a_first_match_list_of_severities_and_anchored_patterns(project):

@@ -20,12 +20,11 @@ class Screening:
 
     def working(self) -> list[Rule]:
         """The rules that no trial has failed without. A group with any other in it would only fail again."""
-        cases = self._control.outcomes
-        return [
-            rule
-            for rule in self._rules
-            if not any(isinstance(self._trials.known(case, rule), Unscored) for case in cases)
-        ]
+        return list(filter(self._works, self._rules))
+
+    def _works(self, rule: Rule) -> bool:
+        known = self._trials.known
+        return not any(isinstance(known(case, rule), Unscored) for case in self._control.outcomes)
 
     def try_suspects(self) -> Grouping:
         allowed = set(self._rules)
@@ -88,9 +87,10 @@ class Screening:
         """Lists that act though none of their patterns seemed to match. They may mix directions unseen."""
         unclear = [
             rule
-            for rule in self.working()
+            for rule in self._rules
             if grouping.direction(rule) in (Direction.UNCLEAR, Direction.REWRITE)
             and rule.kin not in grouping.understood
+            and self._works(rule)
         ]
         acting = {rule.kin for rule in unclear if self._pushes(rule)}
         return [rule for rule in unclear if rule.kin in acting]
