@@ -93,6 +93,10 @@ class Trials:
             self.cached += len(cases)
         return self.cache.outcomes(cases, variant, counted) if self.cache else list(counted(cases))
 
+    def afresh(self) -> "Trials":
+        """Of the same policy, with no outcome remembered and no cache."""
+        return Trials(self.rules, self.policy, self._executor, self._progress)
+
     def start_over_plainly(self) -> None:
         """Forgets every outcome, and runs none warm from now on."""
         self.warm, self.watching, self.usual_marks, self.asked = False, True, None, 0
@@ -146,6 +150,11 @@ def effort_of(all_trials: Sequence[Trials]) -> Effort:
     )
 
 
+def check_jobs(jobs: int | None) -> None:
+    if jobs is not None and jobs < 1:
+        raise InputError(f"--jobs is {jobs}, so no trial could run. Give 1 or more.", slug="usage")
+
+
 def cores() -> int | None:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
 
@@ -160,8 +169,7 @@ def open_trials(
     make: MakePolicy = make_policy,
     cache: CacheUse | None = None,
 ) -> Iterator[list[Trials]]:
-    if jobs is not None and jobs < 1:
-        raise InputError(f"--jobs is {jobs}, so no trial could run. Give 1 or more.", slug="usage")
+    check_jobs(jobs)
     under_test = {file.path for policy in policies for file in (*policy.files, *policy.programs)}
     with (
         open_workspace(project.root, under_test, project.config.copy.skip) as workspace,

@@ -1,7 +1,6 @@
 """Runs calls through one hook, and finds the rules that decide them by taking those rules out."""
 
 from collections.abc import Mapping, Sequence
-from concurrent.futures import Executor
 from contextlib import suppress
 from dataclasses import replace
 
@@ -15,21 +14,19 @@ from rulerent.experiments.confirmation import confirm
 from rulerent.experiments.control import Control, measure_control
 from rulerent.experiments.instrument import check_reads_copy
 from rulerent.experiments.observations import Overlap
-from rulerent.experiments.progress import Silent
 from rulerent.experiments.redundancy import Redundancy
 from rulerent.experiments.replay.policy import seen_by_hooks
 from rulerent.experiments.screening import Screening
 from rulerent.experiments.suspects import Suspects
 from rulerent.experiments.trials import Trials
-from rulerent.policies.policy import Policy
-from rulerent.project.rules import PolicyRules
 
 _CASES_TO_SHOW_READING = 10
 
 
 class HookReplay:
-    def __init__(self, rules: PolicyRules, policy: Policy, executor: Executor) -> None:
-        self._rules, self._policy, self._executor = rules, policy, executor
+    def __init__(self, opened: Trials) -> None:
+        rules = opened.rules
+        self._opened, self._rules, self._policy = opened, rules, opened.policy
         self._uses = {rule: RuleUse(rule.id, rule.text, rule.file, rule.line) for rule in rules.rules}
         self.use = PolicyUse(rules.config.name, "hook", rules.config.agent, list(self._uses.values()))
         self.trials = 0
@@ -49,7 +46,7 @@ class HookReplay:
         if not calls:
             return [Decision.NOTHING] * len(batch)
         # Trials remember every outcome, so each batch has its own.
-        trials = Trials(self._rules, self._policy, self._executor, Silent())
+        trials = self._opened.afresh()
         control = _control(trials, list(calls))
         suspects = Suspects(self._rules.rules, control, self._verbatim, trials.watching)
         self._check_reading(trials, control, suspects)

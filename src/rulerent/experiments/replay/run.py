@@ -17,6 +17,7 @@ from rulerent.experiments.replay.ledger import Ledger, open_database
 from rulerent.experiments.replay.permissions import PermissionReplay, open_permissions
 from rulerent.experiments.replay.selection import Selection
 from rulerent.experiments.replay.tallies import Draft, Prompts
+from rulerent.experiments.trials import check_jobs
 from rulerent.project.root import find_root
 
 
@@ -32,8 +33,7 @@ def replay(
     progress: Progress | None = None,
 ) -> Replay:
     """`paths` and `draft` start from `project`, the folder in which the agents are taken to start."""
-    if jobs is not None and jobs < 1:
-        raise InputError(f"--jobs is {jobs}, so no trial could run. Give 1 or more.", slug="usage")
+    check_jobs(jobs)
     start, progress = Path(project), progress or Silent()
     launch = Launch.at(start, find_root(start), user=user)
     target = None if draft is None else launch.cwd / draft

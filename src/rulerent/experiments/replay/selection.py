@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 from rulerent.agents.guards import examine, why_no_guard
@@ -11,11 +10,11 @@ from rulerent.agents.settings import find_hooks
 from rulerent.core.errors import InputError
 from rulerent.experiments.replay.hooks import HookReplay
 from rulerent.experiments.replay.policy import ReplayedHook
-from rulerent.experiments.trials import cores
+from rulerent.experiments.trials import open_trials
 from rulerent.project.config import Config, read_config
+from rulerent.project.project import Project
 from rulerent.project.root import CONFIG_NAME
 from rulerent.project.rules import PolicyRules, resolve_rules
-from rulerent.workspace.scratch import open_workspace
 
 
 class Selection:
@@ -37,17 +36,14 @@ class Selection:
         if not self._policies:
             yield []
             return
-        under_test = {file.path for each in self._policies for file in (*each.files, *each.programs)}
-        with open_workspace(self._launch.root, under_test, self._config.copy.skip) as workspace:
-            executor = ThreadPoolExecutor(jobs or cores())
-            try:
-                yield [
-                    HookReplay(rules, ReplayedHook(rules, workspace, self._launch), executor)
-                    for rules in self._policies
-                ]
-            finally:
-                workspace.runner.stop()
-                executor.shutdown(cancel_futures=True)
+        with open_trials(
+            Project(self._launch.root),
+            self._policies,
+            jobs,
+            None,
+            make=lambda rules, workspace, _: ReplayedHook(rules, workspace, self._launch),
+        ) as opened:
+            yield [HookReplay(trials) for trials in opened]
 
     def _unnamed(self, policies: Sequence[PolicyRules]) -> list[str]:
         root = self._launch.root
