@@ -14,10 +14,10 @@ def shards(project, count, *flags, folder=None):
 
 def table(run):
     assert "error" not in run.json, run.stderr
-    return run.status, {key: value for key, value in run.json.items() if key != "trials"}
+    return run.status, {key: value for key, value in run.json.items() if key not in ("trials", "cached")}
 
 
 def same_as_whole(project, count, *flags):
     merged = project.run("merge", "--json", "--gate", *shards(project, count, *flags))
-    assert table(merged) == table(project.ablate("--gate", *flags))
+    assert table(merged) == table(project.ablate("--gate", "--no-cache", *flags))
     return merged

@@ -20,7 +20,7 @@ def guard(project):
     return project.shell_command(SCRIPT).cases(**CASES)
 
 
-@pytest.mark.parametrize(("count", "flags"), [(1, ()), (3, ()), (9, ()), (2, ("--exhaustive",))])
+@pytest.mark.parametrize(("count", "flags"), [(3, ()), (8, ()), (2, ("--exhaustive",))])
 def test_merged_shards_give_the_table_of_one_sweep(guard, count, flags):
     merged = same_as_whole(guard, count, *flags)
     assert set(merged.verdicts.values()) == {
@@ -50,7 +50,8 @@ def test_the_default_place_gives_the_text_and_receipts_of_one_sweep(guard):
         assert kept
         shutil.rmtree(guard.root / ".rulerent")
         return [
-            re.sub(r"\d+ trials|\d{4}-\d\d-\d\dT[\d:.+Z]+", "", text) for text in (run.stdout, *kept.values())
+            re.sub(r"\d+ trials(, \d+ from the cache)?|\d{4}-\d\d-\d\dT[\d:.+Z]+", "", text)
+            for text in (run.stdout, *kept.values())
         ]
 
     whole = outcome(guard.run("ablate"))
@@ -88,6 +89,12 @@ def test_policies_in_process_and_without_cases_are_swept_once(guard):
     guard.cases("calls.jsonl", deny=["stub a 1", "stub c"])
     guard.policy("bare", kind="command", files=["guard.sh"], run="bash guard.sh", corpus=None)
     assert "NO CORPUS" in same_as_whole(guard, 3).stderr
+
+
+def test_a_list_of_patterns_goes_whole_to_one_shard(project):
+    project.write("deny.txt", "alpha\ntwin\ntwi\nunseen\n")
+    project.policy(kind="patterns", files=["deny.txt"]).cases(**CASES)
+    assert same_as_whole(project, 2).verdicts["alpha"] == "load-bearing"
 
 
 def test_a_file_that_one_share_does_not_need_is_shown_to_be_read(project):

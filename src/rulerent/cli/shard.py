@@ -25,6 +25,7 @@ def run(arguments: Namespace) -> int:
             rule=arguments.rule,
             policy=arguments.policy,
             exhaustive=arguments.exhaustive,
+            cluster=arguments.cluster,
             jobs=arguments.jobs,
             progress=progress,
             cache="refresh" if arguments.no_cache else "verify",

@@ -168,7 +168,7 @@ def test_losing_the_cluster_ends_the_sweep(project, own, tmp_path, monkeypatch, 
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
-def test_a_client_that_ends_leaves_nothing_on_the_workers_and_resumes(project, shared, tmp_path, how):
+def test_a_client_that_ends_leaves_nothing_on_the_workers(project, shared, tmp_path, how):
     trap = Trap(project, tmp_path)
     trap.set()
     code = (
@@ -189,6 +189,16 @@ def test_a_client_that_ends_leaves_nothing_on_the_workers_and_resumes(project, s
     assert "Traceback" not in stderr
     until(lambda: not shared.leftovers() and not is_running(pid))
     assert table(project.ablate("--cluster", shared.address)) == table(project.ablate("--no-cache"))
+
+
+def test_the_cache_answers_a_rerun_until_a_file_that_was_sent_changes(project, shared):
+    project.shell_command(RULES).cases(**CASES)
+    assert [bool(project.ablate("--cluster", shared.address).json["trials"]) for _ in range(2)] == [
+        True,
+        False,
+    ]
+    project.write("notes/today.txt", "changed")
+    assert project.ablate("--cluster", shared.address).json["cached"] == 0
 
 
 def stub_tool(folder, answer):

@@ -12,7 +12,7 @@ import msgspec
 
 from rulerent.core.errors import InputError
 from rulerent.syntax.words import word_set
-from rulerent.workspace.snapshot import DROPPED, holds_dependencies
+from rulerent.workspace.layout import DROPPED, holds_dependencies
 
 MOST_BYTES = 512 << 20
 _NODE = word_set("node npm npx pnpm yarn tsx bun bunx deno")

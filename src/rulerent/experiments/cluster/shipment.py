@@ -1,7 +1,9 @@
 """What a sweep sends to a cluster, and the policies that stand for it here."""
 
+import hashlib
 from collections.abc import Sequence
 
+from rulerent.core.digest import digest
 from rulerent.corpus.placeholders import Placeholders
 from rulerent.experiments.cluster import dispatch
 from rulerent.experiments.cluster.messages import Job, trial_of
@@ -41,9 +43,12 @@ class Shipment:
             ]
             for name, one in self.policies.items()
         ]
+        job = self._job()
         tools = self._session.ship(
-            self._job(), baselines, lambda trial: local[trial.policy].run(trial.case, trial.variant)
+            job, baselines, lambda trial: local[trial.policy].run(trial.case, trial.variant)
         )
+        # Which files a trial opens on a worker is not seen here, so the cache must go by all that was sent.
+        tools = digest(tools, hashlib.sha256(job.tree).hexdigest())
         return {name: RemotePolicy(name, policy, self._session.ask, tools) for name, policy in local.items()}
 
     def _job(self) -> Job:

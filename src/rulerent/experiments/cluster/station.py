@@ -56,6 +56,7 @@ class _Station:
             message = "other rules are found in the same files. Install the same packages on every machine."
             raise MeasurementError(message, slug="cluster-version")
         workspace = self._stack.enter_context(open_workspace(root, job.contents.keys()))
+        workspace.complete()
         self._stack.callback(self._pool.shutdown, cancel_futures=True)
         self._stack.callback(workspace.runner.stop)
         placeholders = Placeholders(job.placeholders)

@@ -17,7 +17,7 @@ from rulerent.experiments.shards.files import is_output
 from rulerent.project.project import Project
 from rulerent.project.rules import PolicyRules
 from rulerent.syntax.words import word_set
-from rulerent.workspace.snapshot import DROPPED, holds_dependencies
+from rulerent.workspace.layout import DROPPED, holds_dependencies
 
 _CODE = word_set(".py .sh .bash .zsh .js .mjs .cjs .ts .mts .cts .rb .pl .pm .lua .php .awk .jq .sed")
 _DATA = word_set(".json .yaml .yml .toml .txt .ini .cfg .conf .csv .tsv .list .rules .regex")

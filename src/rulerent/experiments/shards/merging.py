@@ -41,7 +41,7 @@ def merge(project: str | PathLike[str] = ".", *, shards: Sequence[str | PathLike
     for assignment, shares in zip(assignments, deal(assignments, first.count), strict=True):
         seen = _observations(assignment, shares, ordered)
         swept.append(Swept(assignment, seen, judge(assignment, seen)))
-    effort = Effort(sum(shard.trials for shard in ordered))
+    effort = Effort(*(sum(getattr(shard, name) for shard in ordered) for name in Effort._fields))
     return conclude(opened.root, swept, exhaustive=options.exhaustive, effort=effort)
 
 

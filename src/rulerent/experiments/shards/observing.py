@@ -6,6 +6,7 @@ from dataclasses import replace
 from rulerent.core.errors import MeasurementError
 from rulerent.core.outcome import Scored, Unscored
 from rulerent.experiments.assignment import Assignment
+from rulerent.experiments.cache.sweeps import dropping_faults, settled
 from rulerent.experiments.control import answer
 from rulerent.experiments.evidence import Evidence
 from rulerent.experiments.methods import faithful_evidence, observe
@@ -20,19 +21,28 @@ _SAMPLES = 4
 
 
 def observe_share(trials: Trials, assignment: Assignment, share: list[int]) -> Work:
-    if len(share) == len(assignment.cases):
-        return Work([Sighting(None, stored(observe(trials, assignment)))])
+    with dropping_faults(trials):
+        if len(share) == len(assignment.cases):
+            return Work([_whole(trials, observe(trials, assignment))])
+        return Work(_sightings(trials, assignment, share), _samples(trials, assignment))
+
+
+def _sightings(trials: Trials, assignment: Assignment, share: list[int]) -> list[Sighting]:
     places, evidence = _enough_evidence(trials, assignment, share)
     seen = evidence.observations(assignment.wanted)
     if len(places) == len(assignment.cases):
-        return Work([Sighting(None, stored(seen))], _samples(trials, assignment))
+        return [_whole(trials, seen)]
     if len(seen.warnings) == 1 and _only_misses(evidence) and _flags_a_case(trials, assignment):
         seen = replace(seen, warnings=())
-    sightings = [_sighting(assignment, places, evidence, seen)]
-    if _bears_on_all_cases(trials, seen):
-        trials.start_over_plainly()
-        sightings.append(Sighting(None, stored(observe(trials, assignment))))
-    return Work(sightings, _samples(trials, assignment))
+    sighting = _sighting(assignment, places, evidence, settled(trials, seen))
+    if not _bears_on_all_cases(trials, seen):
+        return [sighting]
+    trials.start_over_plainly()
+    return [sighting, _whole(trials, observe(trials, assignment))]
+
+
+def _whole(trials: Trials, seen: Observations) -> Sighting:
+    return Sighting(None, stored(settled(trials, seen)))
 
 
 def _enough_evidence(trials: Trials, assignment: Assignment, share: list[int]) -> tuple[list[int], Evidence]:

@@ -40,3 +40,5 @@ class Shard(Struct):
     trials: int
     work: dict[str, Work]
     """By policy."""
+    cached: int = 0
+    engine_runs: int = 0

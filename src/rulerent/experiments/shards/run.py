@@ -7,13 +7,14 @@ from pathlib import Path
 from rulerent.core.errors import InputError
 from rulerent.experiments.assignment import assignments_of
 from rulerent.experiments.cache.use import CacheUse
+from rulerent.experiments.cluster.opening import open_trials_on
 from rulerent.experiments.progress import Progress
 from rulerent.experiments.shards.files import write_shard
 from rulerent.experiments.shards.observing import observe_share
 from rulerent.experiments.shards.plan import plan_of
 from rulerent.experiments.shards.record import Options, Shard
 from rulerent.experiments.shards.shares import deal
-from rulerent.experiments.trials import open_trials
+from rulerent.experiments.trials import effort_of
 from rulerent.project.project import Project
 
 MOST_SHARDS = 10_000
@@ -37,6 +38,7 @@ def ablate_shard(
     exhaustive: bool = False,
     jobs: int | None = None,
     progress: Progress | None = None,
+    cluster: str | None = None,
     cache: CacheUse = "verify",
 ) -> ShardRun:
     """Observes the Kth of N shares, and writes it for `merge`. It gives no verdict and keeps no receipt."""
@@ -55,12 +57,13 @@ def ablate_shard(
         if (share := shares[index - 1]) is not None
     ]
     policies = [assignment.policy for assignment, _ in mine]
-    with open_trials(opened, policies, jobs, progress, cache=cache) as all_trials:
+    with open_trials_on(cluster, opened, policies, jobs, progress, cache=cache) as all_trials:
         work = {
             trials.name: observe_share(trials, *one) for trials, one in zip(all_trials, mine, strict=True)
         }
     options = Options(rule, policy, exhaustive)
-    done = Shard(index, count, options, plan, sum(one.count for one in all_trials), work)
+    effort = effort_of(all_trials)
+    done = Shard(index, count, options, plan, effort.trials, work, effort.cached, effort.engine_runs)
     path = write_shard(done, opened.root, None if output is None else Path(output))
     return ShardRun(
         done, path, sum(len(share) for _, share in mine), sum(len(one.cases) for one in assignments)
