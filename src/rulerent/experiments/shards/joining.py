@@ -53,6 +53,7 @@ def joined(assignment: Assignment, sightings: Sequence[tuple[Sighting, Sequence[
         _blind_spots(parts, {spot: place for place, spot in enumerate(spots)}),
         loudest.seen.refused,
         list(dict.fromkeys(warning for part in speakers for warning in part.seen.warnings)),
+        speakers[0].seen.why_not_warm if all(part.seen.why_not_warm for part in speakers) else None,
     )
 
 

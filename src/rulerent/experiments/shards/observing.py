@@ -9,7 +9,7 @@ from rulerent.experiments.assignment import Assignment
 from rulerent.experiments.cache.sweeps import dropping_faults, settled
 from rulerent.experiments.control import answer
 from rulerent.experiments.evidence import Evidence
-from rulerent.experiments.methods import faithful_evidence, observe
+from rulerent.experiments.methods import faithful_evidence, observations_of, observe
 from rulerent.experiments.observations import Observations
 from rulerent.experiments.shards.record import Sighting, Work
 from rulerent.experiments.stored_observations import stored
@@ -29,7 +29,7 @@ def observe_share(trials: Trials, assignment: Assignment, share: list[int]) -> W
 
 def _sightings(trials: Trials, assignment: Assignment, share: list[int]) -> list[Sighting]:
     places, evidence = _enough_evidence(trials, assignment, share)
-    seen = evidence.observations(assignment.wanted)
+    seen = observations_of(evidence, assignment)
     if len(places) == len(assignment.cases):
         return [_whole(trials, seen)]
     if len(seen.warnings) == 1 and _only_misses(evidence) and _flags_a_case(trials, assignment):
