@@ -6,6 +6,7 @@ in one of those runs. So no fallback that was removed along with the rule can ha
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from itertools import product
 
 from rulerent.core.case import Case
 from rulerent.core.outcome import Outcome, Scored
@@ -22,14 +23,17 @@ _LARGEST_TEAM = 4
 
 
 class Detectors:
-    def __init__(self, runs: Runs, rules: Sequence[Rule]) -> None:
-        self._runs, self.rules = runs, rules
-        self._bits = {rule: 1 << index for index, rule in enumerate(rules)}
+    def __init__(self, runs: Runs, rules: Sequence[Rule], apart: Collection[Rule]) -> None:
+        """Those that are kept `apart` hold their seats in the groups, so that earlier runs serve again."""
+        self._runs, self._seats = runs, rules
+        self.rules = [rule for rule in rules if rule not in apart]
+        self._bits = {rule: 1 << index for index, rule in enumerate(self.rules)}
+        self._tried: list[int] = []
         self.returned: set[Rule] = set()
         """Reported though they were gone: each overrides an inherited rule, or shares its id."""
         self.others: dict[Case, set[Rule]] = defaultdict(set)
         """The rules outside `rules` that were reported for a case."""
-        self.traces = {case: Trace((1 << len(rules)) - 1) for case in runs.cases}
+        self.traces = {case: Trace((1 << len(self.rules)) - 1) for case in runs.cases}
         self._learn(0, runs.without(()))
 
     def separate(self) -> None:
@@ -42,6 +46,29 @@ class Detectors:
             self._try([row | broad for row in rows[start : start + _WAVE]])
         while not self.returned and (gone := next_run(self.traces.values())) is not None:
             self._try([gone])
+
+    def meddler(self, case: Case) -> Rule | None:
+        """A rule on whose presence it depends whether another one matches the case.
+
+        In gitleaks, the keyword of one rule can cover that of another. It is found by bisecting between a run
+        that reported the other rule, and one in which nothing could have hidden it and it was silent.
+        """
+        fickle = self.traces[case].shown & self.traces[case].cleared
+        fickle &= -fickle
+
+        def reported(gone: int) -> int:
+            outcome = self._runs.without(self.members(gone), [case])[case]
+            return self._bits_of(self._runs.names.all_of(outcome.marks)) if isinstance(outcome, Scored) else 0
+
+        present = [gone for gone in self._tried if fickle & ~gone]
+        pairs = product(
+            [gone for gone in present if reported(gone) & fickle], [gone for gone in present if not reported(gone)]
+        )
+        loud, quiet = min(pairs, key=lambda pair: (pair[0] ^ pair[1]).bit_count(), default=(0, 0))
+        while len(differing := self.members(loud ^ quiet)) > 1:
+            between = loud ^ self._bits_of(differing[: len(differing) // 2])
+            loud, quiet = (between, quiet) if reported(between) & fickle else (loud, between)
+        return differing[0] if differing else None
 
     def members(self, bits: int) -> list[Rule]:
         if bits.bit_count() == 1:
@@ -60,8 +87,8 @@ class Detectors:
                 teams |= {self._bits[rule]: team for rule in self.members(team)}
         # A team goes where its first member would, so that a new case changes few of the runs.
         rows = (
-            sum(team for bit in row if (team := teams[bit]) & -team == bit)
-            for row in separating_runs(list(teams))
+            sum(team for bit in row if bit and (team := teams[bit]) & -team == bit)
+            for row in separating_runs([self._bits.get(rule, 0) for rule in self._seats])
         )
         return list(filter(None, rows))
 
@@ -81,6 +108,7 @@ class Detectors:
             self._learn(gone, seen)
 
     def _learn(self, gone: int, outcomes: dict[Case, Outcome]) -> None:
+        self._tried.append(gone)
         for case, outcome in outcomes.items():
             if not isinstance(outcome, Scored):
                 self.traces[case].failed = True

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import islice
 
 from rulerent.core.case import Case
 from rulerent.core.digest import digest
@@ -15,6 +16,8 @@ from rulerent.experiments.scanner.runs import Runs
 
 _RULES_AN_AUDIT = 60
 _FEWEST_AUDITS = 2
+_MOST_MEDDLERS = 3
+_QUICK_REPEATS = 1
 _PASSES: Outcome = Scored(Decision.NOTHING)
 
 
@@ -28,7 +31,9 @@ class Screening:
         self._apart = {rule for rule in rules if rule.direction is Direction.REWRITE}
         self._detectors = self._separated(set(exceptions))
         self._exceptions = try_exceptions(runs, exceptions)
-        self.remove_alone([rule for rule in rules if rule in self._apart])
+        # Where rules of an unknown engine act on each other, a finding that is let through may silence one.
+        is_tangled = bool(self._apart) and runs.trials.rules.config.preset is None
+        self.remove_alone([rule for rule in rules if rule in self._apart or (is_tangled and rule in exceptions)])
         self._credited: dict[Rule, list[Case]] = defaultdict(list)
         for case, trace in self._detectors.traces.items():
             if trace.sole and not trace.is_odd:
@@ -107,13 +112,22 @@ class Screening:
         return found
 
     def _separated(self, exceptions: set[Rule]) -> Detectors:
+        """Starts over whenever a rule turns out to be no plain detector, and keeps that one apart."""
+        pool = [rule for rule in self._rules if rule not in exceptions]
+        searches = _MOST_MEDDLERS
         while True:
-            pool = [rule for rule in self._rules if rule not in exceptions and rule not in self._apart]
-            detectors = Detectors(self._runs, pool)
+            detectors = Detectors(self._runs, pool, self._apart)
             detectors.separate()
-            if not detectors.returned:
+            found = detectors.returned
+            odd = [case for case, trace in detectors.traces.items() if trace.shown & trace.cleared]
+            if odd and searches and not found:
+                searches -= 1
+                self._runs.steady(odd, _QUICK_REPEATS)
+                meddlers = (detectors.meddler(case) for case in odd if case in self._runs.control.outcomes)
+                found = set(islice(filter(None, meddlers), 1))
+            if not found:
                 return detectors
-            self._apart |= detectors.returned
+            self._apart |= found
 
     def _moved(self, case: Case, outcome: Outcome) -> bool:
         return self._runs.control.moved(case, outcome)
