@@ -62,7 +62,8 @@ class Detectors:
 
         present = [gone for gone in self._tried if fickle & ~gone]
         pairs = product(
-            [gone for gone in present if reported(gone) & fickle], [gone for gone in present if not reported(gone)]
+            [gone for gone in present if reported(gone) & fickle],
+            [gone for gone in present if not reported(gone)],
         )
         loud, quiet = min(pairs, key=lambda pair: (pair[0] ^ pair[1]).bit_count(), default=(0, 0))
         while len(differing := self.members(loud ^ quiet)) > 1:

@@ -33,7 +33,9 @@ class Screening:
         self._exceptions = try_exceptions(runs, exceptions)
         # Where rules of an unknown engine act on each other, a finding that is let through may silence one.
         is_tangled = bool(self._apart) and runs.trials.rules.config.preset is None
-        self.remove_alone([rule for rule in rules if rule in self._apart or (is_tangled and rule in exceptions)])
+        self.remove_alone(
+            [rule for rule in rules if rule in self._apart or (is_tangled and rule in exceptions)]
+        )
         self._credited: dict[Rule, list[Case]] = defaultdict(list)
         for case, trace in self._detectors.traces.items():
             if trace.sole and not trace.is_odd:
