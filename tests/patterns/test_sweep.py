@@ -8,7 +8,10 @@ from importlib.util import find_spec
 import pytest
 from in_process import InProcess
 
+from rulerent.experiments.assignment import assignments_of
+from rulerent.experiments.matrix.near import near_rules
 from rulerent.policies.patterns import filling, prefilter
+from rulerent.project.project import Project
 
 needs_re2 = pytest.mark.skipif(not find_spec("re2"), reason="needs the extra `fast`")
 SEEDS = int(os.environ.get("RULERENT_EXAMPLES", "100")) // 10
@@ -142,3 +145,13 @@ def test_a_doubtful_pattern_decides_nothing_for_itself_or_for_others(project, di
 def test_posix_says_nothing_of_a_text_with_a_nul(project):
     run = listed(project, ["wipe", "disk"], dialect="posix").cases(flag=["wipe", "a\0disk"]).ablate()
     assert run.verdicts == {"wipe": "load-bearing", "disk": "inconclusive/indeterminate"}
+
+
+def test_the_rules_near_a_case_are_known_without_a_sweep(project):
+    listed(project, ["wipe", '"file_path": "/etc', "[[:space:]]disk", "idle", "all"])
+    read = {"tool_name": "Read", "tool_input": {"file_path": "/etc/hosts"}}
+    project.cases(flag=["wipe all", read, "a disk", "WIPE", "all"])
+    [now] = assignments_of(Project(project.root))
+    near = near_rules(now.policy, now.policy.rules[:4], now.cases, now.placeholders)
+    lines = {case.line: [rule.line for rule in rules] for case, rules in near.items()}
+    assert lines == {1: [1], 2: [2], 3: [3]}

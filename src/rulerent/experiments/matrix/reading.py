@@ -21,11 +21,7 @@ class Reading:
         self.matrix, self.assignment = matrix, assignment
         self._cases, self._measured = assignment.cases, set(assignment.policy.rules)
         everything = range(len(self._cases))
-        self.rows = (
-            everything
-            if assignment.exhaustive
-            else sorted({*matrix.matching, *matrix.unknown, *matrix.unreadable})
-        )
+        self.rows = everything if assignment.exhaustive else matrix.rows
         """The cases that a rule may bear on, by index."""
         self.usual: list[Decision | Unscored] = [Decision.NOTHING] * len(everything)
         for place in self.rows:
@@ -70,9 +66,7 @@ class Reading:
 
     def near(self, place: int) -> list[Rule]:
         """The rules that match a case, or may."""
-        if place in self.matrix.unreadable:
-            return list(self.assignment.policy.rules)
-        return [*self.matrix.matching.get(place, ()), *self.matrix.unknown.get(place, ())]
+        return self.matrix.near(place, self.assignment.policy.rules)
 
     def _removals(self) -> tuple[dict[Rule, list[Move]], dict[Rule, Unscored]]:
         moves: dict[Rule, list[Move]] = defaultdict(list)

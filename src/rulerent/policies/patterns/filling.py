@@ -44,13 +44,8 @@ class Filler:
             answers = dict(zip(regexes, found, strict=True))
             matrix.evaluated += sum(_evaluated(job, answers[job.regex], len(block)) for job in jobs)
             for rule, own in rules.items():
-                self._enter(
-                    matrix,
-                    rule,
-                    {one: answers.get(one) or Answer(doubted=self._doubt(one)) for one in own},
-                    start,
-                    block,
-                )
+                given = {one: answers.get(one) or Answer(doubted=self._doubt(one)) for one in own}
+                self._enter(matrix, rule, given, start, block)
         if self._dialect == "posix":
             matrix.unreadable = {at: _NOT_TEXT for at, text in enumerate(texts) if "\0" in text}
         return matrix
@@ -68,14 +63,19 @@ class Filler:
 
         with ThreadPoolExecutor(1) as asker:
             pending = asker.submit(batch, 0, [], [Job(regex) for regex in regexes])
-            from rulerent.policies.patterns.prefilter import Prefilter
+            try:
+                from rulerent.policies.patterns.prefilter import Prefilter
 
-            prefilter = Prefilter(regexes, self._dialect, len(texts))
-            for start, block in _blocks(texts):
-                jobs = list(map(Job, regexes, prefilter.candidates(block)))
-                done, pending = pending.result(), asker.submit(batch, start, block, jobs)
-                yield done
-            yield pending.result()
+                prefilter = Prefilter(regexes, self._dialect, len(texts))
+                for start, block in _blocks(texts):
+                    jobs = list(map(Job, regexes, prefilter.candidates(block)))
+                    done, pending = pending.result(), asker.submit(batch, start, block, jobs)
+                    yield done
+                yield pending.result()
+            except BaseException:
+                # Else Ctrl-C would wait for a slow pattern.
+                self._matcher.abandon()
+                raise
 
     def _enter(
         self, matrix: Matrix, rule: Rule, answers: Mapping[Regex, Answer], start: int, block: Sequence[str]

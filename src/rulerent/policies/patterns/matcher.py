@@ -40,7 +40,11 @@ class Answer:
 
 class Matcher:
     def __init__(self, dialect: str, timeout: float, is_stopped: Callable[[], bool]) -> None:
-        self._dialect, self._timeout, self._is_stopped = dialect, timeout, is_stopped
+        self._dialect, self._timeout = dialect, timeout
+        abandoned = threading.Event()
+        self._is_stopped = lambda: abandoned.is_set() or is_stopped()
+        self.abandon = abandoned.set
+        """Interrupts the threads that wait for answers, and all that come later."""
         self._too_slow = Unscored("timeout", f"its pattern gave no answer within {timeout:g} s")
         self._fatal: dict[Regex, Unscored] = {}
         self._worker: _Worker | None = None

@@ -24,6 +24,17 @@ class Matrix:
     evaluated: int = 0
     """How often the dialect's engine was given a pattern and a text."""
 
+    @property
+    def rows(self) -> list[int]:
+        """The texts that a rule may bear on."""
+        return sorted({*self.matching, *self.unknown, *self.unreadable})
+
+    def near(self, place: int, rules: Iterable[Rule]) -> list[Rule]:
+        """The rules that match a text, or may. If it is unreadable, all of `rules` may."""
+        if place in self.unreadable:
+            return list(rules)
+        return [*self.matching.get(place, ()), *self.unknown.get(place, ())]
+
     def decision(self, place: int, removed: Collection[Rule] = ()) -> Decision | Unscored:
         """Flagged if a rule matches and no exception does. An unknown cell may leave that open."""
         if place in self.unreadable:

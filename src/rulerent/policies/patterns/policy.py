@@ -3,7 +3,7 @@
 import json
 import platform
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from importlib.metadata import version
 from importlib.util import find_spec
@@ -28,7 +28,7 @@ from rulerent.workspace.scratch import Workspace
 class PatternsPolicy:
     runs_program = False
 
-    def __init__(self, rules: PolicyRules, workspace: Workspace, placeholders: Placeholders) -> None:
+    def __init__(self, rules: PolicyRules, workspace: Workspace | None, placeholders: Placeholders) -> None:
         config = rules.config
         if config.dialect == "re2" and not find_spec("re2"):
             raise InputError(
@@ -36,11 +36,8 @@ class PatternsPolicy:
                 "pip install 'google-re2>=1.1' 'hyperscan>=0.7'",
                 slug="missing-extra",
             )
-        self._placeholders, self._dialect, self._ignore_case = (
-            placeholders,
-            config.dialect,
-            config.ignore_case,
-        )
+        self._placeholders = placeholders
+        self._dialect, self._ignore_case = config.dialect, config.ignore_case
         files = [file for file in rules.files if isinstance(file, PatternFile)]
         self._rewriters = [Rewriter(file, config.dialect) for file in files]
         applied = {*rules.rules, *rules.excluded} - rules.skipped
@@ -50,11 +47,11 @@ class PatternsPolicy:
             for rule, entry in file.entries.items()
             if rule in applied
         }
-        runner = workspace.runner
-        filler = self._filler = Filler(
-            config.dialect, Matcher(config.dialect, config.timeout, lambda: runner.stopped)
-        )
-        regexes = self._regexes
+        runner = workspace.runner if workspace else None
+        matcher = Matcher(config.dialect, config.timeout, lambda: bool(runner and runner.stopped))
+        self._filler = Filler(config.dialect, matcher)
+        # Without `self`, so that the worker process ends as soon as the policy is dropped.
+        filler, regexes = self._filler, self._regexes
         self._row = lru_cache(4096)(lambda text: filler.matrix(regexes, [text]))
         self._changed: dict[frozenset[Insertion], Regexes] = {}
 
@@ -81,8 +78,11 @@ class PatternsPolicy:
     def syntax_error(self, rule: Rule) -> str | None:
         return None
 
-    def matrix(self, cases: Sequence[Case], *, prefiltered: bool) -> Matrix:
-        return self._filler.matrix(self._regexes, list(map(self._text, cases)), prefiltered=prefiltered)
+    def matrix(
+        self, cases: Sequence[Case], *, prefiltered: bool, only: Collection[Rule] | None = None
+    ) -> Matrix:
+        regexes = self._regexes if only is None else {rule: self._regexes[rule] for rule in only}
+        return self._filler.matrix(regexes, list(map(self._text, cases)), prefiltered=prefiltered)
 
     def _text(self, case: Case) -> str:
         """What a program of `kind = "command"` would read."""
