@@ -133,6 +133,30 @@ def test_a_setting_is_part_of_the_key(project, outside, old, new):
     assert project.ablate().verdicts["lima"] == "unmeasured/no-case"
 
 
+def test_a_hook_that_loses_its_execute_bit_is_another_key(project):
+    script = project.write("guard.sh", "#!/bin/sh\ngrep -qf list.txt && exit 2\nexit 0\n")
+    project.write("list.txt", "kilo\n")
+    project.policy(files=["guard.sh", "list.txt"], run="./guard.sh").cases(flag=["kilo"], ok=["ls"])
+    script.chmod(0o755)
+    assert project.ablate().verdicts["kilo"] == "load-bearing"
+    script.chmod(0o644)
+    assert project.ablate().slug == (3, "baseline-failed")
+
+
+@pytest.mark.parametrize("named_by", ["settings", "helper"])
+def test_a_script_outside_is_part_of_the_key_whoever_names_it(project, tmp_path, named_by):
+    (script := tmp_path / "company/tools/first.sh").parent.mkdir(parents=True)
+    project.write("list.txt", "kilo\n")
+    project.write("helper.sh", f". {script}\n")
+    source = script if named_by == "settings" else "./helper.sh"
+    hook = {"type": "command", "command": f". {source}; grep -q $FLAGS -f list.txt && exit 2; exit 0"}
+    project.write(".claude/settings.json", json.dumps({"hooks": {"PreToolUse": [{"hooks": [hook]}]}}))
+    project.policy(files=["list.txt"], settings=".claude/settings.json").cases(flag=["KILO"])
+    for flags, verdict in (("-s", "unmeasured/no-case"), ("-i", "load-bearing")):
+        script.write_text(f"FLAGS={flags}\n")
+        assert project.ablate().verdicts["kilo"] == verdict
+
+
 def test_another_interpreter_is_another_key(project, tmp_path, monkeypatch):
     engine = tmp_path / "bin/engine"
     engine.parent.mkdir()

@@ -114,6 +114,20 @@ def test_a_new_rule_that_acts_where_it_does_not_match_widens_the_sweep(project):
     assert run.verdicts["lima"] == "unmeasured/redundant" and "does not seem to match" in why_all(run)
 
 
+def test_a_removed_rule_may_have_acted_on_a_rewritten_case(project):
+    rewrite = (
+        "SWAPS = [('tango', 'oscar')]\nfor old, new in SWAPS:\n    command = command.replace(old, new)\n"
+    )
+    write_hook(project, ["kilo", "oscar", "oscar now"], rewrite)
+    project.policy(files=["guard.py"], run="python3 -S guard.py").cases(
+        flag=["oscar", "tango now"], ok=["ls"]
+    )
+    git(project, "init", "--initial-branch", "main")
+    commit(project)
+    write_hook(project, ["kilo", "oscar now"], rewrite)
+    assert since(project).verdicts["oscar-now"] == "load-bearing"
+
+
 def edit_code(project):
     write_hook(project, NAMES, "command = command.upper()\n")
 

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from rulerent.workspace import layout, scratch
+from rulerent.workspace import layout, listings, scratch
 from rulerent.workspace.files import shows_use
 from rulerent.workspace.scratch import open_workspace
 
@@ -71,11 +71,43 @@ def test_a_trial_answers_as_in_a_whole_copy_and_leaves_nothing(large, line):
 def test_what_no_trial_touches_is_not_copied(large):
     copies = []
     with open_workspace(large.root, ["hooks/guard.sh"]) as workspace:
-        line = "git rev-parse --show-toplevel; cat src/deep/er/data; echo $$ > log"
+        line = "git rev-parse --git-dir; cat src/deep/er/data; echo $$ > log"
         for topic in ("one", "two", None):
             workspace.attempt(shell(workspace, line, copies), True, topic)
         assert set(workspace.reached()) == {"level src", "level src/deep", "level src/deep/er"}
         assert (copies[0].root / "flat").is_symlink()
+
+
+IMPORT = f"{PYTHON} -c 'import json'"
+
+
+@pytest.fixture
+def crowded(large, monkeypatch):
+    monkeypatch.setattr(listings, "_FEW", 3)
+    return large
+
+
+def test_a_python_that_lists_the_top_to_import_opens_no_folder(crowded):
+    with open_workspace(crowded.root, [], commands=[IMPORT]) as workspace:
+        for topic in ("first", None):
+            assert workspace.attempt(shell(workspace, IMPORT), False, topic).status == 0
+        assert not workspace.reached()
+
+
+@pytest.mark.parametrize("line", [line for line in LOOKS if not line.startswith(("test -L", "find src"))])
+def test_nor_does_that_hide_a_look_which_comes_only_later(crowded, line):
+    line = f"{IMPORT}; {line}"
+    with open_workspace(crowded.root, ["hooks/guard.sh"], commands=[line]) as workspace:
+        answer = workspace.attempt(shell(workspace, line), False)
+        workspace.complete()
+        assert answer == workspace.attempt(shell(workspace, line), False)
+
+
+def test_a_look_into_the_real_folders_of_a_listing_is_answered(crowded):
+    code = "import os; print(sum(os.path.isdir(e.path+'/deep') for e in os.scandir() if not e.is_symlink()))"
+    line = f"{PYTHON} -c {shlex.quote(code)}"
+    with open_workspace(crowded.root, [], commands=[line]) as workspace:
+        assert workspace.attempt(shell(workspace, line), False, "first").stdout == "1\n"
 
 
 def test_an_answer_that_differs_each_time_copies_nothing_more(large):

@@ -1,7 +1,7 @@
 """One scratch copy of a project, put back in order after each trial."""
 
 # pathlib would take longer than the calls themselves.
-# ruff: noqa: PTH101, PTH102, PTH103, PTH116, PTH123, PTH208
+# ruff: noqa: PTH101, PTH102, PTH103, PTH108, PTH114, PTH116, PTH123, PTH208
 
 import os
 import stat
@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from rulerent.workspace.files import LONG_AGO, NOWHERE, age, aged_link, copy_tree, remove
+from rulerent.workspace.files import LONG_AGO, copy_tree, remove
 from rulerent.workspace.process import NO_FORK
 from rulerent.workspace.snapshot import Snapshot
 from rulerent.workspace.stamps import Stamps
@@ -22,8 +22,9 @@ _HOME_FOLDERS = {".claude", ".codex"}
 
 
 class Copy:
-    def __init__(self, snapshot: Snapshot, base: Path, name: str, wanted: set[str]) -> None:
-        """Reads of the `wanted` files are noted."""
+    def __init__(self, snapshot: Snapshot, base: Path, name: str, wanted: set[str], hollow: bool) -> None:
+        """Reads of the `wanted` files are noted. A `hollow` copy has empty folders for the deferred ones."""
+        self.hollow = hollow
         self.base = base
         self.root = base / "project" / name
         self.home = base / "home"
@@ -70,25 +71,14 @@ class Copy:
             self._restore(path)
 
     def met_deferred(self) -> bool:
-        """Whether the work under way has met a deferred folder, and so will be done again."""
+        """Whether the work under way has met a deferred folder, and so may be done again."""
         self.wires.look()
-        return bool(self.wires.tripped)
+        return bool(self.wires.tripped or self.wires.listed)
 
     def catch_up(self) -> None:
         """Takes in the folders that the snapshot has opened."""
         for path in sorted(self.wires.deferred - self._snapshot.deferred):
             self._replace(path, watch=False)
-
-    def stand_in(self, hollow: bool) -> None:
-        """Makes every deferred folder an empty one, or a link again."""
-        for path in self.wires.deferred - self.wires.tripped:
-            with self._stamps.changing(path, watch=False):
-                remove(target := f"{self._top}/{path}")
-                if hollow:
-                    os.mkdir(target)
-                    age(target)
-                else:
-                    aged_link(NOWHERE, target)
 
     def _empty_private_folders(self) -> None:
         for folder, names in self._private:
@@ -116,10 +106,18 @@ class Copy:
                 self._write_variant(content, source, target)
         elif os.path.lexists(source):
             copy_tree(source, target)
-            self._stamps.record(path)
             self.wires.lay(path, self._snapshot.deferred, self._snapshot.exits)
+            if self.hollow:
+                self._hollow_out()
+            self._stamps.record(path)
             for placed in [placed for placed in self._placed if not path or placed.startswith(f"{path}/")]:
                 self._replace(placed)
+
+    def _hollow_out(self) -> None:
+        for path in self.wires.deferred:
+            if os.path.islink(target := f"{self._top}/{path}"):
+                os.unlink(target)
+                os.mkdir(target)
 
     def _write_variant(self, content: bytes, source: str, target: str) -> None:
         mode = 0o644

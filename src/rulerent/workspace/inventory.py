@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from rulerent.workspace.snapshot import DROPPED, holds_dependencies
+from rulerent.workspace.layout import DROPPED, holds_dependencies
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import queue
 import threading
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
@@ -12,9 +13,11 @@ from rulerent.workspace.copy import Copy
 from rulerent.workspace.environment import base_environment
 from rulerent.workspace.files import shows_use
 from rulerent.workspace.layout import Layout
+from rulerent.workspace.listings import hold_little, lists_only_to_import
 from rulerent.workspace.process import Runner
 from rulerent.workspace.reach import Reach
 from rulerent.workspace.snapshot import Snapshot
+from rulerent.workspace.sources import with_helpers
 from rulerent.workspace.temporary import temporary_folder
 from rulerent.workspace.toolchain import Toolchain
 
@@ -31,12 +34,19 @@ class Workspace:
     _toolchain: Toolchain
 
     def __init__(
-        self, project: Path, folder: Path, under_test: Collection[str], skip: Collection[str]
+        self,
+        project: Path,
+        folder: Path,
+        under_test: Collection[str],
+        skip: Collection[str],
+        commands: Collection[str] = (),
     ) -> None:
         self.project = project
         self.runner = Runner()
         self._folder, self._layout = folder, Layout(project, folder.parent, under_test, skip)
-        self._idle: queue.SimpleQueue[Copy] = queue.SimpleQueue()
+        self._idle = {hollow: queue.SimpleQueue[Copy]() for hollow in (False, True)}
+        self._under_test, self._commands = under_test, commands
+        self._excused: dict[frozenset[str], bool] = {}
         self._numbers = itertools.count()
         self._lock = threading.Lock()
         self._rounds = 0
@@ -71,7 +81,8 @@ class Workspace:
 
     def toolchain(self, commands: Sequence[str], env: Mapping[str, str], sources: Iterable[bytes]) -> str:
         self.prepare()
-        return self._toolchain.digest(commands, env, sources)
+        texts = [*commands, *env.values(), *(source.decode(errors="replace") for source in sources)]
+        return self._toolchain.digest(commands, env, "\n".join(self._with_helpers(texts)))
 
     def complete(self) -> None:
         """From now on no folder is deferred."""
@@ -86,13 +97,13 @@ class Workspace:
         copy = self._take()
         yield copy
         self._clean(copy, thorough)
-        self._idle.put(copy)
+        self._idle[copy.hollow].put(copy)
 
     def attempt(self, work: Callable[[Copy], T], thorough: bool, topic: Hashable = None) -> T:
         """What `work` gives in a whole copy. It is done again whenever it has met a deferred folder.
 
-        The first work on a `topic` is also done with empty folders in place of the links, and must give an
-        equal result. That catches programs such as `find`, which see a link and leave no trace on it.
+        The first work on a `topic`, and any that lists deferred folders, is also done with empty folders in
+        place of the links. That catches programs such as `find`, which see a link and leave no trace on it.
         """
         copy = self._take()
         while True:
@@ -101,29 +112,47 @@ class Workspace:
             except Exception:
                 if not copy.met_deferred():
                     raise
-            self._clean(copy, thorough)
-            if copy.wires.deferred and not copy.wires.tripped and topic not in self._checked:
-                self._cross_check(copy, work, result)
+                copy.wires.tripped |= copy.wires.listed
+            listed = self._clean(copy, thorough)
+            if listed and not self._may_stay_deferred(listed):
+                copy.wires.tripped |= listed
+            if copy.wires.deferred and not copy.wires.tripped and (listed or topic not in self._checked):
+                copy.wires.tripped |= self._cross_check(copy, work, result, thorough)
             if not copy.wires.tripped:
                 break
             self._grow(copy)
         if copy.wires.deferred:
             self._checked.add(topic)
-        self._idle.put(copy)
+        self._idle[copy.hollow].put(copy)
         return result
 
-    def _cross_check(self, copy: Copy, work: Callable[[Copy], T], result: T) -> None:
-        copy.stand_in(hollow=True)
-        is_same = work(copy) == result
-        self._clean(copy, thorough=True)
-        copy.stand_in(hollow=False)
-        if is_same or copy.wires.tripped:
-            return
+    def _with_helpers(self, texts: Iterable[str]) -> list[str]:
+        return with_helpers(texts, self._snapshot.folder, self._snapshot.start)
+
+    @cached_property
+    def _only_imports(self) -> bool:
+        return lists_only_to_import(self._with_helpers([*self._under_test, *self._commands]))
+
+    def _may_stay_deferred(self, listed: frozenset[str]) -> bool:
+        if listed not in self._excused:
+            self._excused[listed] = self._only_imports and not hold_little(self.project, listed)
+        return self._excused[listed]
+
+    def _cross_check(self, copy: Copy, work: Callable[[Copy], T], result: T, thorough: bool) -> set[str]:
+        """The deferred folders on which the result may depend."""
+        twin = self._take(hollow=True)
+        is_same = work(twin) == result
+        self._clean(twin, thorough)
+        if entered := set(twin.wires.tripped):
+            twin.wires.tripped.clear()
+            twin.generation += 1
+        self._idle[twin.hollow].put(twin)
+        if is_same or entered:
+            return entered
         # A result that differs each time says nothing about the stand-ins.
         is_steady = work(copy) == result
         self._clean(copy, thorough=True)
-        if is_steady:
-            copy.wires.tripped |= copy.wires.deferred
+        return copy.wires.deferred if is_steady else set()
 
     def _grow(self, copy: Copy) -> None:
         with self._lock:
@@ -134,26 +163,29 @@ class Workspace:
         copy.generation += 1
         copy.catch_up()
 
-    def _take(self) -> Copy:
+    def _take(self, hollow: bool = False) -> Copy:
         try:
-            copy = self._idle.get_nowait()
+            copy = self._idle[hollow].get_nowait()
         except queue.Empty:
             self.prepare()
             # Names of one length, for hooks that cut their messages short.
             base = self._folder / f"{next(self._numbers):04}"
-            return Copy(self._snapshot, base, self.project.name or "project", self._reach.wanted)
+            return Copy(self._snapshot, base, self.project.name or "project", self._reach.wanted, hollow)
         copy.catch_up()
         return copy
 
-    def _clean(self, copy: Copy, thorough: bool) -> None:
+    def _clean(self, copy: Copy, thorough: bool) -> frozenset[str]:
+        """Returns the deferred folders that the work has seen in a listing."""
         self._reach.take_in()
         copy.reset(thorough)
         self._reach.note(copy.wires.read, copy.wires.left_by)
+        listed, copy.wires.listed = frozenset(copy.wires.listed), set()
+        return listed
 
 
 @contextmanager
 def open_workspace(
-    project: Path, under_test: Collection[str], skip: Collection[str] = ()
+    project: Path, under_test: Collection[str], skip: Collection[str] = (), commands: Collection[str] = ()
 ) -> Iterator[Workspace]:
     with temporary_folder() as folder:
-        yield Workspace(project, folder, under_test, skip)
+        yield Workspace(project, folder, under_test, skip, commands)

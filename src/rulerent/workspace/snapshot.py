@@ -8,11 +8,9 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 from rulerent.workspace.files import NOWHERE, fingerprint_file
-from rulerent.workspace.layout import DROPPED, Item, Layout, holds_dependencies
+from rulerent.workspace.layout import Item, Layout
 from rulerent.workspace.process import NO_FORK
 from rulerent.workspace.repository import create_repository
-
-__all__ = ["DROPPED", "Snapshot", "holds_dependencies", "take_snapshot"]
 
 Listing = Mapping[str, str]
 """By path, a word that differs if the thing there differs."""

@@ -5,7 +5,7 @@ import re
 import shlex
 import shutil
 import stat
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -44,9 +44,9 @@ class Toolchain:
         self._environment, self._bin = environment, bin_folder
         self._programs, self._packages = cache(_programs), cache(_packages)
 
-    def digest(self, commands: Sequence[str], env: Mapping[str, str], sources: Iterable[bytes]) -> str:
+    def digest(self, commands: Sequence[str], env: Mapping[str, str], text: str) -> str:
+        """`text` is all in which the policy may name a path or a package."""
         settings = {**self._environment, **env}
-        text = "\n".join([*commands, *env.values(), *(one.decode(errors="replace") for one in sources)])
         folders = [one for one in settings.get("PATH", "").split(os.pathsep) if one.startswith("/")]
         named = _named(text)
         programs = [*named, *self._interpreters(text, settings.get("PATH", ""))]

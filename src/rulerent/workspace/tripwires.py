@@ -9,14 +9,16 @@ class Tripwires:
     def __init__(self, top: str, wanted: set[str]) -> None:
         self.deferred: set[str] = set()
         self.tripped: set[str] = set()
-        """Deferred folders that were entered or replaced, or whose parent was listed."""
+        """Deferred folders that were entered or replaced."""
+        self.listed: set[str] = set()
+        """Deferred folders whose parent was listed."""
         self.read: set[str] = set()
         """Of the wanted files."""
         self.left_by: set[str] = set()
         """The owners of the exits that were taken."""
         self._top, self._wanted = top, wanted
         self._exits: dict[str, str] = {}
-        self._parents: set[str] = set()
+        self._by_parent: dict[str, set[str]] = {}
 
     def lay(self, path: str, deferred: Collection[str], exits: Mapping[str, str]) -> None:
         """For a path that has just been copied."""
@@ -27,12 +29,16 @@ class Tripwires:
         self.deferred = {one for one in self.deferred if not is_within(one)} | set(
             filter(is_within, deferred)
         )
-        self._parents = {_parent(one) for one in self.deferred}
+        self._by_parent = {}
+        for one in self.deferred:
+            self._by_parent.setdefault(one.rpartition("/")[0], set()).add(one)
         self._exits |= {one: owner for one, owner in exits.items() if is_within(one)}
 
     def look(self) -> None:
-        listed = [folder for folder in self._parents if self._was_used(folder)]
-        self.tripped.update(one for one in self.deferred if _parent(one) in listed or self._was_used(one))
+        for parent, folders in self._by_parent.items():
+            if self._was_used(parent):
+                self.listed |= folders
+        self.tripped.update(filter(self._was_used, self.deferred))
         self.read.update(path for path in self._wanted - self.read if self._was_read(path))
         for path, owner in self._exits.items():
             if owner not in self.left_by and self._was_used(path):
@@ -46,7 +52,3 @@ class Tripwires:
 
     def _was_used(self, path: str) -> bool:
         return was_used(f"{self._top}/{path}")
-
-
-def _parent(path: str) -> str:
-    return path.rpartition("/")[0]

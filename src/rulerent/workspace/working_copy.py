@@ -9,12 +9,12 @@ from pathlib import Path
 
 from rulerent.core.errors import MeasurementError
 from rulerent.core.reply import Change
-from rulerent.workspace.copy import remove
+from rulerent.workspace.files import remove
 from rulerent.workspace.inventory import Entry, Inventory
+from rulerent.workspace.layout import DROPPED
 from rulerent.workspace.new_lines import new_lines, text_in
 from rulerent.workspace.process import NO_FORK
 from rulerent.workspace.relocation import relocated_bytes
-from rulerent.workspace.snapshot import DROPPED
 
 _LARGEST_SCRIPT = 1 << 20
 

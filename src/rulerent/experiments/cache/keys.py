@@ -15,6 +15,7 @@ from rulerent.project.project import Project
 from rulerent.project.rules import PolicyRules
 from rulerent.store.release import release_digest
 from rulerent.workspace.scratch import Workspace
+from rulerent.workspace.sources import text_of
 
 KEY_VERSION = 1
 _SHAPES_NO_OUTCOME = frozenset({"corpus", "keep", "min_recall", "min_precision"})
@@ -29,7 +30,7 @@ def context_key(project: Project, rules: PolicyRules, policy: Policy, workspace:
         settings_of(rules.config),
         project.config.placeholders,
         files,
-        None if rules.config.kind == "patterns" else workspace.fingerprint({*files, *project.own_files()}),
+        None if rules.config.kind == "patterns" else workspace.fingerprint(project.own_files()),
         _toolchain(rules, policy, workspace),
     )
 
@@ -46,6 +47,8 @@ def _toolchain(rules: PolicyRules, policy: Policy, workspace: Workspace) -> obje
         config = rules.config
         commands = [command for command in (config.run, config.preset) if command]
         sources = [file.content for file in (*rules.files, *rules.programs)]
+        if config.settings:
+            sources.append(text_of(workspace.project / config.settings).encode())
         return workspace.toolchain(commands, config.env, sources)
     # Permission entries name places by their whole path.
     return sys.version, workspace.project, Path.home()

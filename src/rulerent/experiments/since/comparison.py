@@ -1,7 +1,6 @@
 """What has changed in a policy's rules and cases."""
 
 import re
-import tempfile
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -20,6 +19,7 @@ from rulerent.project.project import Project
 from rulerent.project.root import CONFIG_NAME
 from rulerent.project.rules import PolicyRules
 from rulerent.workspace.git import GitError
+from rulerent.workspace.temporary import temporary_folder
 
 _SAYS_NOTHING = re.compile(r"\s*(?:#(?!!).*|//.*)?")
 _SPACING = re.compile(r",?\s*$|,\s*(?=[\])}])")
@@ -79,11 +79,11 @@ def _may_name(path: str, entries: Collection[str]) -> bool:
 def _as_it_was(project: Project, now: Assignment, changes: Changes, paths: set[str]) -> Assignment:
     if CONFIG_NAME not in paths:
         raise Unbounded("it is new")
-    with tempfile.TemporaryDirectory(prefix="rulerent-since-") as folder:
+    with temporary_folder() as folder:
         try:
             for path in paths:
-                (Path(folder) / path).parent.mkdir(parents=True, exist_ok=True)
-                (Path(folder) / path).write_bytes(changes.content_then(path))
+                (folder / path).parent.mkdir(parents=True, exist_ok=True)
+                (folder / path).write_bytes(changes.content_then(path))
             earlier = Project(folder)
             [then] = assignments_of(earlier, policy=now.name)
         except (InputError, GitError):

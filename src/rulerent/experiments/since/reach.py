@@ -32,6 +32,11 @@ def reach_of(now: Assignment, difference: Difference, observe: Callable[[Assignm
     for rule in changed:
         if not rule.patterns or rule.direction is Direction.REWRITE:
             raise Unbounded(f"the text of {rule.id} does not show which cases it acts on")
+    rewrites = (
+        rule for rule in (*now.policy.rules, *now.policy.excluded) if rule.direction is Direction.REWRITE
+    )
+    if changed and (rewrite := next(rewrites, None)):
+        raise Unbounded(f"{rewrite.id} rewrites the input, so a changed rule may act on any case")
     matches = _matches(changed, now.cases, now)
     matched = {rule for rules in matches.values() for rule in rules}
     # No trial can show what a rule did that is gone, so its patterns must.
