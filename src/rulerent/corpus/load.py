@@ -1,6 +1,6 @@
 """A policy's corpora, loaded as one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,7 +22,12 @@ class Corpus:
     """Each choice made in reading that the user might not have meant, as `file:line: message`."""
 
 
-def load_corpus(root: Path, refs: Sequence[str], placeholders: Placeholders) -> Corpus:
+def load_corpus(
+    root: Path,
+    refs: Sequence[str],
+    placeholders: Placeholders,
+    read: Callable[[Path, Source], list[Case]] = read_cases,
+) -> Corpus:
     """Every ref yields a case or an InputError. A case that is marked as generated is then left out."""
     cases: list[Case] = []
     warnings: list[str] = []
@@ -31,7 +36,7 @@ def load_corpus(root: Path, refs: Sequence[str], placeholders: Placeholders) -> 
         found: list[Case] = []
         for name, path in ref.files.items():
             source = Source(name)
-            found += read_cases(path, source)
+            found += read(path, source)
             warnings += source.warnings
         cases += _narrow(found, ref.families, written) if ref.families else found
     warnings += _unaccepted([case for case in cases if case.generated])

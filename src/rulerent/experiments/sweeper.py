@@ -1,7 +1,7 @@
 """Carries out assignments, and adds up what they took."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from rulerent.core.record import Effort
 from rulerent.experiments.assignment import Assignment
@@ -55,6 +55,9 @@ def _sweep_with_parts(trials: Trials, assignment: Assignment) -> Swept:
     from rulerent.experiments.methods import faithful_evidence, observations_of
     from rulerent.experiments.parts.sweep import patterns_of, with_parts, with_parts_not_run
 
+    if trials.rules.config.kind == "scanner":
+        warning = f"Policy {trials.name!r} is a scanner, so its rules are swept whole, and not in parts."
+        return _sweep(trials, replace(assignment, warnings=[*assignment.warnings, warning]))
     patterns = patterns_of(trials, assignment.wanted)
     if not assignment.cases or not patterns:
         whole = _sweep(trials, assignment)

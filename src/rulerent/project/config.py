@@ -15,6 +15,9 @@ from rulerent.syntax.toml_tables import TomlFile, read_toml
 Text = Annotated[str, Meta(min_length=1)]
 Percent = Annotated[float, Meta(ge=0, le=100)]
 _LISTS = ("files", "corpus", "only", "exclude", "keep", "allow", "skip")
+_SCAN_SECONDS = 600
+"""A scanner's timeout is for one run over the whole corpus."""
+_RESULT_KEYS = ("findings", "path", "id", "line", "scanned", "errors", "format")
 _PROGRAM_KEYS = ("run", "split", "timeout", "env", "pass_exits", "warm")
 _KEYS_BY_KIND = {
     "hook": (*_PROGRAM_KEYS, "settings", "agent", "event", "matcher"),
@@ -82,6 +85,8 @@ def read_config(root: Path) -> Config:
         for key in _LISTS if isinstance(table, dict) else ():
             if isinstance(table.get(key), str):
                 table[key] = [table[key]]
+        if isinstance(table, dict) and table.get("kind") == "scanner":
+            table.setdefault("timeout", _SCAN_SECONDS)
     config = file.convert(Config)
     for index, (policy, table) in enumerate(zip(config.policy, tables, strict=True)):
         _check(policy, table, [other.name for other in config.policy[:index]], file, index)
@@ -107,8 +112,8 @@ def _check(
         for key in keys:
             if key in table and key not in _KEYS_BY_KIND[policy.kind]:
                 raise refuse(key, f'`{key}` would have no effect: it belongs to kind = "{kind}". Remove it.')
-    if policy.kind == "scanner" and policy.run is None and policy.preset is None:
-        raise refuse("run", f"policy {policy.name!r} needs `preset` or `run`, to say what scans a case.")
+    if policy.kind == "scanner" and (fault := _scanner_fault(policy)):
+        raise refuse(*fault)
     if policy.kind in ("hook", "command") and (policy.run is None) == (policy.settings is None):
         either = "either `run` or `settings`" if policy.kind == "hook" else "`run`"
         raise refuse("run", f"policy {policy.name!r} needs {either}, to say what answers a case.")
@@ -128,3 +133,23 @@ def _check(
         check_matcher(policy.matcher, policy.agent)
     except InputError as error:
         raise refuse("matcher", str(error)) from None
+
+
+def _scanner_fault(policy: PolicyConfig) -> tuple[str, str] | None:
+    """The key at fault, and what to say."""
+    if policy.run is None and policy.preset is None:
+        return "run", f"policy {policy.name!r} needs `preset` or `run`, to say what scans a case."
+    if policy.run is not None and "{cases}" not in policy.run:
+        return (
+            "run",
+            "`run` has no {cases}, so it would scan no case. Put that where the folder to scan goes.",
+        )
+    if unknown := [key for key in policy.results if key not in _RESULT_KEYS]:
+        return "results", f"`results` has no key {unknown[0]!r}. Its keys are {', '.join(_RESULT_KEYS)}."
+    if policy.results and "path" not in policy.results:
+        return "results", "`results` needs `path`, to say where a finding names its file."
+    if policy.results.get("format", "json") not in ("json", "jsonl"):
+        return "results", 'the `format` of `results` is "json" or "jsonl". SARIF needs no `results`.'
+    if policy.suffix and (not policy.suffix.startswith(".") or {"/", "\0"} & set(policy.suffix)):
+        return "suffix", f'{policy.suffix!r} cannot end the name of a file. Write one such as ".py".'
+    return None

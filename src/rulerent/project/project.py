@@ -4,6 +4,7 @@ import difflib
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
@@ -40,6 +41,11 @@ class Project:
 
     def corpus(self, policy: PolicyRules) -> Corpus:
         refs = policy.config.corpus
+        if policy.config.kind == "scanner":
+            from rulerent.corpus.annotated import read_scanner_cases
+
+            read = partial(read_scanner_cases, rule_files={file.path for file in policy.files})
+            return load_corpus(self.root, refs, self.placeholders, read)
         corpus = load_corpus(self.root, refs, self.placeholders) if refs else Corpus((), ())
         if policy.config.kind != "permissions":
             return corpus
@@ -72,6 +78,8 @@ def require_rules(policies: list[PolicyRules]) -> None:
             files = ", ".join(file.path for file in policy.files)
             if policy.excluded:
                 remedy = "`only` and `exclude` leave none; loosen them."
+            elif policy.config.preset:
+                remedy = f"Add the config of {policy.config.preset} to `files`."
             elif policy.config.kind == "permissions":
                 remedy = "Add the file that holds the permission entries to `files`."
             else:

@@ -47,6 +47,10 @@ def resolve_rules(root: Path, config: PolicyConfig) -> PolicyRules:
     skipped: set[Rule] = set()
     if config.kind == "permissions":
         files = _permission_files(root, list(paths), config, namer)
+    elif config.kind == "scanner":
+        from rulerent.project.scanner_files import scanner_files
+
+        files = scanner_files(root, paths, config, namer)
     elif config.kind == "patterns":
         files, skipped = _pattern_files(root, paths, config, namer)
     else:

@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from rulerent.core.errors import InputError
 from rulerent.core.rule import Rule
 from rulerent.core.suggestion import Status, Suggestion, Suggestions
 from rulerent.core.verdict import Verdict
@@ -35,9 +36,11 @@ def suggest(
     opened = Project(project)
     target = _free_name(opened.root) if output is None else Path(output)
     check_target(target)
+    scanners = _scanners(opened, policy)
     sweep = ablate(project, rule=rule, policy=policy, jobs=jobs, progress=progress)
     wanted = {(one.policy, one.rule.id) for one in sweep.rules if one.verdict is Verdict.UNMEASURED}
-    warnings = [*sweep.warnings]
+    wanted = {(name, rule_id) for name, rule_id in wanted if name not in scanners}
+    warnings = [*sweep.warnings, *scanners.values()]
     warnings += [
         f"{one.rule.id} of policy {one.policy!r} is {one.verdict}, so no case is written for it."
         + (f" ({one.note})" if one.note else "")
@@ -63,6 +66,19 @@ def suggest(
     return Suggestions(
         tuple(found), _shown(target, opened.root) if rows else None, trial_count, tuple(warnings)
     )
+
+
+def _scanners(project: Project, policy: str | None) -> dict[str, str]:
+    """What is said of each. A search would start the engine once for every input that it tries."""
+    chosen = [one for one in project.config.policy if policy in (None, one.name)]
+    said = {
+        one.name: f"Policy {one.name!r} is a scanner, for which no cases are suggested. Write them by hand."
+        for one in chosen
+        if one.kind == "scanner"
+    }
+    if said and len(said) == len(chosen):
+        raise InputError(" ".join(said.values()), slug="usage")
+    return said
 
 
 def _for_policy(trials: Trials, project: Project, corpus: Corpus, rules: Sequence[Rule]) -> list[Suggestion]:
