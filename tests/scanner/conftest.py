@@ -1,0 +1,3 @@
+from in_process import project
+
+__all__ = ["project"]

@@ -1,0 +1,163 @@
+"""The command on a scripted engine that is a real process."""
+
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+import scanner_engine
+from projects import Project
+
+RUN = "python3 -S engine.py {config} {cases} {report}"
+RULES = [
+    {"id": "alpha", "regex": "alpha"},
+    {"id": "beta", "regex": "beta"},
+    {"id": "wide", "regex": "beta|gamma", "role": "fallback"},
+    {"id": "idle", "regex": "delta"},
+]
+VERDICTS = {
+    "alpha": "load-bearing",
+    "beta": "unmeasured/redundant",
+    "wide": "load-bearing",
+    "idle": "unmeasured/no-case",
+}
+
+
+def scanner(project, run=RUN, rules=RULES, flag=("alpha", "beta", "gamma"), ok=("harmless",), **keys):
+    shutil.copy(scanner_engine.__file__, project.root / "engine.py")
+    project.write("rules.json", json.dumps({"rules": rules}, indent=1))
+    return project.policy(**{"kind": "scanner", "files": ["rules.json"], "run": run, **keys}).cases(
+        flag=flag, ok=ok
+    )
+
+
+def left_out(run):
+    return json.dumps(run.json["baselines"][0]["left_out"])
+
+
+@pytest.mark.parametrize(
+    ("run", "results"),
+    [
+        (RUN, None),
+        (f"{RUN} json", {"findings": "hits", "path": "at.file", "id": "check"}),
+        (
+            "python3 -S engine.py rules.json {cases} - jsonl",
+            {"format": "jsonl", "path": "at.file", "id": "check"},
+        ),
+    ],
+)
+def test_reports_are_read_and_a_hidden_fallback_makes_its_rule_redundant(project, run, results):
+    swept = scanner(project, run, results=results).ablate()
+    assert swept.verdicts == VERDICTS
+    assert swept.rules["beta"]["partners"] == ["wide"]
+    assert not swept.json["warnings"]
+
+
+def test_a_report_without_ids_gives_the_same_verdicts_by_single_removals(project):
+    swept = scanner(project, f"{RUN} json", results={"findings": "hits", "path": "at.file"}).ablate()
+    assert swept.verdicts == VERDICTS
+    assert "swept exhaustively" in swept.json["warnings"][0]
+
+
+@pytest.mark.parametrize("command", ["ablate", "bench"])
+def test_an_engine_that_reads_the_original_is_refused(project, command, tmp_path):
+    scanner(project, RUN.replace("{config}", f"'{project.root}/rules.json'"))
+    assert project.run(command, "--json").slug == (3, "copy-not-read")
+
+
+def test_one_unread_file_among_several_is_named(project):
+    project.write("more.json", json.dumps({"rules": [{"id": "unread", "regex": "omega"}]}))
+    run = scanner(project, files=["rules.json", "more.json"]).ablate()
+    assert run.slug == (3, "copy-not-read")
+    assert "more.json" in run.json["error"]["message"]
+
+
+@pytest.mark.parametrize(
+    "run",
+    [
+        "true {cases} {report}",
+        "echo '[]' > {report}; : {cases}",
+        """echo '{"version": "2.1.0", "runs": [{"results": []}]}' > {report}; : {cases}; exit 1""",
+        """echo '{"version": "2.1.0", "runs": [{"results": null}]}' > {report}; : {cases}""",
+        f"{RUN}; exit 2",
+        f"{RUN}; kill -9 $$",
+        "no-such-engine {cases}",
+    ],
+)
+def test_an_engine_that_fails_scores_nothing(project, run):
+    assert scanner(project, run).ablate().slug == (3, "baseline-failed")
+
+
+def test_an_engine_that_hangs_is_stopped(project):
+    run = scanner(project, "sleep 60; : {cases}", timeout=0.2).ablate()
+    assert run.slug == (3, "baseline-failed")
+    assert "timeout" in run.json["error"]["message"]
+
+
+def test_what_an_engine_quotes_from_a_case_is_not_shown(project):
+    scanner(project, f"{RUN} quotes").write("cases.jsonl", '{"input": "pin = hush-hush-42", "label": "flag"}')
+    run = project.ablate()
+    assert "cannot handle" in run.stdout
+    assert "hush" not in run.stdout + run.stderr
+
+
+def test_a_file_that_is_not_parsed_or_whose_name_matters_is_left_out(project):
+    run = scanner(project, f"{RUN} looks-at-names", ok=["delta unparsable", "alpha swayed"]).ablate()
+    assert "no-parse" in left_out(run) and "name of its file" in left_out(run)
+    assert run.verdicts == VERDICTS | {"idle": "inconclusive/no-parse"}
+
+
+def test_a_file_that_the_engine_never_opens_is_no_pass(project, tmp_path):
+    (probe := tmp_path / "probe").write_text("x")
+    os.utime(probe, (1, probe.stat().st_mtime))
+    probe.read_text()
+    if probe.stat().st_atime == 1:
+        pytest.skip("this file system does not record reads")
+    run = scanner(project, f"{RUN} skips-large", ok=["delta " * 30]).ablate()
+    assert run.verdicts["idle"] == "inconclusive/indeterminate"
+
+
+def test_the_last_rule_of_an_engine_that_wants_one_is_inconclusive(project):
+    run = scanner(project, f"{RUN} wants-rules", RULES[:1]).ablate()
+    assert run.verdicts == {"alpha": "inconclusive/crash"}
+
+
+def test_a_payload_is_only_ever_the_content_of_a_file(project, tmp_path):
+    mark = tmp_path / "ran"
+    cases = [{"text": f"alpha $(touch {mark})", "path": "$(touch x) `y` 100%.txt"}]
+    assert scanner(project, flag=cases).run("bench", "--json").json["baselines"][0]["recall"] == 100
+    assert not mark.exists()
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"text": "a", "path": "../a"},
+        {"text": "a", "path": "/a"},
+        {"text": "a", "path": ".semgrepignore"},
+        {"text": "a", "line": 2},
+        {"tool_name": "Read"},
+    ],
+)
+def test_an_input_that_is_no_file_in_the_tree_is_refused(project, given):
+    assert scanner(project, flag=[given]).ablate().slug == (2, "bad-input")
+
+
+@pytest.mark.parametrize(
+    "keys", [{"run": "scan ."}, {"results": {"file": "f"}}, {"results": {"id": "f"}}, {"suffix": "/x"}]
+)
+def test_bad_keys_are_refused(project, keys):
+    assert scanner(project, **keys).ablate().slug == (2, "bad-config")
+
+
+def test_the_other_commands_work_or_say_why_not(project):
+    scanner(project, ok=["harmless", "delta"])
+    assert project.run("cases", "suggest", "--json").slug == (2, "usage")
+    assert "not in parts" in project.ablate("--parts").json["warnings"][0]
+    assert project.ablate("--gate").status == 1
+    assert project.run("report", "--json").status == 0
+    patch = Project.run(project, "prune", "--include", "redundant").stdout
+    assert '-   "id": "beta"' in patch and '-   "id": "wide"' not in patch
+    assert project.run("gate", "--record", "--json").status in (0, 1)
+    assert Path(project.root, "rulerent.lock").exists()
