@@ -9,7 +9,9 @@ from hypothesis import strategies as st
 
 from rulerent.core.case import Case, Label
 from rulerent.core.errors import InputError
-from rulerent.corpus import cases
+from rulerent.corpus import cases, json_rows
+from rulerent.corpus.digests import digests_of
+from rulerent.corpus.formats import read_cases
 from rulerent.corpus.json_rows import read_json
 from rulerent.corpus.merge import merge
 from rulerent.corpus.source import Row, Source
@@ -21,7 +23,8 @@ ROWS = st.fixed_dictionaries(
     {"input": TEXTS, "label": st.sampled_from(["flag", "safe", "Deny", "yes", "flga", 1])},
     optional=dict.fromkeys(["id", "family", "note", "famly"], TEXTS),
 )
-INPUTS = st.text() | st.dictionaries(st.text(), st.text() | st.integers() | st.none(), max_size=3)
+KEYS = st.text() | st.just("text")
+INPUTS = st.text() | st.dictionaries(KEYS, st.text() | st.integers() | st.none(), max_size=3)
 
 
 @given(ROWS)
@@ -41,7 +44,44 @@ def test_ids_and_receipts_keep_their_hashes(payload, label, branch):
     case = Case("", payload, label, "f", 1, branch=branch)
     digest = hashlib.sha256(json.dumps([payload, branch], sort_keys=True).encode()).hexdigest()
     assert merge([case])[0][0].id == digest[:8]
-    assert basis._case_hash(case) == basis.short_hash(payload, label, branch)
+    [whole] = digests_of([case], "input", "label", "branch")
+    assert whole[:12] == basis.short_hash(payload, label, branch)
+
+
+ODD = [
+    *map(json.dumps, VALUES),
+    *map(json.dumps, ['a"b', "a\\", "@X@", float("nan"), {"a": 1e16, "b": 2**64}]),
+    "1e999",
+    '{"text": "a", "text": "b"}',
+    r'"\u0022\u0022\u0022\u0022", "note": 1, "note": "b"',
+    '"a", "cases": []',
+    '"a", "generated": true',
+    '"a"} {"input": "b", "label": "ok"',
+    '\n"a"',
+]
+
+
+@pytest.mark.parametrize("key", ["input", "label", "id", "family", "extra"])
+def test_a_block_of_lines_gives_the_same_cases_errors_and_warnings(tmp_path, monkeypatch, key):
+    usual = {"id": '" a"', "family": '""', "input": '"rm"', "label": '"flag"', "extra": "1"}
+    path = tmp_path / "c.jsonl"
+
+    def result():
+        source = Source("f")
+        try:
+            return read_cases(path, source), source.warnings
+        except InputError as error:
+            return str(error)
+
+    for value in [usual[key], *ODD]:
+        rows = [usual, usual | {key: value}, usual]
+        path.write_text(
+            "".join("{" + ", ".join(f'"{k}": {v}' for k, v in row.items()) + "}\n" for row in rows)
+        )
+        with monkeypatch.context() as patch:
+            patch.setattr(json_rows, "objects_of", lambda lines: None)
+            slowly = result()
+        assert result() == slowly, value
 
 
 def test_lines_are_counted_through_a_mix_of_layouts():

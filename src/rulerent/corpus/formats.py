@@ -6,8 +6,9 @@ from pathlib import Path
 
 from rulerent.core.case import Case
 from rulerent.corpus.cases import to_case
-from rulerent.corpus.json_rows import read_json
-from rulerent.corpus.source import Row, Source
+from rulerent.corpus.columns import plain_cases
+from rulerent.corpus.json_rows import read_json_in_blocks
+from rulerent.corpus.source import Block, Row, Source
 from rulerent.corpus.table_rows import read_table
 from rulerent.corpus.text import decode
 
@@ -19,10 +20,10 @@ def _read_yaml(text: str, source: Source) -> Iterable[Row]:
     return read_yaml(text, source)
 
 
-_READERS: dict[str, Callable[[str, Source], Iterable[Row]]] = {
-    ".jsonl": read_json,
-    ".ndjson": read_json,
-    ".json": read_json,
+_READERS: dict[str, Callable[[str, Source], Iterable[Row | Block]]] = {
+    ".jsonl": read_json_in_blocks,
+    ".ndjson": read_json_in_blocks,
+    ".json": read_json_in_blocks,
     ".yaml": _read_yaml,
     ".yml": _read_yaml,
     ".csv": partial(read_table, usual=","),
@@ -44,7 +45,12 @@ def read_cases(path: Path, source: Source) -> list[Case]:
         raise source.error(
             f"the corpus cannot be read ({error.strerror}). Check its permissions.", "unreadable-corpus"
         ) from None
-    cases = [to_case(row, source) for row in reader(decode(data, source), source)]
+    cases: list[Case] = []
+    for read in reader(decode(data, source), source):
+        if isinstance(read, Row):
+            cases.append(to_case(read, source))
+        else:
+            cases += plain_cases(read, source.name) or [to_case(row, source) for row in read]
     if not cases:
         raise source.error(
             "the corpus holds no cases, so no rule would be measured. Add a case or choose another corpus.",

@@ -5,25 +5,34 @@ The outer brackets are walked here, because `json` does not say on which line an
 
 import json
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from rulerent.corpus.hints import excerpt
-from rulerent.corpus.source import Row, Source
+from rulerent.corpus.json_lines import objects_of
+from rulerent.corpus.source import Block, Row, Source
 from rulerent.corpus.wrapper import check_wrapper
 
 _GAP = re.compile(r"(?:[\s,\ufeff]+|(?:#|//)[^\n]*)*+")
 _COLON = re.compile(r"\s*:")
+_BLOCK = 1 << 16
+"""About so many characters are read at once, or else all one value at a time."""
 
 
 def read_json(text: str, source: Source) -> Iterator[Row]:
+    for read in read_json_in_blocks(text, source):
+        yield from [read] if isinstance(read, Row) else read
+
+
+def read_json_in_blocks(text: str, source: Source) -> Iterator[Row | Block]:
     """Any run of cases, arrays of cases and objects with `cases`: people mix up .json and .jsonl."""
     cursor = _Cursor(text, source)
     while cursor.peek():
         if cursor.peek() == "[":
             yield from cursor.array()
             continue
-        if (yield from cursor.lines()):
+        if block := cursor.block():
+            yield block
             continue
         start = cursor.at
         row = cursor.row()
@@ -43,6 +52,7 @@ class _Cursor:
         self._text = text
         self._source = source
         self._counted, self._line = 0, 1
+        self._tried = 0
         # pandas writes NaN for an empty cell.
         self._decoder = json.JSONDecoder(object_pairs_hook=self._object, parse_constant=lambda _: None)
 
@@ -59,19 +69,17 @@ class _Cursor:
         self._skip(_GAP)
         return self._text[self.at : self.at + 1]
 
-    def lines(self) -> Generator[Row, None, bool]:
-        """The cases from here on that each fill one line, as in a large file. Tells whether there was one."""
-        text, decode, start, line = self._text, self._decoder.raw_decode, self.at, self.line
-        while text.startswith("{", self.at):
-            try:
-                values, end = decode(text, self.at)
-            except (ValueError, RecursionError):
-                break
-            if text.find("\n", self.at, end + 1) != end or "cases" in values:
-                break
-            yield Row(line, values)
-            self.at, line = end + 1, line + 1
-        return self.at > start
+    def block(self) -> Block | None:
+        """The next lines, if each is one case."""
+        if self.at < self._tried:
+            return None
+        end = self._text.find("\n", self.at + _BLOCK)
+        self._tried = len(self._text) if end < 0 else end
+        rows = objects_of(self._text[self.at : self._tried].rstrip("\n"))
+        if rows is None or any("cases" in row for row in rows):
+            return None
+        block, self.at = Block(self.line, rows), self._tried
+        return block
 
     def array(self) -> Iterator[Row]:
         line = self.line

@@ -43,7 +43,8 @@ def load_corpus(
     cases = [case for case in cases if not case.generated]
     # After narrowing, so that a policy needs no placeholders for another policy's family.
     for case in cases:
-        _check_placeholders(case, placeholders)
+        if undefined := placeholders.undefined(case.input):
+            raise _undefined(case, undefined[0], placeholders)
     merged, overrides = merge(cases)
     return Corpus(tuple(merged), tuple(dict.fromkeys(warnings + overrides)))
 
@@ -74,14 +75,12 @@ def _narrow(cases: Sequence[Case], families: Sequence[str], ref: str) -> list[Ca
     return [case for case in cases if case.family and case.family.casefold() in wanted]
 
 
-def _check_placeholders(case: Case, placeholders: Placeholders) -> None:
-    if undefined := placeholders.undefined(case.input):
-        token = undefined[0]
-        raise InputError(
-            f"{token} has no value, so the policy would not see what the case means."
-            f"{did_you_mean(token, placeholders.tokens)} Define it under [placeholders] in rulerent.toml; "
-            f'if it is meant literally, as {token.strip("@")} = "{token}".',
-            slug="undefined-placeholder",
-            file=case.file,
-            line=case.line,
-        )
+def _undefined(case: Case, token: str, placeholders: Placeholders) -> InputError:
+    return InputError(
+        f"{token} has no value, so the policy would not see what the case means."
+        f"{did_you_mean(token, placeholders.tokens)} Define it under [placeholders] in rulerent.toml; "
+        f'if it is meant literally, as {token.strip("@")} = "{token}".',
+        slug="undefined-placeholder",
+        file=case.file,
+        line=case.line,
+    )

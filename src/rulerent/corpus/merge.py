@@ -1,55 +1,53 @@
 """Cases from several files as one list, with each payload once and each id once."""
 
-import hashlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import combinations
 
 from rulerent.core.case import Case, Label
 from rulerent.core.errors import InputError
+from rulerent.corpus.digests import digests_of
 from rulerent.corpus.refs import BUILTIN
-from rulerent.corpus.sorted_json import sorted_json
 
 _SHARPNESS = {Label.KNOWN_GAP: 0, Label.FLAG: 1, Label.PASS: 1, Label.DENY: 2, Label.ASK: 2, Label.ALLOW: 2}
 
 
 def merge(cases: Sequence[Case]) -> tuple[list[Case], list[str]]:
     """The cases in the order that they first appear, and warnings. One with no id is given one."""
-    firsts: dict[bytes, Case] = {}
-    groups: dict[bytes, list[Case]] = {}
-    owners: dict[str, Case] = {}
-    for case in cases:
-        digest = _digest(case)
-        if digest in firsts:
-            groups.setdefault(digest, [firsts[digest]]).append(case)
-        else:
-            firsts[digest] = case
-        if case.id and (owner := owners.setdefault(case.id, case)) is not case and _digest(owner) != digest:
+    digests = digests_of(cases, "input", "branch")
+    given = _given_ids(cases, digests)
+    chosen, warnings = dict(zip(digests, cases, strict=True)), list[str]()
+    if len(chosen) < len(cases):
+        groups: dict[str, list[Case]] = {digest: [] for digest, uses in Counter(digests).items() if uses > 1}
+        for digest, case in zip(digests, cases, strict=True):
+            if digest in groups:
+                groups[digest].append(case)
+        chosen.update((digest, _choose(group, warnings)) for digest, group in groups.items())
+    # Eight digits are likely to collide in a corpus of some 80,000 cases.
+    heads = [digest[:8] for digest in chosen]
+    taken = {head for head, uses in Counter(heads).items() if uses > 1}.union(given)
+    # In place, since copying would take much of the time and the memory. No one holds the cases yet.
+    name = vars(Case)["id"].__set__
+    for (digest, case), head in zip(chosen.items(), heads, strict=True):
+        if not case.id:
+            name(case, digest[:16] if head in taken else head)
+    return list(chosen.values()), warnings
+
+
+def _given_ids(cases: Sequence[Case], digests: Sequence[str]) -> Collection[str]:
+    """Each must name one input."""
+    firsts: dict[str, int] = {}
+    for at, case in enumerate(cases):
+        if case.id and digests[first := firsts.setdefault(case.id, at)] != digests[at]:
             raise InputError(
-                f"the id {case.id!r} also names another input at {_place(owner)}, "
+                f"the id {case.id!r} also names another input at {_place(cases[first])}, "
                 "so results could not tell them apart. Rename one.",
                 slug="duplicate-id",
                 file=case.file,
                 line=case.line,
             )
-    # Eight digits are likely to collide in a corpus of some 80,000 cases.
-    shared = {head for head, uses in Counter(digest[:4] for digest in firsts).items() if uses > 1}
-    merged, warnings = [], list[str]()
-    for digest, first in firsts.items():
-        case = _choose(groups[digest], warnings) if digest in groups else first
-        if not case.id:
-            short = digest[:4].hex()
-            name = digest[:8].hex() if digest[:4] in shared or short in owners else short
-            # In place, since copying would take much of the time and the memory. No one holds the case yet.
-            object.__setattr__(case, "id", name)
-        merged.append(case)
-    return merged, warnings
-
-
-def _digest(case: Case) -> bytes:
-    written = f"[{sorted_json(case.input)}, {sorted_json(case.branch)}]"
-    return hashlib.sha256(written.encode()).digest()
+    return firsts
 
 
 def _choose(group: Sequence[Case], warnings: list[str]) -> Case:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any
 
-from rulerent.core.case import Input
+from rulerent.core.case import Input, plain_text
 from rulerent.core.errors import InputError
 from rulerent.corpus.credentials import Secret, builtin_credentials
 from rulerent.corpus.masking import Mask
@@ -56,7 +56,8 @@ class Placeholders:
 
     def undefined(self, input: Input) -> list[str]:
         """The `@UPPER_CASE@` tokens in an input that have no value."""
-        if isinstance(input, str) and "@" not in input:
+        text = input if isinstance(input, str) else plain_text(input)
+        if text is not None and "@" not in text:
             return []
         found = self._any.findall(json.dumps(input, ensure_ascii=False, default=dict))
         return [token for token in found if token not in self._values]

@@ -1,6 +1,6 @@
 """The file that is being read, and the rows that a format's reader finds in it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from rulerent.core.errors import InputError
@@ -12,6 +12,17 @@ class Row:
 
     line: int
     values: Mapping[str, object]
+
+
+@dataclass(slots=True)
+class Block:
+    """Rows that each fill one line, from `line` on. No string in them holds half of a surrogate pair."""
+
+    line: int
+    rows: Sequence[Mapping[str, object]]
+
+    def __iter__(self) -> Iterator[Row]:
+        return (Row(line, values) for line, values in enumerate(self.rows, self.line))
 
 
 @dataclass

@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -10,13 +11,16 @@ from rulerent.core.case import Case
 from rulerent.core.probe import Probe
 from rulerent.core.prose import PileRule
 from rulerent.core.receipt import Basis
-from rulerent.corpus.sorted_json import sorted_json
+from rulerent.corpus.digests import digests_of
 from rulerent.project.config import PolicyConfig
-from rulerent.project.model_config import ModelConfig
-from rulerent.project.prose_pile import ProsePile
 from rulerent.project.rules import PolicyRules
 from rulerent.syntax.words import word_set
 
+if TYPE_CHECKING:
+    from rulerent.project.model_config import ModelConfig
+    from rulerent.project.prose_pile import ProsePile
+
+_DIGITS = 12
 _ALWAYS_HASHED = word_set(
     "name kind files run settings corpus only exclude keep split flags_by agent event matcher mode timeout "
     "env pass_exits min_recall min_precision"
@@ -25,20 +29,14 @@ _SHAPES_REPLIES = ("model", "channel", "max_tokens", "temperature", "permissions
 _SHAPES_MARKS = ("ask", "pass_if", "indeterminate_if", "borderline_if", "task", "check")
 
 
-def policy_bases(policy: PolicyRules, cases: Iterable[Case]) -> dict[str, Basis]:
+def policy_bases(policy: PolicyRules, cases: Sequence[Case]) -> dict[str, Basis]:
     """By rule id."""
     context = short_hash(
         _settings(policy.config),
         [(file.path, file.decode(file.content).splitlines()) for file in (*policy.files, *policy.programs)],
-        sorted(map(_case_hash, cases)),
+        sorted([digest[:_DIGITS] for digest in digests_of(cases, "input", "label", "branch")]),
     )
     return {rule.id: Basis(short_hash(_lines(rule.text)), context) for rule in policy.rules}
-
-
-def _case_hash(case: Case) -> str:
-    """The `short_hash` of these three, without an encoder being set up for each of many cases."""
-    written = f"[{sorted_json(case.input)}, {sorted_json(case.label)}, {sorted_json(case.branch)}]"
-    return hashlib.sha256(written.encode()).hexdigest()[:12]
 
 
 def _settings(config: PolicyConfig) -> dict[str, object]:
@@ -49,7 +47,7 @@ def _settings(config: PolicyConfig) -> dict[str, object]:
 
 
 def prose_bases(
-    pile: ProsePile, probes_of: dict[str, tuple[Probe, ...]], model: ModelConfig
+    pile: "ProsePile", probes_of: dict[str, tuple[Probe, ...]], model: "ModelConfig"
 ) -> dict[str, Basis]:
     """By rule id."""
     # Sorted, since the files of a folder of rules load in the file system's order.
@@ -76,4 +74,4 @@ def _lines(text: str) -> list[str]:
 
 
 def short_hash(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:12]
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:_DIGITS]

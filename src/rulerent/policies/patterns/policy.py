@@ -86,9 +86,9 @@ class PatternsPolicy:
 
     def _text(self, case: Case) -> str:
         """What a program of `kind = "command"` would read."""
-        payload = self._placeholders.fill(case.input)
-        text = payload if isinstance(payload, str) else plain_text(payload)
-        return json.dumps(payload, ensure_ascii=False) if text is None else text
+        text = case.input if isinstance(case.input, str) else plain_text(case.input)
+        payload = self._placeholders.fill(case.input if text is None else text)
+        return payload if isinstance(payload, str) else json.dumps(payload, ensure_ascii=False)
 
     def _flagged(self, regexes: Sequence[Regex]) -> list[Regex]:
         extra = "i" if self._ignore_case else ""

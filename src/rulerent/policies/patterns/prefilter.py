@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rulerent.policies.patterns.haystack import Haystack
+from rulerent.policies.patterns.haystack import Anchors, Haystack
 from rulerent.policies.patterns.needles import needs_of
 from rulerent.policies.patterns.outline import outline
 from rulerent.policies.patterns.sieve import Sieve
@@ -20,11 +20,14 @@ class Prefilter:
         self._outlines = [outline(regex, dialect) for regex in regexes]
         self._needs = list(map(needs_of, self._outlines))
         self._texts = texts
+        self._anchors: Anchors | None = None
         self._sieve: Sieve | None = None
 
     def candidates(self, texts: Sequence[str]) -> list[bytes]:
         """For each pattern, the texts that it may match, as a job's `places`."""
-        haystack = Haystack(texts, {needle for needs in self._needs for one in needs for needle in one})
+        if self._anchors is None:
+            self._anchors = Anchors({one for needs in self._needs for each in needs for one in each}, texts)
+        haystack = Haystack(texts, self._anchors)
         found = [haystack.meeting(needs) for needs in self._needs]
         if self._sieve is None:
             many = WORTH_SIFTING * len(texts) / self._texts
