@@ -54,6 +54,8 @@ EXACT = {
         'const DENY = [/a\\b/gi, "b\\b\\s", new RegExp("c\\\\d", "m"), String.raw`d\\s`];\n',
         [r"a\b/i", "b\bs", r"c\d/m", r"d\s"],
     ),
+    "again.js": ('const DENY = [new RegExp(/a\\s/, "i"), new RegExp(/b\\s/i, "")];\n', [r"a\s/i", r"b\s"]),
+    "added.py": ('DENY = [r"a\\s", r"b\\s"]\nDENY.append(r"c\\s")\n', [r"a\s", r"b\s", r"c\s"]),
     "array.sh": ("""DENY=('a\\.b' "c\\.d\\$" $'e\\tf' g\\ h)\n""", [r"a\.b", r"c\.d$", "e\tf", "g h"]),
 }
 
@@ -70,6 +72,10 @@ def test_patterns_are_exact(project, name):
         ("f.py", 'DENY = [r"a\\s", f"{START}sudo"]\n'),
         ("sum.py", 'DENY = [r"a\\s", START + "sudo"]\n'),
         ("flags.py", 'DENY = [re.compile(r"a\\s", FLAGS)]\n'),
+        ("own.py", 'DENY = [re.compile(r"a\\s", options.s)]\n'),
+        ("escaped.py", 'DENY = [r"a\\s", re.compile(re.escape("a.b"))]\n'),
+        ("glob.py", 'DENY = [r"a\\s", fnmatch.translate("*.pem")]\n'),
+        ("escaped.js", 'const DENY = [/a\\s/, escapeRegExp("a.b")];\n'),
         ("two.py", 'DENY = [(r"a\\s", r"b\\s")]\n'),
         ("hole.js", "const DENY = [/a\\s/, `${start}sudo`];\n"),
         ("hole.sh", "DENY=('a\\.b' \"${START}sudo\")\n"),
@@ -106,6 +112,24 @@ def test_what_is_not_applied_is_told(project):
     assert "l.toml:6: `entropy` is not applied" in warnings
     assert "l.toml:7: this entry is no string" in warnings
     assert "l.toml:2: the patterns of `allowlist` flag" in warnings
+
+
+@pytest.mark.parametrize(
+    ("member", "told"),
+    [
+        ('(r"b\\s", re.I)', "`re.I` is not applied"),
+        ('{"pattern": r"b\\s", "flags": re.I, "level": "high"}', "`flags` is not applied"),
+        ('Rule(r"b\\s", enabled=False)', "`enabled` is not applied"),
+        ('r"b\\s%s" % END', "passed over"),
+        ("*imported.MORE", "passed over"),
+        ('Rule(re.compile(r"b\\s", flags=re.I), reason="it is not safe")', None),
+        ("*DENY_TOO", None),
+    ],
+)
+def test_what_is_not_applied_of_a_program_is_told(project, member, told):
+    content = f'DENY_TOO = [r"c\\s", r"d\\s"]\nDENY = [r"a\\s", r"e\\s",\n {member}]\n'
+    warnings = read(project, "l.py", content).files[0].warnings
+    assert [one.startswith("l.py:3") and told in one for one in warnings] == [True] * bool(told)
 
 
 @pytest.mark.parametrize("key", ["allow", "skip"])

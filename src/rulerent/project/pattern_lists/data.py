@@ -59,9 +59,9 @@ class _Reader:
         patterns = [
             leaf for name in fields if _PATTERN_KEY.fullmatch(name) for _, leaf in fields[name].leaves()
         ]
-        unapplied = [name for name, value in fields.items() if not _is_accounted_for(name, value)]
+        unapplied = [name for name, value in fields.items() if not is_accounted_for(name, value.text)]
         for name in unapplied:
-            self.found.note(f"`{name}` is not applied: only a rule's regex is.", fields[name].span.start)
+            self.found.note_unapplied(name, fields[name].span.start)
         stated = (fields[name].text for name in _NAME_KEYS if name in fields and fields[name].text)
         site = self._add(item, patterns, scopes, next(stated, key))
         self.found.entries[-1] = self.found.entries[-1]._replace(has_conditions=bool(unapplied))
@@ -147,9 +147,10 @@ def _fields(value: Value) -> dict[str, Value]:
     return {item.key.text.lower(): item.value for item in value.items if item.key}
 
 
-def _is_accounted_for(name: str, value: Value) -> bool:
+def is_accounted_for(name: str, value: str) -> bool:
+    """Whether a field of a record is applied, or need not be."""
     if name in _ACTION_KEYS:
-        return words.decision_word(value.text) is Direction.FLAG
+        return words.decision_word(value) is Direction.FLAG
     return name in _IDLE_KEYS or bool(_PATTERN_KEY.fullmatch(name))
 
 

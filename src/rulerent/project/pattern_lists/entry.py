@@ -30,3 +30,6 @@ class Findings:
 
     def note(self, message: str, offset: int) -> None:
         self.notes.setdefault(message, []).append(offset)
+
+    def note_unapplied(self, name: str, offset: int) -> None:
+        self.note(f"`{name}` is not applied: only a rule's regex is.", offset)

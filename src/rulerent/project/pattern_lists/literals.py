@@ -33,8 +33,11 @@ class Literals:
         spellings = shell_spellings(source, self._root, whole) if grammar == "bash" else ()
         self._chars = sorted((char for one in spellings for char in one.chars), key=lambda char: char.start)
 
+    def node_at(self, place: Span) -> Node | None:
+        return self._root.named_descendant_for_byte_range(*place)
+
     def at(self, place: Span) -> Regex | None:
-        node = self._root.named_descendant_for_byte_range(*place)
+        node = self.node_at(place)
         if node is None:
             return None
         if self._grammar == "bash":
@@ -74,7 +77,7 @@ def _python(node: Node) -> Regex | None:
     for argument in _arguments_after(node, "compile"):
         for name in text(field(argument, "value") or argument).split("|"):
             word = name.strip().rpartition(".")[2]
-            flags += _PYTHON_FLAGS.get(word, word.lower() if len(word) == 1 and "." in name else "?")
+            flags += _PYTHON_FLAGS.get(word, word.lower() if re.fullmatch(r"\s*\w+\.[A-Z]\s*", name) else "?")
     return Regex(value, flags.replace("u", "")) if set(flags) <= set("aimsux") else None
 
 
@@ -87,14 +90,10 @@ def _python_string(node: ast.expr) -> str:
 
 
 def _javascript(node: Node) -> Regex | None:
-    if node.type == "regex":
-        value: str | None = text(field(node, "pattern"))
-        flags = text(field(node, "flags"))
-    else:
-        value = _javascript_string(node)
-        flags = "".join(
-            text(one)[1:-1] if one.type == "string" else "?" for one in _arguments_after(node, "RegExp")
-        )
+    value = text(field(node, "pattern")) if node.type == "regex" else _javascript_string(node)
+    # Flags that are given to `RegExp` take the place of a literal's own.
+    given = [text(one)[1:-1] if one.type == "string" else "?" for one in _arguments_after(node, "RegExp")]
+    flags = "".join(given) if given else text(field(node, "flags"))
     # `d` and `g` do not change whether there is a match, and what `u` does is the dialect's affair.
     flags = re.sub("[dgu]", "", flags)
     return Regex(value, flags) if value is not None and set(flags) <= set("ims") else None
