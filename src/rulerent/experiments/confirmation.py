@@ -98,10 +98,9 @@ class _Witnesses:
 
     def _of_removal(self, rule: Rule) -> list[list[Witness]]:
         claims: dict[object, list[Witness]] = {}
-        for case, usual in self._control.outcomes.items():
-            outcome = self._trials.known(case, rule)
+        for case, outcome in self._trials.known_of(rule, self._control.outcomes):
             if isinstance(outcome, Scored) and self._control.moved(case, outcome):
-                move = Move(case, usual.decision, outcome.decision)
+                move = Move(case, self._control.outcomes[case].decision, outcome.decision)
                 witness = Witness(case, frozenset([rule]), rule in self._likely[case])
                 claims.setdefault((move.lost, move.gained), []).append(witness)
             elif isinstance(outcome, Unscored) and outcome.reason != "flaky":

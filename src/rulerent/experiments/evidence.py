@@ -48,7 +48,7 @@ class Evidence:
     def _failure(self, rule: Rule) -> Unscored | None:
         if rule in self.unparsable:
             return Unscored("no-parse", self.unparsable[rule])
-        outcomes = (self.trials.known(case, rule) for case in self.control.outcomes)
+        outcomes = (outcome for _, outcome in self.trials.known_of(rule, self.control.outcomes))
         failed = next((outcome for outcome in outcomes if isinstance(outcome, Unscored)), None)
         return failed and replace(failed, detail=f"without it: {failed.detail}")
 
@@ -105,11 +105,10 @@ def _screening(
 
 
 def _moves(trials: Trials, control: Control, rule: Rule) -> list[Move]:
-    outcomes = ((case, usual.decision, trials.known(case, rule)) for case, usual in control.outcomes.items())
     return [
-        Move(case, before, after.decision)
-        for case, before, after in outcomes
-        if isinstance(after, Scored) and after.decision is not before
+        Move(case, control.outcomes[case].decision, after.decision)
+        for case, after in trials.known_of(rule, control.outcomes)
+        if isinstance(after, Scored) and control.moved(case, after)
     ]
 
 
@@ -134,9 +133,7 @@ def _refused_by_language(trials: Trials, control: Control, rules: Sequence[Rule]
 
     def needs_check(rule: Rule) -> bool:
         language = trials.rules.file_of(rule).language
-        shows = any(
-            (known := trials.known(case, rule)) and control.moved(case, known) for case in control.outcomes
-        )
+        shows = any(control.moved(*known) for known in trials.known_of(rule, control.outcomes))
         return bool(language and language.check_command and (shows or language.parses_as_it_runs))
 
     doubted = [rule for rule in rules if needs_check(rule)]

@@ -23,8 +23,11 @@ class Screening:
         return list(filter(self._works, self._rules))
 
     def _works(self, rule: Rule) -> bool:
-        known = self._trials.known
-        return not any(isinstance(known(case, rule), Unscored) for case in self._control.outcomes)
+        return not self._failures(rule)
+
+    def _failures(self, rule: Rule) -> list[Unscored]:
+        known = self._trials.known_of(rule, self._control.outcomes)
+        return [outcome for _, outcome in known if isinstance(outcome, Unscored)]
 
     def try_suspects(self) -> Grouping:
         allowed = set(self._rules)
@@ -41,12 +44,7 @@ class Screening:
         """The plain loop. A rule whose removal hangs the first case is not waited for on all the others."""
         cases = list(self._control.outcomes)
         self._remove_alone("first case", [(case, rule) for case in cases[:1] for rule in rules])
-        hanging = {
-            rule
-            for rule in rules
-            for case in cases
-            if isinstance(known := self._trials.known(case, rule), Unscored) and known.reason == "timeout"
-        }
+        hanging = {rule for rule in rules for failure in self._failures(rule) if failure.reason == "timeout"}
         self._remove_alone(
             "removing each rule", [(case, rule) for rule in rules if rule not in hanging for case in cases]
         )
@@ -77,11 +75,9 @@ class Screening:
             bisect(group)
 
     def _pushes(self, rule: Rule) -> list[tuple[Case, Direction]]:
-        ways = (
-            (case, push(usual.decision, self._trials.known(case, rule)))
-            for case, usual in self._control.outcomes.items()
-        )
-        return [(case, way) for case, way in ways if way]
+        usual = self._control.outcomes
+        known = self._trials.known_of(rule, usual)
+        return [(case, way) for case, outcome in known if (way := push(usual[case].decision, outcome))]
 
     def _unread(self, grouping: Grouping) -> list[Rule]:
         """Lists that act though none of their patterns seemed to match. They may mix directions unseen."""

@@ -4,6 +4,7 @@ import fnmatch
 import unicodedata
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cache
 
 import regex
 
@@ -24,9 +25,8 @@ class Suspects:
         self, rules: Sequence[Rule], control: Control, placeholders: Placeholders, traced: bool
     ) -> None:
         self._rules, self._control, self._placeholders, self._traced = rules, control, placeholders, traced
-        self._matchers = {
-            rule: [matcher for pattern in rule.patterns for matcher in _matchers(pattern)] for rule in rules
-        }
+        matchers = [(rule, one) for rule in rules for pattern in rule.patterns for one in _matchers(pattern)]
+        self._matching_text = cache(lambda text: [rule for rule, matches in matchers if matches(text)])
         self._matching: dict[Case, list[Rule]] = {}
         self._of: dict[Case, list[Rule]] = {}
         self._order = {rule: place for place, rule in enumerate(rules)}
@@ -35,11 +35,8 @@ class Suspects:
         """The rules with a pattern that seems to match the input."""
         if case not in self._matching:
             texts = _readings(self._placeholders.fill(case.input))
-            self._matching[case] = [
-                rule
-                for rule in self._rules
-                if any(any(map(matches, texts)) for matches in self._matchers[rule])
-            ]
+            found = set[Rule]().union(*map(self._matching_text, texts))
+            self._matching[case] = sorted(found, key=self._order.__getitem__)
         return self._matching[case]
 
     def is_seen_to_fire(self, case: Case, rule: Rule) -> bool:

@@ -55,6 +55,8 @@ class Trials:
         self._executor, self._progress = executor, progress
         self._lock = threading.Lock()
         self._outcomes: dict[tuple[str, frozenset[Rule]], Outcome] = {}
+        self._alone: dict[Rule, dict[str, Outcome]] = {}
+        """Those of single removals again, by rule and by the id of the case."""
         self._handlers = {
             mark: (f"{file.path}:{line}", guards_decision)
             for file in (*rules.files, *rules.programs)
@@ -101,6 +103,7 @@ class Trials:
         """Forgets every outcome, and runs none warm from now on."""
         self.warm, self.watching, self.usual_marks, self.asked = False, True, None, 0
         self._outcomes.clear()
+        self._alone.clear()
         self.ran_warm.clear()
         if self.cache:
             self.cache.start_over()
@@ -120,14 +123,23 @@ class Trials:
         """Runs the trial unless it has been run. One case's trials belong to one thread at a time."""
         key = (case.id, frozenset(removed))
         if key not in self._outcomes:
-            self._outcomes[key] = self.again(case, key[1])
+            self.overrule(case, key[1], self.again(case, key[1]))
         return self._outcomes[key]
 
     def known(self, case: Case, rule: Rule) -> Outcome | None:
-        return self._outcomes.get((case.id, frozenset((rule,))))
+        outcomes = self._alone.get(rule)
+        return outcomes.get(case.id) if outcomes else None
+
+    def known_of(self, rule: Rule, cases: Iterable[Case]) -> list[tuple[Case, Outcome]]:
+        """Those of the cases that have been run without this rule alone, in the order given."""
+        outcomes = self._alone.get(rule)
+        return [(case, outcomes[case.id]) for case in cases if case.id in outcomes] if outcomes else []
 
     def overrule(self, case: Case, removed: Collection[Rule], outcome: Outcome) -> None:
         self._outcomes[case.id, frozenset(removed)] = outcome
+        if len(removed) == 1:
+            [rule] = removed
+            self._alone.setdefault(rule, {})[case.id] = outcome
 
     def each(self, stage: str, work: Callable[[T], R], items: Sequence[T]) -> list[R]:
         """`work` on every item, in parallel. Results come in the order of the items."""
