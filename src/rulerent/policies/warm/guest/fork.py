@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import _thread
 import gc
-import io
 import os
 import sys
 
-from . import memory, wire
+from . import memory, script, wire
+from .pipes import ORDER, REPORT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,31 +16,39 @@ if TYPE_CHECKING:
     from typing import Any
 
 _GENERATOR: Any = type(letter for letter in "")
+_WITHOUT_FINALIZER = frozenset((dict, list, set, tuple, type(lambda: None), type(len)))
 
 
-def run(main: dict[str, Any], folder: str, report: int) -> None:
-    """If this returns or raises, Python goes on to its usual end."""
+def run(main: dict[str, Any]) -> None:
+    """Waits for its trial. If this returns or raises, Python goes on to its usual end."""
+    order = wire.receive(ORDER)
+    if order is None:
+        os._exit(0)
+    os.close(ORDER)
+    folder, variables, lessons, version = order
     os.setsid()
     os.chdir(folder)
+    if variables:
+        os.environ.update(variables)
+    if lessons:
+        memory.known.update(lessons)
     pid, path = os.getpid(), main["__file__"]
     try:
-        with io.FileIO(path) as file:
-            code = memory.compiled(file.readall(), path)
-        exec(code, main)
+        exec(script.code_of(version, path), main)
     except SystemExit as stop:
-        _finish(pid, report, stop.code)
+        _finish(pid, stop.code)
         raise
     except BaseException:
         _hide_own_frames(main)
         gc.unfreeze()
         raise
-    _finish(pid, report, 0)
+    _finish(pid, 0)
 
 
-def _finish(pid: int, report: int, status: object) -> None:
+def _finish(pid: int, status: object) -> None:
     """Taking every module apart costs more than most hooks do. It is skipped where nothing could show it."""
     if os.getpid() == pid:
-        _report(report)
+        _report()
     status = 0 if status is None else status
     if isinstance(status, int) and 0 <= status < 256 and not _thread._count():
         atexit = sys.modules.get("atexit")
@@ -51,11 +59,11 @@ def _finish(pid: int, report: int, status: object) -> None:
     gc.unfreeze()
 
 
-def _report(descriptor: int) -> None:
+def _report() -> None:
     lessons, patterns = memory.lessons, memory.new_patterns()
     try:
         if lessons or patterns:
-            wire.send(descriptor, (lessons, patterns))
+            wire.send(REPORT, (lessons, patterns))
     except (OSError, ValueError):
         # The hook closed the descriptor, or made a pattern of a type of its own. Nothing is learned.
         return
@@ -69,7 +77,7 @@ def _has_last_words() -> bool:
         return True
     # These are the hook's own objects, since the server's are frozen.
     objects = gc.get_objects()
-    mortal = {kind for kind in set(map(type, objects)) if hasattr(kind, "__del__")}
+    mortal = {kind for kind in set(map(type, objects)) - _WITHOUT_FINALIZER if hasattr(kind, "__del__")}
     return bool(mortal) and not all(_is_spent(one) for one in objects if type(one) in mortal)
 
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     Key = tuple[str, str | bytes]
+    Lesson = tuple[Key, bytes]
     Pattern = tuple[str | bytes, int]
 
 _MOST_PATTERNS = 5000
@@ -25,7 +26,7 @@ _AS_ERROR = ("error", None, Warning, None, 0)
 
 known: dict[Key, bytes] = {}
 """Each result, marshalled, so that a hook gets a copy of its own. Empty where it is not to be remembered."""
-lessons: list[tuple[Key, bytes]] = []
+lessons: list[Lesson] = []
 """What this fork added."""
 _seen_once: set[Pattern] = set()
 _re: Any = None
@@ -43,8 +44,11 @@ def install() -> None:
 
 
 def compiled(source: bytes, path: str) -> CodeType:
-    code: CodeType = _recalled(("code", source), lambda: compile(source, path, "exec", dont_inherit=True))
-    # It may have been compiled in another copy of the project.
+    return compile(source, path, "exec", dont_inherit=True)
+
+
+def placed(code: CodeType, path: str) -> CodeType:
+    """It may have been compiled in another copy of the project."""
     _imp._fix_co_filename(code, path)  # type: ignore[attr-defined]
     return code
 
@@ -71,12 +75,16 @@ def learn_patterns(patterns: list[Pattern]) -> None:
 
 def _recalled(key: Key, work: Callable[[], Any]) -> Any:
     if key not in known:
-        try:
-            known[key] = _marshalled(_strictly(work))
-        except Exception:
-            known[key] = b""
+        known[key] = to_remember(work)
         lessons.append((key, known[key]))
     return marshal.loads(known[key]) if known[key] else work()
+
+
+def to_remember(work: Callable[[], Any]) -> bytes:
+    try:
+        return _marshalled(_strictly(work))
+    except Exception:
+        return b""
 
 
 def _marshalled(result: Any) -> bytes:
@@ -106,7 +114,7 @@ def _remember_modules(loader: Any) -> None:
     def source_to_code(self: Any, data: Any, path: Any, *more: Any, **named: Any) -> Any:
         if more or named or type(data) is not bytes or type(path) is not str:
             return usual(self, data, path, *more, **named)
-        return compiled(data, path)
+        return placed(_recalled(("code", data), lambda: compiled(data, path)), path)
 
     loader.source_to_code = source_to_code
 

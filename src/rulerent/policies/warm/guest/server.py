@@ -6,15 +6,17 @@ None of the hook's own code runs here. Each fork runs the script from its first 
 from __future__ import annotations
 
 import _thread
-import gc
 import os
 import sys
 
-from . import fork, memory, watch, wire
+from . import memory, script, spares, watch, wire
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+    from .memory import Lesson
+    from .pipes import Pipes
 
 _REQUESTS, _REPLIES = 0, 1
 
@@ -31,38 +33,52 @@ def serve(main: dict[str, Any], usual_modules: set[str], libraries: list[str], s
     for folder in [folder for folder in sys.path_importer_cache if _is_in(scratch, folder)]:
         del sys.path_importer_cache[folder]
     memory.install()
+    if obstacle or not _take_requests(main):
+        os._exit(0)
 
-    while not obstacle and (request := wire.receive(_REQUESTS)):
-        stdin, folder, variables, timeout, limit, lessons = request
-        memory.known.update(lessons)
-        _set_environment(variables)
-        pipes = watch.Pipes(stdin)
-        # The collector of a fork then leaves these objects alone, so their pages need no copy.
-        gc.freeze()
-        pid = os.fork()
-        if not pid:
-            fork.run(main, folder, pipes.take_in_fork())
-            return
+
+def _take_requests(main: dict[str, Any]) -> bool:
+    """Until rulerent has gone. In a fork that ran the hook, it returns True."""
+    waiting: list[tuple[int, Pipes]] = []
+    unseen: list[Lesson] = []
+    count = 1
+    while request := wire.receive(_REQUESTS):
+        stdin, folder, variables, timeout, limit, taught = request
+        memory.known.update(taught)
+        unseen += [lesson for lesson in taught if lesson[0][0] != script.KIND]
+        if not waiting:
+            script.prepare()
+            waiting, unseen, count = spares.make(count, main), [], min(2 * count, spares.MOST)
+            if not waiting:
+                return True
+        pid, pipes = waiting.pop(0)
+        changed = {name: value for name, value in variables.items() if os.environ.get(name) != value}
+        version, own_lessons = script.as_it_stands(main["__file__"])
+        pipes.begin(stdin)
+        wire.send(pipes.ordering, (folder, changed, unseen, version))
+        os.close(pipes.ordering)
+
         status, stdout, stderr, cut, report = watch.watch(pid, pipes, _REQUESTS, timeout, limit)
+        if cut == watch.GONE:
+            break
         lessons, patterns = wire.unpacked(report) or ([], [])
-        wire.send(_REPLIES, (status, stdout, stderr, cut, lessons))
-        memory.learn_patterns(patterns)
-    os._exit(0)
+        wire.send(_REPLIES, (status, stdout, stderr, cut, own_lessons + lessons))
+        if patterns:
+            # Those that wait were made too early to have them.
+            memory.learn_patterns(patterns)
+            count = 1
+    spares.dismiss(waiting)
+    return False
 
 
 def _import(libraries: list[str]) -> None:
     try:
         for statement in libraries:
-            exec(statement, {})
+            # Python shows a library's deprecation only to a script.
+            exec(statement, {"__name__": "__main__"})
     except ImportError:
         # The hook meets the same error, and what it imports after that is unknown.
         return
-
-
-def _set_environment(variables: dict[str, str]) -> None:
-    for name, value in variables.items():
-        if os.environ.get(name) != value:
-            os.environ[name] = value
 
 
 def _obstacle(scratch: str) -> str:

@@ -8,54 +8,19 @@ import os
 import select
 import time
 
+from .pipes import Pipes
+
 _POLL_SECONDS = 0.05
 _SIGKILL = 9
-_REPORT = 200
-"""A descriptor above those that a hook's own files get, and below the lowest usual limit."""
-
-
-class Pipes:
-    def __init__(self, stdin: bytes) -> None:
-        ends = [os.pipe() for _ in range(4)]
-        self.feeding = ends[0][1]
-        self.outputs = [read for read, _ in ends[1:]]
-        """Standard output, standard error, and the fork's report of what it compiled."""
-        self.of_fork = [ends[0][0], *(write for _, write in ends[1:])]
-        self.pending = memoryview(stdin)
-        os.set_blocking(self.feeding, False)
-        self.feed()
-
-    def feed(self) -> None:
-        try:
-            self.pending = self.pending[os.write(self.feeding, self.pending) :]
-        except BlockingIOError:
-            return
-        except BrokenPipeError:
-            self.pending = self.pending[:0]
-        if not self.pending:
-            os.close(self.feeding)
-
-    def take_in_fork(self) -> int:
-        """Puts them in the place of the server's own streams. Returns where the report goes."""
-        for end, place in zip(self.of_fork, (0, 1, 2, _REPORT)):  # noqa: B905 (`strict` is new in 3.10)
-            os.dup2(end, place, inheritable=place != _REPORT)
-            os.close(end)
-        self.close()
-        return _REPORT
-
-    def close(self) -> None:
-        for end in self.outputs:
-            os.close(end)
-        if self.pending:
-            os.close(self.feeding)
+GONE = "gone"
+"""In place of a reason for stopping a fork: rulerent has gone."""
 
 
 def watch(
     pid: int, pipes: Pipes, control: int, timeout: float, limit: int
 ) -> tuple[int, bytes, bytes, str | None, bytes]:
     """The status, both streams, why the fork was stopped if it was, and its report."""
-    for end in pipes.of_fork:
-        os.close(end)
+    alarms = _alarms(pid)
     printed = {end: bytearray() for end in pipes.outputs}
     stdout, stderr, report = printed.values()
     open_ends, deadline = list(printed), time.monotonic() + timeout
@@ -65,19 +30,18 @@ def watch(
         # Once the pipes have closed, the end is usually microseconds away.
         pause = pause if open_ends else min(pause * 2, _POLL_SECONDS)
         feeding = [pipes.feeding] if pipes.pending else []
-        ready, hungry, _ = select.select(
-            [control, *open_ends], feeding, [], _POLL_SECONDS if open_ends else pause
-        )
+        awaited = [control, *(open_ends or alarms)]
+        ready, hungry, _ = select.select(awaited, feeding, [], _POLL_SECONDS if open_ends else pause)
         if control in ready:
             # Nothing is sent during a trial, so rulerent has gone.
-            _kill(pid, status)
-            os._exit(0)
+            cut = GONE
+            break
         # A child left in the background holds the pipes open, though the answer is complete.
         if status is not None and not ready:
             break
         if hungry:
             pipes.feed()
-        for end in ready:
+        for end in ready if open_ends else ():
             chunk = os.read(end, 1 << 16)
             printed[end] += chunk
             if not chunk:
@@ -90,8 +54,18 @@ def watch(
             cut = "flood"
     _kill(pid, status)
     pipes.close()
+    for alarm in alarms:
+        os.close(alarm)
     status = _reap(pid, 0) if status is None else status
     return status or 0, bytes(stdout), bytes(stderr), cut, bytes(report)
+
+
+def _alarms(pid: int) -> list[int]:
+    """A descriptor that is ready once the process has ended, where the system has such."""
+    try:
+        return [os.pidfd_open(pid)]
+    except (AttributeError, OSError):
+        return []
 
 
 def _reap(pid: int, how: int) -> int | None:
