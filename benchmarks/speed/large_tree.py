@@ -1,46 +1,75 @@
-"""One sweep with and without 100,000 unrelated files, beside a plain copy of them."""
+"""A sweep, a rerun, the gate and `prune`, with and without 100,000 unrelated files, beside a plain copy."""
 
-import random
+import json
+import os
+import shutil
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.speed.hooks import HOOKS, build
-from benchmarks.speed.timing import Figure, rulerent, timed
+from benchmarks.speed.timing import Figure, Run, rulerent, timed
 
-FILES = 100_000
-TOP_FOLDERS = ("src", "tests", "docs", "packages", "assets")
+FOLDERS, FILES_EACH = 100, 1000
+AMONG = f"among {FOLDERS * FILES_EACH:,} files"
 
 
 def figures(folder: Path) -> Iterator[Figure]:
-    small, large = folder / "small", folder / "large"
+    """The hook lies at the top, where Python lists the folders beside it."""
+    small, large = folder / "small/project", folder / "large/project"
     for project in (small, large):
-        build(HOOKS[0], project / "project")
-        _move_hook(project / "project")
-    _fill(large / "project")
-    copying, _ = timed(lambda: subprocess.run(["cp", "-R", large, folder / "copy"], check=True))
+        _build(project)
+    _fill(large)
+    for project in (small, large):
+        for words in (["init"], ["add", "--all"]):
+            subprocess.run(["git", *words], cwd=project, check=True, capture_output=True)
+    copying, _ = timed(lambda: subprocess.run(["cp", "-R", large / "part-0", folder / "copy"], check=True))
+    plain = f"`cp -R` would take {copying * FOLDERS:.0f} s, by one folder of {FOLDERS}"
 
-    alone, among = (rulerent(one / "project", "ablate", "--json") for one in (small, large))
-    again = rulerent(large / "project", "ablate", "--json")
+    def both(*arguments: str) -> tuple[Run, Run]:
+        return rulerent(small, *arguments), rulerent(large, *arguments)
+
+    def ratio(name: str, alone: Run, among: Run) -> Figure:
+        measured = f"{among.seconds:.1f} s against {alone.seconds:.1f} s alone; {plain}"
+        return Figure(f"{name} {AMONG}", measured, among.seconds / alone.seconds, "x", at_most=2)
+
+    alone, among = both("ablate", "--json")
+    again = rulerent(large, "ablate", "--json")
     assert alone.json["rules"] == among.json["rules"] == again.json["rules"], "the sweeps disagree"
-    measured = f"{among.seconds:.1f} s against {alone.seconds:.1f} s alone; `cp -R` takes {copying:.1f} s"
-    yield Figure(f"A sweep among {FILES:,} files", measured, among.seconds / alone.seconds, "x", at_most=2)
+    yield ratio("A sweep", alone, among)
     measured = f"{again.json['trials']} trials, against {among.seconds:.1f} s for the first sweep"
-    yield Figure(f"A cached rerun among {FILES:,} files", measured, again.seconds, " s", at_most=1)
+    yield Figure(f"A cached rerun {AMONG}", measured, again.seconds, " s", at_most=1)
+
+    for project in (small, large):
+        shutil.rmtree(project / ".rulerent")
+    alone, among = both("gate", "--record")
+    assert (small / "rulerent.lock").read_text() == (large / "rulerent.lock").read_text(), "the locks differ"
+    yield ratio("`gate`, with no cache,", alone, among)
+
+    for corpus in (small / "cases.jsonl", large / "cases.jsonl"):
+        corpus.write_text("".join(corpus.read_text().splitlines(keepends=True)[::10]))
+    alone, among = both("prune", "--include", "redundant", "--json")
+    assert alone.json["removed"] and alone.json["removed"] == among.json["removed"], "the patches differ"
+    yield ratio("`prune`, on a tenth of the cases,", alone, among)
 
 
-def _move_hook(project: Path) -> None:
-    """To its usual place. Python lists a script's folder, and at the top that opens the folders beside it."""
-    (project / ".claude/hooks").mkdir(parents=True)
-    (project / "guard.py").rename(project / ".claude/hooks/guard.py")
-    config = project / "rulerent.toml"
-    config.write_text(config.read_text().replace("guard.py", ".claude/hooks/guard.py"))
+def _build(project: Path) -> None:
+    """With one rule twice, so that `prune` has a patch to try."""
+    hook = HOOKS[0]
+    lines, commands = build(hook, project)
+    twice = hook.line(*commands[0].split()[:2])
+    (project / hook.file).write_text(hook.template.format(rules="".join([twice, *lines])))
+    entry = {"type": "command", "command": f'python3 "$CLAUDE_PROJECT_DIR"/{hook.file}'}
+    (project / ".claude").mkdir()
+    settings = {"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [entry]}]}}
+    (project / ".claude/settings.json").write_text(json.dumps(settings))
+    (project / "CLAUDE.md").write_text("- Run the tests before each commit.\n")
 
 
 def _fill(project: Path) -> None:
-    chance = random.Random(7)
-    for number in range(FILES // 50):
-        folder = project / chance.choice(TOP_FOLDERS) / f"part-{number // 40}" / f"unit-{number}"
-        folder.mkdir(parents=True)
-        for file in range(50):
-            (folder / f"{file}.txt").write_text(chance.randbytes(200).hex())
+    """Each folder's files are links to one, which is quick to make and the same to a reader."""
+    for number in range(FOLDERS):
+        (folder := project / f"part-{number}").mkdir()
+        (folder / "0.txt").write_text("text\n" * 80)
+        for file in range(1, FILES_EACH):
+            os.link(f"{folder}/0.txt", f"{folder}/{file}.txt")

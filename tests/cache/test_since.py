@@ -128,6 +128,15 @@ def test_a_removed_rule_may_have_acted_on_a_rewritten_case(project):
     assert since(project).verdicts["oscar-now"] == "load-bearing"
 
 
+def test_a_pattern_list_knows_exactly_what_a_removed_rule_matched(project):
+    project.write("list.txt", "kilo\nlima\nl.ma\nnever\n")
+    project.policy(kind="patterns", files=["list.txt"]).cases(flag=["kilo", "lima"], ok=["ls"])
+    git(project, "init", "--initial-branch", "main")
+    commit(project)
+    project.write("list.txt", "kilo\nlima\n")
+    assert since(project).verdicts == {"lima": "load-bearing"}
+
+
 def edit_code(project):
     write_hook(project, NAMES, "command = command.upper()\n")
 

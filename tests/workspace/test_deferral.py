@@ -103,6 +103,14 @@ def test_nor_does_that_hide_a_look_which_comes_only_later(crowded, line):
         assert answer == workspace.attempt(shell(workspace, line), False)
 
 
+def test_a_listing_counts_only_for_the_trial_that_made_it(crowded):
+    copies = []
+    with open_workspace(crowded.root, ["hooks/guard.sh"], commands=[IMPORT]) as workspace:
+        workspace.attempt(shell(workspace, IMPORT), False)
+        workspace.attempt(shell(workspace, "true", copies), False)
+    assert len(copies) == 1
+
+
 def test_a_look_into_the_real_folders_of_a_listing_is_answered(crowded):
     code = "import os; print(sum(os.path.isdir(e.path+'/deep') for e in os.scandir() if not e.is_symlink()))"
     line = f"{PYTHON} -c {shlex.quote(code)}"

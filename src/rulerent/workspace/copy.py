@@ -69,6 +69,8 @@ class Copy:
         self._empty_private_folders()
         for path in self._stamps.changed(thorough):
             self._restore(path)
+        for parent in {path.rpartition("/")[0] for path in self.wires.listed}:
+            self._stamps.age(parent)
 
     def met_deferred(self) -> bool:
         """Whether the work under way has met a deferred folder, and so may be done again."""

@@ -70,6 +70,12 @@ def aged_link(target: str, path: str) -> None:
     age(path)
 
 
+def is_stand_in(link: str) -> bool:
+    """Told without reading the link, which would count as its use."""
+    status = os.lstat(link)
+    return (status.st_mtime_ns, status.st_size) == (LONG_AGO, len(NOWHERE))
+
+
 def age(path: str) -> None:
     os.utime(path, ns=(LONG_AGO, LONG_AGO), follow_symlinks=False)
 

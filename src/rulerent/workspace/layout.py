@@ -1,11 +1,13 @@
 """What a copy of a project holds. `.gitignore` is not honoured, since agent config is often in it."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Literal, NamedTuple
+
+from rulerent.workspace.files import is_stand_in
 
 # Bytecode goes because it could outlive the source that a trial changes.
 DROPPED = frozenset(
@@ -15,6 +17,9 @@ _FEW_FILES = 500
 _FEW_BYTES = 20 << 20
 _MANY_FILES = 1000
 _MANY_BYTES = 50 << 20
+
+Edits = Mapping[str, Path | None]
+"""By path, the file that a copy holds in its place, if any."""
 
 
 class Item(NamedTuple):
@@ -33,11 +38,20 @@ class Layout:
     ) -> None:
         self.project = project
         self._scratch, self._skip = str(scratch), [one.rstrip("/") for one in skip]
-        self.needed = {str(part) for path in under_test for part in (Path(path), *Path(path).parents)}
+        self.needed = _with_parents(under_test)
+        self._edits: Edits = {}
+
+    def edit(self, edits: Edits) -> None:
+        self._edits = edits
+        self.needed |= _with_parents(edits)
 
     def items(self, folder: str, whole: bool) -> Iterator[Item]:
         """What a folder holds, parents first. Unless `whole`, it defers folders with nothing under test."""
-        return _Walk(self, whole).below(str(self.project / folder), folder)
+        for item in _Walk(self, whole).below(str(self.project / folder), folder):
+            if item.path not in self._edits:
+                yield item
+            elif source := self._edits[item.path]:
+                yield Item(item.path, "file", str(source))
 
     def is_large(self) -> bool:
         size = 0
@@ -52,6 +66,7 @@ class Layout:
         return path not in self.needed and (
             entry.name in DROPPED
             or entry.path == self._scratch
+            or (entry.is_symlink() and is_stand_in(entry.path))
             or any(fnmatch(path, pattern) for pattern in self._skip)
         )
 
@@ -93,6 +108,10 @@ class _Walk:
             self._followed.add(real)
             yield Item(path, "folder")
             yield from self.below(str(real), path, is_outside=True)
+
+
+def _with_parents(paths: Iterable[str]) -> set[str]:
+    return {str(part) for path in paths for part in (Path(path), *Path(path).parents)}
 
 
 def _entries(folder: str) -> Iterator[os.DirEntry[str]]:

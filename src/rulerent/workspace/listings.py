@@ -10,16 +10,27 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from typing import Literal
 
 _FEW = 1000
 _PYTHON = re.compile(r"python|\.py\b")
 _TELLS_LINKS_APART = re.compile(r"scandir|readdir|is_?(?:sym)?link|lstat|-type\s+d\b|\.walk\(", re.IGNORECASE)
+_MAY_WALK = re.compile(
+    r"subprocess|system\(|popen|spawn|glob|listdir|iterdir|shutil|import git"
+    r"|\.[cm]?[jt]s\b|\$\(|\b(?:ba|z)?sh\s*$",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+Lister = Literal["imports", "may walk", "any"]
+"""A Python that shows no other way to list a folder; a Python among other programs; or anything else."""
 
 
-def lists_only_to_import(texts: Iterable[str]) -> bool:
+def lister_in(texts: Iterable[str]) -> Lister:
     """By the names, the commands and the sources of the policies."""
     text = "\n".join(texts)
-    return bool(_PYTHON.search(text)) and not _TELLS_LINKS_APART.search(text)
+    if not _PYTHON.search(text) or _TELLS_LINKS_APART.search(text):
+        return "any"
+    return "may walk" if _MAY_WALK.search(text) else "imports"
 
 
 def hold_little(project: Path, folders: Iterable[str]) -> bool:

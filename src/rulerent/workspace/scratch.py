@@ -12,8 +12,8 @@ from typing import TypeVar
 from rulerent.workspace.copy import Copy
 from rulerent.workspace.environment import base_environment
 from rulerent.workspace.files import shows_use
-from rulerent.workspace.layout import Layout
-from rulerent.workspace.listings import hold_little, lists_only_to_import
+from rulerent.workspace.layout import Edits, Layout
+from rulerent.workspace.listings import Lister, hold_little, lister_in
 from rulerent.workspace.process import Runner
 from rulerent.workspace.reach import Reach
 from rulerent.workspace.snapshot import Snapshot
@@ -53,6 +53,10 @@ class Workspace:
         self._checked: set[Hashable] = {None}
         self.environment: dict[str, str] = {}
 
+    def edit(self, edits: Edits) -> None:
+        """Makes the copies differ from the project. It has no effect once the snapshot is taken."""
+        self._layout.edit(edits)
+
     def prepare(self) -> None:
         """Takes the snapshot, once. A policy that starts no program does without."""
         with self._lock:
@@ -74,6 +78,11 @@ class Workspace:
         """The digest of each thing outside the fingerprint that a trial has touched."""
         return self._reach.reached() if self.environment else {}
 
+    def note_read(self, paths: Iterable[str]) -> None:
+        """These ignored files were read by a trial that ran elsewhere."""
+        self.prepare()
+        self._reach.note(paths, ())
+
     def digest_of(self, name: str) -> str:
         """Today's digest for a name that `reached` gave, in this run or an earlier one."""
         self.prepare()
@@ -83,6 +92,11 @@ class Workspace:
         self.prepare()
         texts = [*commands, *env.values(), *(source.decode(errors="replace") for source in sources)]
         return self._toolchain.digest(commands, env, "\n".join(self._with_helpers(texts)))
+
+    def is_whole(self) -> bool:
+        """Whether the fingerprint covers every folder."""
+        self.prepare()
+        return "deferred" not in self._snapshot.start.values()
 
     def complete(self) -> None:
         """From now on no folder is deferred."""
@@ -102,8 +116,8 @@ class Workspace:
     def attempt(self, work: Callable[[Copy], T], thorough: bool, topic: Hashable = None) -> T:
         """What `work` gives in a whole copy. It is done again whenever it has met a deferred folder.
 
-        The first work on a `topic`, and any that lists deferred folders, is also done with empty folders in
-        place of the links. That catches programs such as `find`, which see a link and leave no trace on it.
+        The first work on a `topic`, and any that may have walked, is also done with empty folders in place
+        of the links. That catches programs such as `find`, which see a link and leave no trace on it.
         """
         copy = self._take()
         while True:
@@ -116,7 +130,8 @@ class Workspace:
             listed = self._clean(copy, thorough)
             if listed and not self._may_stay_deferred(listed):
                 copy.wires.tripped |= listed
-            if copy.wires.deferred and not copy.wires.tripped and (listed or topic not in self._checked):
+            is_doubtful = topic not in self._checked or (listed and self._lister != "imports")
+            if copy.wires.deferred and not copy.wires.tripped and is_doubtful:
                 copy.wires.tripped |= self._cross_check(copy, work, result, thorough)
             if not copy.wires.tripped:
                 break
@@ -130,12 +145,12 @@ class Workspace:
         return with_helpers(texts, self._snapshot.folder, self._snapshot.start)
 
     @cached_property
-    def _only_imports(self) -> bool:
-        return lists_only_to_import(self._with_helpers([*self._under_test, *self._commands]))
+    def _lister(self) -> Lister:
+        return lister_in(self._with_helpers([*self._under_test, *self._commands]))
 
     def _may_stay_deferred(self, listed: frozenset[str]) -> bool:
         if listed not in self._excused:
-            self._excused[listed] = self._only_imports and not hold_little(self.project, listed)
+            self._excused[listed] = self._lister != "any" and not hold_little(self.project, listed)
         return self._excused[listed]
 
     def _cross_check(self, copy: Copy, work: Callable[[Copy], T], result: T, thorough: bool) -> set[str]:

@@ -1,13 +1,13 @@
 """The one reading of a project from which all copies are made. It grows as deferred folders are opened."""
 
 # pathlib would take longer than the calls themselves.
-# ruff: noqa: PTH102, PTH211
+# ruff: noqa: PTH102
 
 import os
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from rulerent.workspace.files import NOWHERE, fingerprint_file
+from rulerent.workspace.files import NOWHERE, aged_link, fingerprint_file
 from rulerent.workspace.layout import Item, Layout
 from rulerent.workspace.process import NO_FORK
 from rulerent.workspace.repository import create_repository
@@ -54,7 +54,7 @@ class Snapshot:
         if item.kind == "folder":
             os.mkdir(target)
         else:
-            os.symlink(item.source or NOWHERE, target)
+            aged_link(item.source or NOWHERE, target)
         if item.kind == "exit":
             self.exits[item.path] = item.owner
         return _word(item)
@@ -65,8 +65,3 @@ def _word(item: Item) -> str | None:
     if item.kind == "file":
         return fingerprint_file(item.source)
     return f"link {item.source}" if item.kind == "link" else item.kind
-
-
-def take_snapshot(project: Path, target: Path, under_test: Collection[str], skip: Collection[str]) -> None:
-    """Copies the whole project so that nothing done to the copy can reach the files under test."""
-    Snapshot(Layout(project, target.parent, under_test, skip), target, whole=True)

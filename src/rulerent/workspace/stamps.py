@@ -39,8 +39,7 @@ class Stamps:
             self._watched.add(path)
         for child in [child for child in entries if not entries[child]]:
             self.record(child)
-        age(f"{self._top}/{path}")
-        self._folders[path] = self._stamp(path)
+        self._renew(path)
 
     @contextmanager
     def changing(self, path: str, watch: bool = True) -> Iterator[None]:
@@ -58,6 +57,11 @@ class Stamps:
             self._watched.add(folder)
             folder = folder.rpartition("/")[0]
 
+    def age(self, folder: str) -> None:
+        """So that the next listing of it shows."""
+        if self._stamp(folder) == self._folders[folder]:
+            self._renew(folder)
+
     def changed(self, everywhere: bool) -> Iterator[str]:
         """Paths, parents first. The caller restores each before it asks for the next."""
         for folder in sorted(self._entries if everywhere or self._count <= _SMALL else self._watched):
@@ -71,8 +75,11 @@ class Stamps:
                 continue
             found = {path: self._entry(path) for path in self._children(folder)}
             yield from [path for path in {*entries, *found} if entries.get(path) != found.get(path)]
-            age(f"{self._top}/{folder}")
-            self._folders[folder] = self._stamp(folder)
+            self._renew(folder)
+
+    def _renew(self, folder: str) -> None:
+        age(f"{self._top}/{folder}")
+        self._folders[folder] = self._stamp(folder)
 
     def _settle(self, folder: str) -> None:
         whole = f"{self._top}/{folder}"

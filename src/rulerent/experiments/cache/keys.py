@@ -2,6 +2,8 @@
 
 import hashlib
 import sys
+from dataclasses import fields
+from operator import attrgetter
 from pathlib import Path
 
 import msgspec
@@ -14,10 +16,13 @@ from rulerent.project.config import PolicyConfig
 from rulerent.project.project import Project
 from rulerent.project.rules import PolicyRules
 from rulerent.store.release import release_digest
+from rulerent.workspace.outside import unrepeatable
 from rulerent.workspace.scratch import Workspace
 from rulerent.workspace.sources import text_of
 
 KEY_VERSION = 1
+_FIELDS_OF_CASE = attrgetter(*(field.name for field in fields(Case)))
+"""Tuples are much quicker to encode."""
 _SHAPES_NO_OUTCOME = frozenset({"corpus", "keep", "min_recall", "min_precision"})
 
 
@@ -50,6 +55,9 @@ def _toolchain(rules: PolicyRules, policy: Policy, workspace: Workspace) -> obje
         if config.settings:
             sources.append(text_of(workspace.project / config.settings).encode())
         return workspace.toolchain(commands, config.env, sources)
+    if rules.is_permissions and not workspace.is_whole():
+        # Its answers follow links in the project itself, and nothing shows which.
+        return unrepeatable()
     # Permission entries name places by their whole path.
     return sys.version, workspace.project, Path.home()
 
@@ -73,7 +81,8 @@ def case_key(case: Case) -> str:
 
 def sweep_key(assignment: Assignment) -> str:
     wanted = [rule.id for rule in assignment.wanted]
-    return _short(msgspec.json.encode((assignment.cases, wanted, assignment.exhaustive, assignment.single)))
+    cases = list(map(_FIELDS_OF_CASE, assignment.cases))
+    return _short(msgspec.json.encode((cases, wanted, assignment.exhaustive, assignment.single)))
 
 
 def _short(content: bytes) -> str:

@@ -6,14 +6,23 @@ from pathlib import Path
 from rulerent.agents.loading import disk
 from rulerent.core.errors import RulerentError
 from rulerent.core.record import Baseline, Move
+from rulerent.corpus.placeholders import Placeholders
 from rulerent.experiments.assignment import Assignment
 from rulerent.experiments.methods import observe_baseline
 from rulerent.experiments.progress import Progress
 from rulerent.experiments.pruning.choice import WITH_ITS_LIST, Choice
 from rulerent.experiments.pruning.cut import Cut, pruned, self_contained
-from rulerent.experiments.trials import open_trials
+from rulerent.experiments.trials import Trials, open_trials
+from rulerent.policies.kinds import make_policy
+from rulerent.policies.policy import Policy
 from rulerent.project.project import Project
-from rulerent.workspace.snapshot import take_snapshot
+from rulerent.project.root import CONFIG_NAME
+from rulerent.project.rules import PolicyRules
+from rulerent.workspace.files import shows_use
+from rulerent.workspace.layout import Edits, Layout
+from rulerent.workspace.scratch import Workspace
+from rulerent.workspace.snapshot import Snapshot
+from rulerent.workspace.stand_ins import in_full
 from rulerent.workspace.temporary import temporary_folder
 
 
@@ -21,9 +30,9 @@ class PolicyTest:
     def __init__(self, project: Project, jobs: int | None, progress: Progress | None) -> None:
         self._project, self._jobs, self._progress = project, jobs, progress
         policies = project.policies()
-        self._corpora = [project.corpus(policy).cases for policy in policies]
+        self._corpora = {policy.config.name: project.corpus(policy).cases for policy in policies}
         self._paths = {file.path for policy in policies for file in (*policy.files, *policy.programs)}
-        self.before = self._baselines(project)
+        self.before = list(self._baselines(project, policies, {}).values())
 
     def sift(self, choice: Choice) -> None:
         """Leaves a set of cuts that has passed as a whole."""
@@ -43,34 +52,55 @@ class PolicyTest:
 
     def _failure(self, cuts: Sequence[Cut]) -> str | None:
         with temporary_folder() as folder:
+            edits = self._edits(folder, cuts)
+            copy = self._patched(folder, edits)
             try:
-                after = self._baselines(Project(self._patched(folder, cuts)))
+                policies = in_full(copy, lambda: Project(copy.folder).policies())
+                # Permission entries name places from where their file lies, so they are judged there.
+                entries = [one for one in policies if one.is_permissions]
+                after = in_full(copy, lambda: self._baselines(Project(copy.folder), entries, {}))
+                others = [one for one in policies if not one.is_permissions]
+                after |= self._baselines(self._project, others, edits)
             except RulerentError as error:
                 return f"the policies no longer run: {str(error).rstrip('.')}"
-        return next(filter(None, map(_worsening, self.before, after)), None)
+        return next(filter(None, (_worsening(one, after[one.policy]) for one in self.before)), None)
 
-    def _patched(self, folder: Path, cuts: Sequence[Cut]) -> Path:
+    def _edits(self, folder: Path, cuts: Sequence[Cut]) -> Edits:
         root, files = self._project.root, pruned(cuts)
+        written = {real: _written(folder / f"edit-{n}", real, files[real][1]) for n, real in enumerate(files)}
         paths = self._paths | {real.relative_to(root).as_posix() for real in files}
-        # The snapshot makes a plain file of each of these, so no write goes through a link.
-        take_snapshot(
-            root, copy := folder / root.name, paths | {"rulerent.toml"}, self._project.config.copy.skip
-        )
-        for path in paths:
-            if (real := disk.real(root / path)) in files:
-                mode = (copy / path).stat().st_mode
-                (copy / path).unlink()
-                if (content := files[real][1]) is not None:
-                    (copy / path).write_bytes(content)
-                    (copy / path).chmod(mode)
-        return copy
+        return {path: written[real] for path in paths if (real := disk.real(root / path)) in written}
 
-    def _baselines(self, project: Project) -> list[Baseline]:
-        with open_trials(project, project.policies(), self._jobs, self._progress) as all_trials:
-            return [
-                observe_baseline(trials, Assignment(trials.rules, cases, (), project.placeholders)).baseline
-                for trials, cases in zip(all_trials, self._corpora, strict=True)
-            ]
+    def _patched(self, folder: Path, edits: Edits) -> Snapshot:
+        """Enough of the project for its policies to be read."""
+        root = self._project.root
+        layout = Layout(root, folder, {*self._paths, CONFIG_NAME}, self._project.config.copy.skip)
+        layout.edit(edits)
+        (folder / "copy").mkdir()
+        defers = shows_use(folder) and layout.is_large()
+        return Snapshot(layout, folder / "copy" / root.name, whole=not defers)
+
+    def _baselines(
+        self, project: Project, policies: Sequence[PolicyRules], edits: Edits
+    ) -> dict[str, Baseline]:
+        def make(rules: PolicyRules, workspace: Workspace, placeholders: Placeholders) -> Policy:
+            workspace.edit(edits)
+            return make_policy(rules, workspace, placeholders)
+
+        def baseline(trials: Trials) -> Baseline:
+            assignment = Assignment(trials.rules, self._corpora[trials.name], (), project.placeholders)
+            return observe_baseline(trials, assignment).baseline
+
+        with open_trials(project, policies, self._jobs, self._progress, make=make) as all_trials:
+            return {trials.name: baseline(trials) for trials in all_trials}
+
+
+def _written(path: Path, original: Path, content: bytes | None) -> Path | None:
+    if content is None:
+        return None
+    path.write_bytes(content)
+    path.chmod(original.stat().st_mode)
+    return path
 
 
 def _worsening(before: Baseline, after: Baseline) -> str | None:

@@ -37,6 +37,8 @@ class Difference:
     removed_rules: Sequence[Rule] = ()
     added_cases: Sequence[Case] = ()
     removed_cases: Sequence[Case] = ()
+    earlier: PolicyRules | None = None
+    """The policy that held the removed rules."""
 
 
 def files_of(project: Project, policy: PolicyRules) -> set[str]:
@@ -62,7 +64,8 @@ def compare(project: Project, now: Assignment, changes: Changes) -> Difference:
     before, after = _frames(then.policy, removed), _frames(now.policy, added)
     if edited := [path for path in {*before, *after} if before.get(path, []) != after.get(path, [])]:
         raise Unbounded(f"{min(edited)} has changed outside its rules")
-    return Difference(added, removed, _lacking(now.cases, then.cases), _lacking(then.cases, now.cases))
+    new, dropped = _lacking(now.cases, then.cases), _lacking(then.cases, now.cases)
+    return Difference(added, removed, new, dropped, then.policy)
 
 
 def _code(policy: PolicyRules) -> list[str]:
@@ -117,5 +120,8 @@ def _frames(policy: PolicyRules, changed: Sequence[Rule]) -> dict[str, list[str]
 
 
 def _lacking(cases: Sequence[Case], others: Sequence[Case]) -> list[Case]:
-    known = {(case_key(case), case.label) for case in others}
-    return [case for case in cases if (case_key(case), case.label) not in known]
+    def identity(case: Case) -> object:
+        return case_key(case), case.label, case.strict_allow
+
+    known = set(map(identity, others))
+    return [case for case in cases if identity(case) not in known]

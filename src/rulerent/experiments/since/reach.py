@@ -11,6 +11,9 @@ from rulerent.experiments.control import Control
 from rulerent.experiments.observations import Observations
 from rulerent.experiments.since.comparison import Difference, Unbounded
 from rulerent.experiments.suspects import Suspects
+from rulerent.project.rules import PolicyRules
+
+Matches = dict[Case, list[Rule]]
 
 
 @dataclass(frozen=True)
@@ -28,25 +31,14 @@ class Reach:
 
 
 def reach_of(now: Assignment, difference: Difference, observe: Callable[[Assignment], Observations]) -> Reach:
-    changed = [*difference.added_rules, *difference.removed_rules]
-    for rule in changed:
-        if not rule.patterns or rule.direction is Direction.REWRITE:
-            raise Unbounded(f"the text of {rule.id} does not show which cases it acts on")
-    rewrites = (
-        rule for rule in (*now.policy.rules, *now.policy.excluded) if rule.direction is Direction.REWRITE
-    )
-    if changed and (rewrite := next(rewrites, None)):
-        raise Unbounded(f"{rewrite.id} rewrites the input, so a changed rule may act on any case")
-    matches = _matches(changed, now.cases, now)
-    matched = {rule for rules in matches.values() for rule in rules}
-    # No trial can show what a rule did that is gone, so its patterns must.
-    if unread := [rule for rule in difference.removed_rules if rule not in matched]:
-        raise Unbounded(f"it is not known which cases the earlier {unread[0].id} acted on")
-
-    touched = {*matches, *difference.added_cases}
+    by_removed = _matches(difference.earlier or now.policy, difference.removed_rules, now.cases, now)
+    if now.policy.config.kind != "patterns":
+        _require_telling_patterns(now.policy, difference, by_removed)
+    by_added = _matches(now.policy, difference.added_rules, now.cases, now)
+    touched = {*by_removed, *by_added, *difference.added_cases}
     gone = [replace(case, id=f"{case.id} (removed)") for case in difference.removed_cases]
     cases = [*(case for case in now.cases if case in touched), *gone]
-    rules = set(difference.added_rules).union(*_matches(now.policy.rules, cases, now).values())
+    rules = set(difference.added_rules).union(*_matches(now.policy, now.policy.rules, cases, now).values())
     if cases:
         try:
             seen = observe(replace(now, cases=cases))
@@ -56,7 +48,26 @@ def reach_of(now: Assignment, difference: Difference, observe: Callable[[Assignm
     return Reach(touched, rules, set(difference.added_rules))
 
 
-def _matches(rules: Sequence[Rule], cases: Sequence[Case], now: Assignment) -> dict[Case, list[Rule]]:
+def _require_telling_patterns(policy: PolicyRules, difference: Difference, by_removed: Matches) -> None:
+    """In a program, a match is only a guess at what a rule does."""
+    changed = [*difference.added_rules, *difference.removed_rules]
+    for rule in changed:
+        if not rule.patterns or rule.direction is Direction.REWRITE:
+            raise Unbounded(f"the text of {rule.id} does not show which cases it acts on")
+    for rule in (*policy.rules, *policy.excluded) if changed else ():
+        if rule.direction is Direction.REWRITE:
+            raise Unbounded(f"{rule.id} rewrites the input, so a changed rule may act on any case")
+    # No trial can show what a rule did that is gone, so its patterns must.
+    matched = {rule for rules in by_removed.values() for rule in rules}
+    if unread := [rule for rule in difference.removed_rules if rule not in matched]:
+        raise Unbounded(f"it is not known which cases the earlier {unread[0].id} acted on")
+
+
+def _matches(policy: PolicyRules, rules: Sequence[Rule], cases: Sequence[Case], now: Assignment) -> Matches:
+    if policy.config.kind == "patterns":
+        from rulerent.experiments.matrix.near import near_rules
+
+        return near_rules(policy, set(rules), cases, now.placeholders)
     suspects = Suspects(rules, Control(cases), now.placeholders, traced=False)
     return {case: found for case in (cases if rules else ()) if (found := suspects.matching(case))}
 
