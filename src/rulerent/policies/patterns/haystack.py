@@ -70,7 +70,8 @@ class Haystack:
             first, last, offset = self._spots[needle]
             starts = self._positions[first:last] - offset
         else:
-            starts = np.flatnonzero(self._bytes == content[0])
+            firsts, lasts = self._bytes[:-1], self._bytes[len(content) - 1 :][: len(self._bytes) - 1]
+            starts = np.flatnonzero((firsts == content[0]) & (lasts == content[-1]))
         if not len(starts):
             return _NOWHERE
         size = int(self._ends[-1])
