@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
+import yaml
+
 from benchmarks.speed.timing import Figure, Run, rulerent, timed
 
 RULES, CASES = 1_000, 100_000
@@ -56,45 +58,64 @@ class _Maker:
         ]
         return self.random.choices(shapes, [shape[0] for shape in shapes])[0][1:]
 
-    def line(self, patterns: Sequence[Made]) -> tuple[str, str]:
-        """A tenth hold a match, and another tenth one that is cut short. One in fifty is not ASCII."""
+    def line(self, patterns: Sequence[Made], share: float = 0.1) -> tuple[str, str]:
+        """A share hold a match, and as many one that is cut short. One in fifty is not ASCII."""
         one, two, three = self.random.choices(self.words, k=3)
         chance, value = self.random.random(), self.run(_ALNUM, 12)
-        if chance < 0.2:
+        if chance < 2 * share:
             value = self.random.choice(patterns)[1]()
-            value = value if chance < 0.1 else value[: len(value) // 2]
+            value = value if chance < share else value[: len(value) // 2]
         remark = " é" if chance > 0.98 else ""
         text = f"{one}_{two} = {three}.get( {value} , {self.random.randrange(10**6)}){remark}"
-        return text, "flag" if chance < 0.1 else "pass"
+        return text, "flag" if chance < share else "pass"
 
 
 def figures(folder: Path) -> Iterator[Figure]:
     maker = _Maker(7)
     made = [maker.pattern() for _ in range(RULES)]
     patterns = [pattern for pattern, _ in made]
-    cases = dict(maker.line(made) for _ in range(CASES))
-    seconds, engine, hits = fastest_engine(patterns, list(cases))
-    run = sweep(folder / "once", patterns, cases)
-    check(run, hits, list(cases.values()))
     size = f"{RULES:,} patterns x {CASES:,} cases"
-    both = f"{run.seconds:.1f} s against {seconds:.1f} s for {engine}'s compile and scan"
-    yield Figure(size, both, run.seconds / seconds, "x", at_most=3)
+    cases = dict(maker.line(made) for _ in range(CASES))
+    run = sweep(folder / "once", _as_lines(patterns), cases)
+    yield compared(size, run, patterns, cases)
     yield Figure(f"{size}, memory", f"{run.megabytes:.0f} MB", run.megabytes, "MB", at_most=1024)
 
+    # As with a public list of secrets on real code: more for rulerent to read, and less for an engine to do.
+    rare = dict(maker.line(made, share=0.001) for _ in range(CASES))
+    sparse = sweep(folder / "sparse", _as_records(patterns), rare)
+    yield compared("The same patterns as YAML records, one case in 1,000 a match", sparse, patterns, rare)
+
     cases.update(maker.line(made) for _ in range(9 * CASES))
-    large = sweep(folder / "tenfold", patterns, cases)
+    large = sweep(folder / "tenfold", _as_lines(patterns), cases)
     both = f"{large.seconds:.1f} s and {large.megabytes:.0f} MB against {run.seconds:.1f} s"
     yield Figure("The same patterns, ten times the cases", both, large.seconds / run.seconds, "x", at_most=10)
 
 
-def sweep(project: Path, patterns: Sequence[str], cases: dict[str, str]) -> Run:
+def _as_lines(patterns: Sequence[str]) -> tuple[str, str]:
+    return "list.txt", "".join(f"r{at}|{pattern}\n" for at, pattern in enumerate(patterns))
+
+
+def _as_records(patterns: Sequence[str]) -> tuple[str, str]:
+    records = ({"name": f"r{at}", "regex": one, "confidence": "low"} for at, one in enumerate(patterns))
+    return "list.yml", yaml.safe_dump({"patterns": [{"pattern": one} for one in records]}, width=1_000)
+
+
+def sweep(project: Path, listed: tuple[str, str], cases: dict[str, str]) -> Run:
+    name, content = listed
     project.mkdir(parents=True)
-    (project / "list.txt").write_text("".join(f"r{at}|{pattern}\n" for at, pattern in enumerate(patterns)))
+    (project / name).write_text(content)
     with (project / "cases.jsonl").open("w") as file:
         file.writelines(json.dumps({"input": text, "label": label}) + "\n" for text, label in cases.items())
-    keys = 'name = "list"\nkind = "patterns"\nfiles = "list.txt"\nnamed = true\ncorpus = "cases.jsonl"\n'
+    keys = f'name = "list"\nkind = "patterns"\nfiles = "{name}"\nnamed = true\ncorpus = "cases.jsonl"\n'
     (project / "rulerent.toml").write_text(f"[[policy]]\n{keys}")
     return rulerent(project, "ablate", "--no-cache", "--json")
+
+
+def compared(name: str, run: Run, patterns: Sequence[str], cases: dict[str, str]) -> Figure:
+    seconds, engine, hits = fastest_engine(patterns, list(cases))
+    check(run, hits, list(cases.values()))
+    both = f"{run.seconds:.1f} s against {seconds:.1f} s for {engine}'s compile and scan"
+    return Figure(name, both, run.seconds / seconds, "x", at_most=3)
 
 
 def check(run: Run, hits: Hits, labels: Sequence[str]) -> None:

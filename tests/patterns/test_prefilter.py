@@ -12,7 +12,7 @@ import pytest
 from rulerent.policies.patterns import prefilter
 from rulerent.policies.patterns.doubts import doubt
 from rulerent.policies.patterns.matcher import Job, Matcher
-from rulerent.policies.patterns.needles import folded, may_match, needs_of
+from rulerent.policies.patterns.needles import folded, meeting, needs_of
 from rulerent.policies.patterns.outline import outline
 from rulerent.project.pattern_lists.entry import Regex
 
@@ -82,11 +82,12 @@ def test_every_match_is_a_candidate(dialect, extra, monkeypatch):
         monkeypatch.setitem(sys.modules, "hyperscan", None)
     monkeypatch.setattr(prefilter, "WORTH_SIFTING", 0)
     texts, answers = sample(dialect, [*WORDS * 3, *ODD, "\0", "\ud800"])
+    folds = list(map(folded, texts))
     candidates = prefilter.Prefilter(list(answers), dialect, len(texts)).candidates(texts)
     for (regex, answer), places in zip(answers.items(), candidates, strict=True):
         needs = needs_of(outline(regex, dialect))
         assert not [texts[at] for at in set(answer.hits) - set(array("I", places))], regex
-        assert all(may_match(needs, texts[at]) for at in answer.hits), regex
+        assert list(meeting(needs, folds, answer.hits)) == list(answer.hits), regex
     assert sum(len(answer.hits) for answer in answers.values()) > len(answers) * len(texts) / 20
     assert sum(map(len, candidates)) / 4 < 0.7 * len(answers) * len(texts)
 

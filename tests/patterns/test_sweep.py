@@ -155,3 +155,11 @@ def test_the_rules_near_a_case_are_known_without_a_sweep(project):
     near = near_rules(now.policy, now.policy.rules[:4], now.cases, now.placeholders)
     lines = {case.line: [rule.line for rule in rules] for case, rules in near.items()}
     assert lines == {1: [1], 2: [2], 3: [3]}
+
+
+def test_a_doubt_of_the_engine_holds_in_every_block(project, monkeypatch):
+    monkeypatch.setattr(filling, "BLOCK", 1)
+    monkeypatch.setattr(prefilter, "WORTH_SIFTING", 0)
+    listed(project, ["wipe [a&&b]{5}", "sudo"]).cases(flag=["sudo", "wipe it", "sudo ls"])
+    assert table(project.ablate()) == table(project.ablate("--exhaustive"))
+    assert len(project.ablate().json["baselines"][0]["left_out"]) == 1

@@ -4,16 +4,16 @@ from array import array
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, cached_property
 from itertools import accumulate
-from typing import NamedTuple
 
 from rulerent.core.outcome import Unscored
 from rulerent.core.rule import Rule
 from rulerent.policies.patterns.doubts import doubt
 from rulerent.policies.patterns.matcher import Answer, Job, Matcher
 from rulerent.policies.patterns.matrix import Matrix
-from rulerent.policies.patterns.needles import Needles, may_match, needs_of
+from rulerent.policies.patterns.needles import Needles, folded, meeting, needs_of
 from rulerent.policies.patterns.outline import outline
 from rulerent.project.pattern_lists.entry import Regex
 
@@ -22,13 +22,19 @@ Regexes = Mapping[Rule, Sequence[Regex]]
 BLOCK = 2_000_000
 """About so many characters are held in the prefilter and the worker at a time."""
 _NOT_TEXT = Unscored("indeterminate", "it holds a NUL, and POSIX defines matching for text only")
+_SILENT = Answer()
 
 
-class _Batch(NamedTuple):
+@dataclass
+class _Batch:
     start: int
     texts: Sequence[str]
     jobs: list[Job]
     answers: list[Answer]
+
+    @cached_property
+    def folded(self) -> list[str]:
+        return list(map(folded, self.texts))
 
 
 class Filler:
@@ -38,14 +44,19 @@ class Filler:
         self._needs: Callable[[Regex], list[Needles]] = cache(lambda regex: needs_of(outline(regex, dialect)))
 
     def matrix(self, rules: Regexes, texts: Sequence[str], *, prefiltered: bool = False) -> Matrix:
-        regexes = list(dict.fromkeys(one for each in rules.values() for one in each if not self._doubt(one)))
+        doubts = {one: self._doubt(one) for each in rules.values() for one in each}
+        regexes = [one for one, why in doubts.items() if not why]
+        doubted = {one: Answer(doubted=why) for one, why in doubts.items() if why}
         matrix = Matrix()
-        for start, block, jobs, found in (self._sifted if prefiltered else self._plain)(regexes, texts):
-            answers = dict(zip(regexes, found, strict=True))
-            matrix.evaluated += sum(_evaluated(job, answers[job.regex], len(block)) for job in jobs)
+        for batch in (self._sifted if prefiltered else self._plain)(regexes, texts):
+            pairs = list(zip(batch.jobs, batch.answers, strict=True))
+            matrix.evaluated += sum(_evaluated(*pair, len(batch.texts)) for pair in pairs)
+            # A doubt holds for later blocks too, on which the pattern may not be asked.
+            doubted |= {job.regex: answer for job, answer in pairs if answer.doubted}
+            answers = {job.regex: answer for job, answer in pairs if not answer.is_silent} | doubted
             for rule, own in rules.items():
-                given = {one: answers.get(one) or Answer(doubted=self._doubt(one)) for one in own}
-                self._enter(matrix, rule, given, start, block)
+                if not answers.keys().isdisjoint(own):
+                    self._enter(matrix, rule, {one: answers.get(one, _SILENT) for one in own}, batch)
         if self._dialect == "posix":
             matrix.unreadable = {at: _NOT_TEXT for at, text in enumerate(texts) if "\0" in text}
         return matrix
@@ -68,7 +79,7 @@ class Filler:
 
                 prefilter = Prefilter(regexes, self._dialect, len(texts))
                 for start, block in _blocks(texts):
-                    jobs = list(map(Job, regexes, prefilter.candidates(block)))
+                    jobs = [job for job in map(Job, regexes, prefilter.candidates(block)) if job.places]
                     done, pending = pending.result(), asker.submit(batch, start, block, jobs)
                     yield done
                 yield pending.result()
@@ -77,9 +88,7 @@ class Filler:
                 self._matcher.abandon()
                 raise
 
-    def _enter(
-        self, matrix: Matrix, rule: Rule, answers: Mapping[Regex, Answer], start: int, block: Sequence[str]
-    ) -> None:
+    def _enter(self, matrix: Matrix, rule: Rule, answers: Mapping[Regex, Answer], batch: _Batch) -> None:
         hits, unknown = set[int](), set[int]()
         for regex, answer in answers.items():
             hits.update(answer.hits)
@@ -87,18 +96,17 @@ class Filler:
             if answer.refused:
                 matrix.refused.setdefault(rule, answer.refused)
             if answer.doubted:
-                why, unanswered = Unscored("no-parse", answer.doubted), range(len(block))
+                why, unanswered = Unscored("no-parse", answer.doubted), range(len(batch.texts))
             if why:
                 matrix.failures.setdefault(rule, why)
                 # Whatever it would do, it cannot match a text that lacks the words in it.
-                needs = self._needs(regex)
-                unknown.update(at for at in unanswered if may_match(needs, block[at]))
+                unknown.update(meeting(self._needs(regex), batch.folded, unanswered))
         if all(answer.refused for answer in answers.values()):
             matrix.dead.add(rule)
         for at in hits:
-            matrix.matching[start + at].append(rule)
+            matrix.matching[batch.start + at].append(rule)
         for at in unknown - hits:
-            matrix.unknown[start + at].append(rule)
+            matrix.unknown[batch.start + at].append(rule)
 
 
 def _blocks(texts: Sequence[str]) -> Iterator[tuple[int, Sequence[str]]]:

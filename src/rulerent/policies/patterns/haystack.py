@@ -50,7 +50,7 @@ class Haystack:
         self._found: dict[str, Places] = {}
 
     def meeting(self, needs: Sequence[Needles]) -> Places:
-        """The texts that `may_match`, and perhaps some more."""
+        """The texts that meet each need, and perhaps some more."""
         if not needs:
             return np.arange(self._size, dtype=np.uint32)
         places = _union(map(self._holding, needs[0]))

@@ -37,6 +37,10 @@ class Answer:
     refused: str | None = None
     doubted: str | None = None
 
+    @property
+    def is_silent(self) -> bool:
+        return not (self.hits or self.why or self.refused or self.doubted)
+
 
 class Matcher:
     def __init__(self, dialect: str, timeout: float, is_stopped: Callable[[], bool]) -> None:

@@ -1,6 +1,8 @@
 """The strings that a text must hold for a pattern to match it."""
 
+import re
 import unicodedata
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from rulerent.policies.patterns.outline import Choice, OneOf, Outline, Repeat, Row
@@ -39,9 +41,12 @@ def needs_of(outline: Outline) -> list[Needles]:
     return good[:_MOST_NEEDS] or needs[:1]
 
 
-def may_match(needs: list[Needles], text: str) -> bool:
-    text = folded(text)
-    return STRANGE in text or all(any(needle in text for needle in one) for one in needs)
+def meeting(needs: list[Needles], texts: Sequence[str], places: Sequence[int]) -> Sequence[int]:
+    """Those of the places whose text, which is folded, meets each need."""
+    for needles in needs:
+        holds_one = re.compile("|".join(map(re.escape, sorted({*needles, STRANGE})))).search
+        places = [at for at in places if holds_one(texts[at])]
+    return places
 
 
 class _Reading(NamedTuple):
