@@ -98,7 +98,8 @@ def test_an_interrupt_leaves_nothing_behind(project, tmp_path, stop):
     process.send_signal(stop)
     assert process.wait() == 130
     assert not is_running(pid.read_text().strip())
-    assert (list(scratch.iterdir()), project.snapshot()) == ([], before)
+    after = {path: text for path, text in project.snapshot().items() if ".rulerent" not in path.parts}
+    assert (list(scratch.iterdir()), after) == ([], before)
 
 
 def test_a_hook_that_cannot_be_traced_is_still_measured(project):

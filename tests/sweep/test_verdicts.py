@@ -122,7 +122,7 @@ def test_sixty_rules_take_at_most_eight_trials_a_case_and_jobs_do_not_change_the
     lines = [f'if [[ $text == *tool{n}x* ]]; then echo "no {n}"; exit; fi' for n in range(60)]
     project.shell_command("\n".join(["[[ $text == *--dry-run* ]] && exit 0", *lines]))
     project.cases(flag=[f"tool{n}x" for n in range(50)], ok=["ls", "tool1x --dry-run"])
-    one, four = project.ablate("--jobs", "1"), project.ablate("--jobs", "4")
+    one, four = project.ablate("--jobs", "1"), project.ablate("--jobs", "4", "--no-cache")
     assert one.stdout == four.stdout
     assert one.json["summary"]["load-bearing"] == 51
     assert one.json["trials"] <= 8 * 52

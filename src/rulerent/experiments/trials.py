@@ -3,9 +3,10 @@
 import os
 import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import FIRST_EXCEPTION, Executor, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import lru_cache
 from typing import TypeVar
 
 from rulerent.core.case import Case
@@ -52,6 +53,8 @@ class Trials:
         """Whether trials run with marks put into the code. Off where that changes the answers."""
         self.usual_marks: frozenset[str] | None = None
         """All the marks that the baseline leaves, once it is known."""
+        self.marks_met: set[str] = set()
+        """All the marks that the search's own trials have left."""
         self._executor, self._progress = executor, progress
         self._lock = threading.Lock()
         self._outcomes: dict[tuple[str, frozenset[Rule]], Outcome] = {}
@@ -66,7 +69,7 @@ class Trials:
     def run(self, case: Case, variant: Variant, *, plain: bool = False) -> Outcome:
         """One more trial, as the program answered it."""
         is_warm = self.warm and not plain
-        asked = replace(variant, warm=True) if is_warm else variant
+        asked = _warm(variant) if is_warm else variant
         [outcome] = self._ask([case], asked, lambda _: [self.policy.run(case, asked)])
         if is_warm:
             self.ran_warm.setdefault((case, variant), outcome)
@@ -117,7 +120,10 @@ class Trials:
         return outcome
 
     def again(self, case: Case, removed: Iterable[Rule] = ()) -> Outcome:
-        return self.unmasked(self.run(case, Variant(frozenset(removed), watch_handlers=self.watching)))
+        outcome = self.run(case, Variant(frozenset(removed), watch_handlers=self.watching))
+        if isinstance(outcome, Scored):
+            self.marks_met.update(outcome.marks)
+        return self.unmasked(outcome)
 
     def without(self, case: Case, removed: Iterable[Rule]) -> Outcome:
         """Runs the trial unless it has been run. One case's trials belong to one thread at a time."""
@@ -151,7 +157,19 @@ class Trials:
 
         if items:
             self._progress.begin(self.name, stage, len(items))
-        return list(self._executor.map(step, items))
+        futures = [self._executor.submit(step, item) for item in items]
+        try:
+            # To wake for each result would take this thread's turn from those that work.
+            wait(futures, return_when=FIRST_EXCEPTION)
+            return [future.result() for future in futures]
+        finally:
+            for future in futures:
+                future.cancel()
+
+
+@lru_cache(256)
+def _warm(variant: Variant) -> Variant:
+    return replace(variant, warm=True)
 
 
 def effort_of(all_trials: Sequence[Trials]) -> Effort:
@@ -183,8 +201,9 @@ def open_trials(
 ) -> Iterator[list[Trials]]:
     check_jobs(jobs)
     under_test = {file.path for policy in policies for file in (*policy.files, *policy.programs)}
+    commands = [policy.config.run or policy.config.settings or "" for policy in policies]
     with (
-        open_workspace(project.root, under_test, project.config.copy.skip) as workspace,
+        open_workspace(project.root, under_test, project.config.copy.skip, commands) as workspace,
         open_cache(project, workspace, cache) as cache_of,
     ):
         executor = ThreadPoolExecutor(jobs or cores())

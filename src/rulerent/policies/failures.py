@@ -34,6 +34,8 @@ def failure(finished: Finished, payload: Iterable[str], timeout: float) -> Unsco
         return Unscored("crash", f"printed more than {OUTPUT_LIMIT >> 20} MB")
     if finished.status < 0:
         return Unscored("crash", f"{_BY_SIGNAL} {-finished.status}")
+    if not finished.stdout and not finished.stderr:
+        return None
     # Hooks quote the input in their messages, and the input may itself hold a traceback.
     quoted = [text for text in payload if len(text) > 12]
     for output, is_stderr in ((finished.stderr, True), (finished.stdout, False)):

@@ -33,12 +33,11 @@ class HookPolicy(ProgramPolicy):
         commands = [self.config.run] if self.config.run else self._registered(copy.root, sent)
         # Codex starts hooks in the user's shell, and Claude Code in sh.
         shell = (self.config.agent == "codex" and shutil.which("bash")) or "/bin/sh"
-        return [Call(command, f"{stdin}\n", env, shell) for command in commands]
+        return [Call(command, f"{stdin}\n", env, shell, sent["hook_event_name"]) for command in commands]
 
     def decide(self, call: Call, finished: Finished) -> Decision | None:
-        event = json.loads(call.stdin)["hook_event_name"]
         return protocol.read_reply(
-            self.config.agent, event, finished.status, finished.stdout, finished.stderr
+            self.config.agent, call.event, finished.status, finished.stdout, finished.stderr
         )
 
     def _payload(self, payload: Input, cwd: str, home: str, session: str) -> dict[str, Any]:

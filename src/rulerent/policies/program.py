@@ -1,5 +1,6 @@
 """A policy that is a program: each trial runs it in a scratch copy that holds the variant."""
 
+import os
 import re
 import shutil
 import uuid
@@ -8,7 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache, partial
 
-from rulerent.agents.protocol import strongest
+from rulerent.agents.protocol import Event, strongest
 from rulerent.core.case import Case, Input, strings_in
 from rulerent.core.outcome import FORKED, Decision, Outcome, Scored, Unscored
 from rulerent.core.rule import Rule
@@ -36,6 +37,8 @@ class Call:
     stdin: str
     env: Mapping[str, str] = field(default_factory=dict)
     shell: str = "/bin/sh"
+    event: Event = "PreToolUse"
+    """Of a hook: it decides how the reply is read."""
 
 
 class ProgramPolicy(ABC):
@@ -87,8 +90,7 @@ class ProgramPolicy(ABC):
         may_fork = variant.warm and not variant.sabotaged
         servers = self._pool.servers(copy, starts, files) if may_fork else [""] * len(calls)
         ends = [self._finish(copy, *each) for each in zip(calls, starts, servers, strict=True)]
-        marks = set(copy.marks.read_text(errors="replace").split()) if copy.marks.exists() else set()
-        marks |= {READ_MARK for path in variant.sabotaged if copy.was_read(path)}
+        marks = _marks_in(copy) | {READ_MARK for path in variant.sabotaged if copy.was_read(path)}
         scratch = {
             f"{copy.root}/": "",
             str(copy.root): ".",
@@ -99,9 +101,8 @@ class ProgramPolicy(ABC):
         answers = [(call, finished) for call, finished in zip(calls, ends, strict=True) if finished]
         if len(answers) < len(calls):
             return None
-        outcome = self._outcome(payload, answers, marks, scratch)
         start = FORKED if any(isinstance(one, Server) for one in servers) else next(iter(servers), "")
-        return replace(outcome, start=str(start)) if start else outcome
+        return self._outcome(payload, answers, marks, scratch, str(start))
 
     def _finish(self, copy: Copy, call: Call, start: Start, server: Server | str) -> Finished | None:
         stdin, timeout = call.stdin.encode(errors="replace"), self.config.timeout
@@ -119,11 +120,13 @@ class ProgramPolicy(ABC):
         answers: list[tuple[Call, Finished]],
         marks: set[str],
         scratch: Mapping[str, str],
+        start: str,
     ) -> Outcome:
         decisions, output, complaints = [], "", list[str]()
         for call, finished in answers:
             stderr, complained = split_complaints(finished.stderr)
-            finished = replace(finished, stderr=stderr)
+            if complained:
+                finished = replace(finished, stderr=stderr)
             decision = (
                 Decision.NOTHING if finished.status in self.config.pass_exits else self.decide(call, finished)
             )
@@ -133,12 +136,12 @@ class ProgramPolicy(ABC):
                 failed = failed or Unscored(
                     "crash", f"exit status {finished.status}, which is no answer{said}"
                 )
-                return replace(failed, detail=self._steady(failed.detail, scratch)[:300])
+                return replace(failed, detail=self._steady(failed.detail, scratch)[:300], start=start)
             decisions.append(decision)
             output += finished.stdout + stderr
             complaints += [self._steady(line, scratch) for line in complained]
         return Scored(
-            strongest(decisions), self._steady(output, scratch), tuple(complaints), frozenset(marks)
+            strongest(decisions), self._steady(output, scratch), tuple(complaints), frozenset(marks), start
         )
 
     def syntax_error(self, rule: Rule) -> str | None:
@@ -172,7 +175,14 @@ class ProgramPolicy(ABC):
 
     def _steady(self, output: str, scratch: Mapping[str, str]) -> str:
         """Without secrets, and without what differs from one run to the next."""
+        if not output:
+            return output
         output = self._placeholders.mask(output)
         for text, stand_in in scratch.items():
             output = output.replace(text, stand_in)
         return _CLOCK.sub("<time>", output)
+
+
+def _marks_in(copy: Copy) -> set[str]:
+    is_there = os.access(copy.marks, os.F_OK)
+    return set(copy.marks.read_text(errors="replace").split()) if is_there else set()

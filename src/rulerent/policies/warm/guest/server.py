@@ -42,15 +42,18 @@ def _take_requests(main: dict[str, Any]) -> bool:
     waiting: list[tuple[int, Pipes]] = []
     unseen: list[Lesson] = []
     count = 1
-    while request := wire.receive(_REQUESTS):
-        stdin, folder, variables, timeout, limit, taught = request
-        memory.known.update(taught)
-        unseen += [lesson for lesson in taught if lesson[0][0] != script.KIND]
+    while True:
         if not waiting:
             script.prepare()
             waiting, unseen, count = spares.make(count, main), [], min(2 * count, spares.MOST)
             if not waiting:
                 return True
+        request = wire.receive(_REQUESTS)
+        if request is None:
+            break
+        stdin, folder, variables, timeout, limit, taught = request
+        memory.known.update(taught)
+        unseen += [lesson for lesson in taught if lesson[0][0] != script.KIND]
         pid, pipes = waiting.pop(0)
         changed = {name: value for name, value in variables.items() if os.environ.get(name) != value}
         version, own_lessons = script.as_it_stands(main["__file__"])
