@@ -187,6 +187,25 @@ def test_a_deleted_file_that_the_hook_names_sweeps_the_whole_policy(project):
     assert set(since(project).verdicts.values()) == {"unmeasured/no-case"}
 
 
+def test_a_deleted_file_that_only_a_helper_names_sweeps_the_whole_policy(project):
+    project.write("first.py", "import os\nON = os.path.exists('strict.flag')\n")
+    project.write("strict.flag", "")
+    start(project, before="import first\ncommand *= first.ON\n")
+    (project.root / "strict.flag").unlink()
+    assert why_all(project.ablate("--since", "main")) == "it may depend on strict.flag"
+
+
+def test_an_empty_line_in_a_plain_list_is_a_change(project):
+    project.write("list.txt", "kilo\nlima\n")
+    project.policy(kind="command", files=["list.txt"], run="grep -f list.txt || true").cases(flag=["kilo"])
+    git(project, "init", "--initial-branch", "main")
+    commit(project)
+    project.write("list.txt", "kilo\nlima\nmike\n")
+    assert list(project.ablate("--since", "main").rules) == ["mike"]
+    project.write("list.txt", "kilo\n\nlima\n")
+    assert why_all(project.ablate("--since", "main")) == "list.txt has changed outside its rules"
+
+
 def test_a_hook_that_git_ignores_is_swept_whole(project):
     project.write(".gitignore", "guard.py\n")
     assert why_all(start(project).ablate("--since", "main")) == "git does not track guard.py"

@@ -17,7 +17,7 @@ _CONFIGS = (".toml", ".yaml", ".yml", ".conf", ".env")
 def with_helpers(texts: Iterable[str], folder: Path, paths: Iterable[str]) -> list[str]:
     """`paths` are the files in `folder` that could be helpers."""
     by_word = defaultdict(list)
-    for path in sorted(paths):
+    for path in (path for path in paths if path.endswith(CODE + _CONFIGS)):
         for word in _words_for(PurePosixPath(path)):
             by_word[word].append(path)
     found, seen = list(texts), set[str]()
@@ -41,4 +41,4 @@ def text_of(path: Path) -> str:
 def _words_for(file: PurePosixPath) -> list[str]:
     if file.name.endswith(CODE):
         return [file.parent.name if file.stem in ("__init__", "index") else file.stem, file.name]
-    return [file.name] if file.name.endswith(_CONFIGS) else []
+    return [file.name]

@@ -53,7 +53,7 @@ class Toolchain:
         sites = sorted({site for program in programs for site in _sites(program, settings)})
         return digest(
             {name: value.replace(str(self._bin), "") for name, value in settings.items()},
-            [self._programs(folder) for folder in folders],
+            [self._programs(os.path.realpath(folder)) for folder in folders],
             [_of_path(path) for path in programs],
             [self._packages(site, _imported(commands, text)) for site in sites],
         )
@@ -96,10 +96,17 @@ def _of_file(path: str, status: os.stat_result) -> object:
 
 def _programs(folder: str) -> str:
     """Those of the system have the same times on every machine of one image."""
-    files = [one for entry in entries(folder) for one in found(entry.path, entry.name)]
-    if folder.startswith(_SYSTEM):
-        return digest([(name, status.st_size, status.st_mtime_ns) for name, _, status in files])
-    return digest([(name, _of_file(path, status)) for name, path, status in files])
+    is_system, words = folder.startswith(_SYSTEM), []
+    for entry in entries(folder):
+        # Thousands of files pass here on every sweep.
+        try:
+            status = entry.stat()
+        except OSError:
+            continue
+        if stat.S_ISREG(status.st_mode):
+            word = (status.st_size, status.st_mtime_ns) if is_system else _of_file(entry.path, status)
+            words.append(f"{entry.name} {word}")
+    return digest("\0".join(words))
 
 
 def _sites(program: str, settings: Mapping[str, str]) -> list[str]:

@@ -1,6 +1,5 @@
 """What has changed in a policy's rules and cases."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -15,14 +14,12 @@ from rulerent.core.rule import Rule
 from rulerent.experiments.assignment import Assignment, assignments_of
 from rulerent.experiments.cache.keys import case_key, settings_of
 from rulerent.experiments.since.changes import Changes
+from rulerent.experiments.since.frames import frames_of
 from rulerent.project.project import Project
 from rulerent.project.root import CONFIG_NAME
 from rulerent.project.rules import PolicyRules
 from rulerent.workspace.git import GitError
 from rulerent.workspace.temporary import temporary_folder
-
-_SAYS_NOTHING = re.compile(r"\s*(?:#(?!!).*|//.*)?")
-_SPACING = re.compile(r",?\s*$|,\s*(?=[\])}])")
 
 
 class Unbounded(Exception):
@@ -61,7 +58,7 @@ def compare(project: Project, now: Assignment, changes: Changes) -> Difference:
 
     then = _as_it_was(project, now, changes, held)
     added, removed = _only_in(now.policy, then.policy), _only_in(then.policy, now.policy)
-    before, after = _frames(then.policy, removed), _frames(now.policy, added)
+    before, after = frames_of(then.policy, removed), frames_of(now.policy, added)
     if edited := [path for path in {*before, *after} if before.get(path, []) != after.get(path, [])]:
         raise Unbounded(f"{min(edited)} has changed outside its rules")
     new, dropped = _lacking(now.cases, then.cases), _lacking(then.cases, now.cases)
@@ -108,15 +105,6 @@ def _only_in(one: PolicyRules, other: PolicyRules) -> list[Rule]:
         if spare[identity(rule)] < 0:
             found.append(rule)
     return found
-
-
-def _frames(policy: PolicyRules, changed: Sequence[Rule]) -> dict[str, list[str]]:
-    """Each file's lines without the changed rules, and without the comments and commas that come with one."""
-    frames = {}
-    for file in (*policy.files, *policy.programs):
-        lines = file.decode(file.without(changed) or b"").splitlines()
-        frames[file.path] = [_SPACING.sub("", line) for line in lines if not _SAYS_NOTHING.fullmatch(line)]
-    return frames
 
 
 def _lacking(cases: Sequence[Case], others: Sequence[Case]) -> list[Case]:
