@@ -77,7 +77,11 @@ def require_rules(policies: list[PolicyRules]) -> None:
         if not policy.rules:
             files = ", ".join(file.path for file in policy.files)
             if policy.excluded:
-                remedy = "`only` and `exclude` leave none; loosen them."
+                keys = "`only`, `exclude` and `skip`" if policy.skipped else "`only` and `exclude`"
+                remedy = f"{keys} leave none; loosen them."
+            elif policy.config.kind == "patterns":
+                notes = [warning for file in policy.files for warning in file.warnings]
+                remedy = " ".join(notes) or "Add the file that holds the patterns to `files`."
             elif policy.config.preset:
                 remedy = f"Add the config of {policy.config.preset} to `files`."
             elif policy.config.kind == "permissions":

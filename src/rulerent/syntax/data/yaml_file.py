@@ -7,6 +7,7 @@ from typing import Any
 import yaml
 from tree_sitter import Node
 
+from rulerent.core.rule import Span
 from rulerent.syntax.data.document import survey_documents
 from rulerent.syntax.site import Edit, Holder, Survey
 from rulerent.syntax.trees import children, parse, span, text, walk
@@ -14,6 +15,7 @@ from rulerent.syntax.values import Item, Value, comma_separated
 
 _LOADER: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _ALIAS = re.compile(rb"(?<![^\s\[{,:])[*&][\w-]")
+_ANCHOR = re.compile(rb"(?<![^\s\[{,:?])&")
 
 
 def survey(source: bytes, eager: bool) -> Survey:
@@ -44,28 +46,28 @@ def _value(node: Node) -> Value:
         return comma_separated("list" if node.type == "flow_sequence" else "map", node, children(node), _part)
     if node.type in ("block_sequence", "block_mapping"):
         return _block(node)
-    if node.type == "alias" or (node.type == "plain_scalar" and children(node)[0].type != "string_scalar"):
-        return Value("atom", span(node), text(node))
+    if node.type in ("alias", "plain_scalar"):
+        is_string = node.type == "plain_scalar" and node.named_children[0].type == "string_scalar"
+        return Value("text" if is_string else "atom", Span(*node.byte_range), text(node))
     content_text = text(node)
-    if node.type != "plain_scalar":
-        with suppress(yaml.YAMLError):
-            content_text = str(yaml.load(content_text, _LOADER)).rstrip("\n")
+    with suppress(yaml.YAMLError):
+        content_text = str(yaml.load(content_text, _LOADER)).rstrip("\n")
     return Value("text", span(node), content_text)
 
 
 def _block(node: Node) -> Value:
     is_list = node.type == "block_sequence"
-    parts = children(node)
-    holder = Holder(
-        [span(part) for part in parts], [None] * len(parts), when_empty=(_emptied(node, is_list),)
-    )
+    parts = [(part, *_part(part)) for part in children(node)]
+    # Each ends where its value does. To look for that end again at each level is slow in a long file.
+    spans = [Span(part.start_byte, value.span.end) for part, _, value in parts]
+    holder = Holder(spans, [None] * len(parts), when_empty=(_emptied(node, is_list),))
     items = []
-    for index, part in enumerate(parts):
-        key, value = _part(part)
+    for index, (part, key, value) in enumerate(parts):
         # Deleting an anchor would break the aliases of it.
-        anchored = "&" in text(part) and any(inner.type == "anchor" for inner in walk(part))
-        items.append(Item(span(part), value, key, None if anchored else (holder, index)))
-    return Value("list" if is_list else "map", span(node), items=items)
+        anchored = _ANCHOR.search(part.text or b"") and any(inner.type == "anchor" for inner in walk(part))
+        items.append(Item(spans[index], value, key, None if anchored else (holder, index)))
+    whole = Span(node.start_byte, spans[-1].end) if spans else span(node)
+    return Value("list" if is_list else "map", whole, items=items)
 
 
 def _emptied(node: Node, is_list: bool) -> Edit:
