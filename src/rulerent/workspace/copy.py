@@ -15,8 +15,6 @@ from rulerent.workspace.snapshot import Snapshot
 from rulerent.workspace.stamps import Stamps
 from rulerent.workspace.tripwires import Tripwires
 
-__all__ = ["Copy", "remove"]
-
 _HOME_FOLDERS = {".claude", ".codex"}
 """Under an agent these exist, and hooks write their logs there without making them."""
 

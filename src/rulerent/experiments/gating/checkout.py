@@ -1,11 +1,11 @@
 """A copy of a project as a fresh clone would have it, so that every machine looks at the same files."""
 
 import os
-import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from rulerent.agents.launch import Launch
 from rulerent.agents.loading import disk
@@ -13,12 +13,16 @@ from rulerent.agents.loading.folders import repository
 from rulerent.agents.loading.ignores import Ignores
 from rulerent.agents.loading.tree import DEPENDENCIES
 from rulerent.core.errors import MeasurementError, RulerentError
-from rulerent.experiments.gating.copying import copy_files
+from rulerent.experiments.gating.shared_files import SharedFiles
 from rulerent.project.root import CONFIG_NAME
+from rulerent.workspace.git import GitError, git_paths
+from rulerent.workspace.stand_ins import in_full
 from rulerent.workspace.temporary import temporary_folder
 
+T = TypeVar("T")
+
 _PERSONAL = ("CLAUDE.local.md", "settings.local.json", "AGENTS.override.md")
-_OF_A_GIT_HOOK = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_COMMON_DIR")
+_SUBMODULE = "160000 "
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,11 @@ class Checkout:
     original: Path
     prefix: str
     """The project's folder within the repository, with a final slash; or nothing."""
+    files: SharedFiles
+
+    def look(self, work: Callable[[], T]) -> T:
+        """All reading of the copy goes through here. In a large project, `work` may be repeated."""
+        return in_full(self.files, work)
 
     def lacks(self, name: str) -> bool:
         """Whether the project has this file on this machine only."""
@@ -43,9 +52,9 @@ def open_checkout(root: Path) -> Iterator[Checkout]:
     with temporary_folder() as folder:
         copy = folder / "project"
         (copy / ".git").mkdir(parents=True)
-        copy_files(top, names, copy)
         within = root.relative_to(top)
-        checkout = Checkout(copy / within, root, _prefix(within))
+        files = SharedFiles(top, names, copy, _prefix(within))
+        checkout = Checkout(copy / within, root, _prefix(within), files)
         checkout.root.mkdir(parents=True, exist_ok=True)
         # Even an ignored rulerent.toml counts. An empty one ends the search for the project here.
         (checkout.root / CONFIG_NAME).unlink(missing_ok=True)
@@ -89,9 +98,9 @@ def _is_repository(folder: Path) -> bool:
 
 def _committable(top: Path, prefix: str = "") -> Iterator[str]:
     """A new file counts before `git add`, or a lock recorded then would fail once it is committed."""
-    for name in _listed(top, "--cached"):
-        is_folder = os.access(f"{top}/{name}/", os.F_OK)
-        if is_folder and _is_repository(top / name) and not (top / name).is_symlink():
+    for entry in _listed(top, "--stage"):
+        name = entry.partition("\t")[2]
+        if entry.startswith(_SUBMODULE) and _is_repository(top / name) and not (top / name).is_symlink():
             yield from (f"{name}/{inner}" for inner in _committable(top / name))
         else:
             yield name
@@ -99,17 +108,10 @@ def _committable(top: Path, prefix: str = "") -> Iterator[str]:
 
 
 def _listed(top: Path, *which: str) -> list[str]:
-    command = ["git", "--literal-pathspecs", "-c", "core.fsmonitor=false", "ls-files", "-z", *which]
-    environment = {name: value for name, value in os.environ.items() if name not in _OF_A_GIT_HOOK}
     try:
-        done = subprocess.run(
-            command, cwd=top, env=environment, stdin=subprocess.DEVNULL, capture_output=True
-        )
-    except OSError as error:
-        raise _no_listing(str(error.strerror)) from None
-    if done.returncode:
-        raise _no_listing(" ".join(os.fsdecode(done.stderr).split()))
-    return [name for name in dict.fromkeys(os.fsdecode(done.stdout).split("\0")) if name]
+        return git_paths(top, "ls-files", *which)
+    except GitError as error:
+        raise _no_listing(str(error)) from None
 
 
 def _no_listing(why: str) -> MeasurementError:

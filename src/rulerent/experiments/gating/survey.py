@@ -1,14 +1,16 @@
 """All that the gate looks at, gathered once."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import cache
 from operator import attrgetter
 from pathlib import Path
 
 from rulerent.core.errors import InputError
 from rulerent.core.lock import Lock, LockedRule
 from rulerent.core.receipt import Receipt
-from rulerent.core.record import Baseline, RuleResult
+from rulerent.core.record import Baseline, RuleResult, Sweep
+from rulerent.experiments.cache.use import CacheUse
 from rulerent.experiments.gating.case_checks import locked_cases
 from rulerent.experiments.gating.checkout import Checkout
 from rulerent.experiments.gating.policy_rules import policy_sightings, uncovered_entries, unread_files
@@ -18,6 +20,8 @@ from rulerent.experiments.progress import Progress
 from rulerent.experiments.scanning import scan
 from rulerent.project.config import Config, config_file, read_config
 from rulerent.project.rules import PolicyRules, resolve_rules
+
+SweepAt = Callable[[Path, str | None], Sweep]
 
 
 @dataclass
@@ -43,6 +47,22 @@ class Survey:
 def take_survey(
     checkout: Checkout, lock: Lock, local: Iterable[Receipt], jobs: int | None, progress: Progress | None
 ) -> Survey:
+    def sweep(home: Path, policy: str | None) -> Sweep:
+        from rulerent.experiments.ablation import ablate
+
+        use: CacheUse = "verify" if home == checkout.original else "refresh"
+        return ablate(home, policy=policy, jobs=jobs, progress=progress, cache=use)
+
+    # The copy may grow between one look and the next, and the project does not.
+    once = cache(sweep)
+
+    def sweep_at(home: Path, policy: str | None) -> Sweep:
+        return (once if home == checkout.original else sweep)(home, policy)
+
+    return checkout.look(lambda: _survey(checkout, lock, local, sweep_at))
+
+
+def _survey(checkout: Checkout, lock: Lock, local: Iterable[Receipt], sweep_at: SweepAt) -> Survey:
     root = checkout.root
     config, file = read_config(root), config_file(root)
     survey = Survey(has_prose=bool(file and "prose" in file.data))
@@ -52,7 +72,7 @@ def take_survey(
         if error.slug != "no-agent-config" or not (config.policy or survey.has_prose):
             raise
     if config.policy:
-        _measure(survey, checkout, config, jobs, progress)
+        _measure(survey, checkout, config, sweep_at)
     survey.rules += uncovered_entries(root, survey.rules)
     survey.rules += unread_files(root)
     if survey.has_prose:
@@ -62,12 +82,8 @@ def take_survey(
     return survey
 
 
-def _measure(
-    survey: Survey, checkout: Checkout, config: Config, jobs: int | None, progress: Progress | None
-) -> None:
+def _measure(survey: Survey, checkout: Checkout, config: Config, sweep_at: SweepAt) -> None:
     """A program may need what git does not hold, such as node_modules, so it is swept from the project."""
-    from rulerent.experiments.ablation import ablate
-
     homes = {
         one.name: checkout.root if one.kind == "permissions" else checkout.original for one in config.policy
     }
@@ -76,7 +92,7 @@ def _measure(
     places = set(homes.values())
     batches: list[tuple[str | None, Path]] = [(None, places.pop())] if len(places) == 1 else [*homes.items()]
     for name, home in batches:
-        sweep = ablate(home, policy=name, jobs=jobs, progress=progress)
+        sweep = sweep_at(home, name)
         results += sweep.rules
         survey.baselines += sweep.baselines
         survey.warnings += sweep.warnings

@@ -6,7 +6,7 @@ Codex writes through the link when it renews a login, so nothing is copied and n
 from pathlib import Path
 
 from rulerent.agents.loading import disk
-from rulerent.workspace.copy import remove
+from rulerent.workspace.files import remove
 
 _LOGIN = ("auth.json", "auth.lock")
 _CONFIG = ("config.toml", ".env", "rules")

@@ -11,7 +11,7 @@ from pathlib import Path
 from rulerent.core.errors import InputError
 from rulerent.models.agent.origin import Origin
 from rulerent.models.agent.seat import Seat
-from rulerent.workspace.copy import remove
+from rulerent.workspace.files import remove
 from rulerent.workspace.inventory import Inventory, frozen
 from rulerent.workspace.temporary import temporary_folder
 from rulerent.workspace.working_copy import WorkingCopy

@@ -15,7 +15,8 @@ from rulerent.policies.failures import failure
 from rulerent.policies.scanner.presets import PRESETS
 from rulerent.policies.scanner.report import BadReport, Report, read_report
 from rulerent.project.rules import PolicyRules
-from rulerent.workspace.copy import Copy, remove
+from rulerent.workspace.copy import Copy
+from rulerent.workspace.files import remove
 from rulerent.workspace.process import Finished
 from rulerent.workspace.scratch import Workspace
 
