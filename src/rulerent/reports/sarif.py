@@ -1,6 +1,5 @@
 """The report as SARIF 2.1.0, for code scanning."""
 
-import hashlib
 import json
 import os
 import re
@@ -9,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import quote
 
+from rulerent.core.digest import digest
 from rulerent.core.finding import Finding, Place
 from rulerent.core.overview import Entry, Overview, Status
 from rulerent.reports import overview_words as words
@@ -94,15 +94,15 @@ def _descriptor(alert: _Alert) -> Document:
 def _results(alerts: list[_Alert], checks: list[str], prefix: str) -> Iterator[Document]:
     seen: Counter[str] = Counter()
     for alert in alerts:
-        digest = hashlib.sha256(json.dumps([alert.check, *alert.identity]).encode()).hexdigest()[:32]
-        seen[digest] += 1
+        key = digest(alert.check, *alert.identity)[:32]
+        seen[key] += 1
         result = {
             "ruleId": alert.check,
             "ruleIndex": checks.index(alert.check),
             "level": alert.level,
             "message": _message(alert.message),
             "locations": [_location(alert.place, alert.end_line, prefix)],
-            "partialFingerprints": {"rulerent/v1": f"{digest}:{seen[digest]}"},
+            "partialFingerprints": {"rulerent/v1": f"{key}:{seen[key]}"},
         }
         if related := alert.related:
             about = {"id": 1, "message": _message(shortened(related.text, 200) or "The related entry.")}

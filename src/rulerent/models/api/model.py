@@ -1,6 +1,5 @@
 """What the two APIs have in common."""
 
-import hashlib
 import json
 import re
 from abc import ABC, abstractmethod
@@ -10,6 +9,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct, structs
 
+from rulerent.core.digest import digest
 from rulerent.core.errors import InputError
 from rulerent.core.plan import ModelCard
 from rulerent.core.reply import Answer, NoReply, Reply
@@ -95,7 +95,7 @@ class ApiModel(ABC):
 
     def fingerprint(self, request: Request) -> str:
         parts = self.card.name, self.endpoint.identity, LAYOUT, self.config.channel, self.limit(request)
-        return hashlib.sha256(json.dumps([*parts, self.settings()], sort_keys=True).encode()).hexdigest()
+        return digest(*parts, self.settings())
 
     def most_cost(self, request: Request) -> float | None:
         if self._tariff is None:
