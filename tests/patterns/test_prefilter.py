@@ -14,6 +14,7 @@ from rulerent.policies.patterns.doubts import doubt
 from rulerent.policies.patterns.matcher import Job, Matcher
 from rulerent.policies.patterns.needles import folded, meeting, needs_of
 from rulerent.policies.patterns.outline import outline
+from rulerent.policies.patterns.sieve import Sieve
 from rulerent.project.pattern_lists.entry import Regex
 
 EXAMPLES = int(os.environ.get("RULERENT_EXAMPLES", "200"))
@@ -90,6 +91,12 @@ def test_every_match_is_a_candidate(dialect, extra, monkeypatch):
         assert list(meeting(needs, folds, answer.hits)) == list(answer.hits), regex
     assert sum(len(answer.hits) for answer in answers.values()) > len(answers) * len(texts) / 20
     assert sum(map(len, candidates)) / 4 < 0.7 * len(answers) * len(texts)
+
+
+def test_a_pattern_that_is_slow_to_compile_is_kept_from_hyperscan():
+    pytest.importorskip("hyperscan")
+    sources = [r"\w{60}-?", r"(\w{60}-?){5}"]
+    assert Sieve({at: outline(Regex(one), "python") for at, one in enumerate(sources)}).taken == [0]
 
 
 def test_posix_matches_what_grep_does():

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
+from functools import cached_property
 from types import MappingProxyType
 from typing import Any
 
@@ -33,7 +34,7 @@ class Placeholders:
         self._values.setdefault(NOTHING, "")
         self._defined = re.compile("|".join(map(re.escape, self._values)))
         self._any = re.compile(f"{self._defined.pattern}|{_UPPER_CASE_TOKEN}")
-        self._mask = Mask(parts)
+        self._parts = parts
 
     def __repr__(self) -> str:
         return f"<Placeholders {' '.join(self.tokens)}>"
@@ -61,6 +62,10 @@ class Placeholders:
             return []
         found = self._any.findall(json.dumps(input, ensure_ascii=False, default=dict))
         return [token for token in found if token not in self._values]
+
+    @cached_property
+    def _mask(self) -> Mask:
+        return Mask(self._parts)
 
     def _fill(self, value: Any) -> Any:
         if isinstance(value, str):

@@ -8,6 +8,8 @@ from typing import Any
 from rulerent.policies.patterns.outline import ANYTHING, Choice, OneOf, Outline, Repeat, Row
 
 _LONGEST_REPEAT = 64
+_LARGEST = 250
+"""Hyperscan can take minutes to compile a larger outline, and nothing can interrupt it."""
 
 
 class Sieve:
@@ -16,7 +18,8 @@ class Sieve:
     def __init__(self, outlines: Mapping[int, Outline]) -> None:
         """Takes no outline if the extra `fast` is missing."""
         self.taken: list[int] = []
-        sources = {key: _source(one).encode() for key, one in outlines.items() if _width(one)}
+        fit = {key: one for key, one in outlines.items() if _width(one) and _size(one) <= _LARGEST}
+        sources = {key: _source(one).encode() for key, one in fit.items()}
         try:
             self._library: Any = import_module("hyperscan") if sources else None
         except ImportError:
@@ -89,3 +92,14 @@ def _width(outline: Outline) -> int:
             return min(map(_width, branches))
         case Repeat(body, least, _):
             return least * _width(body)
+
+
+def _size(outline: Outline) -> int:
+    """Its characters, once the repeats are written out."""
+    match outline:
+        case Row(parts) | Choice(parts):
+            return sum(map(_size, parts))
+        case Repeat(body, least, _):
+            return max(1, min(least, _LONGEST_REPEAT)) * max(1, _size(body))
+        case _:
+            return _width(outline)
