@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 from sharding import shards
 
-from rulerent.experiments.shards import plan
+from rulerent.experiments.shards import helpers, plan
+from rulerent.project.project import Project
 
 
 @pytest.fixture
@@ -105,3 +106,44 @@ def test_shards_from_machines_that_answer_otherwise_are_refused(project, tmp_pat
 )
 def test_what_a_shard_cannot_do_is_a_usage_error(guard, flags):
     assert guard.ablate(*flags).slug == (2, "usage")
+
+
+def test_an_empty_file_that_switches_the_policy_is_part_of_the_plan(project):
+    project.shell_command("[[ ! -e lib/OFF ]] || exit 0\nif [[ $text == *alpha* ]]; then echo alpha; fi\n")
+    paths = shards(project.cases(flag=["alpha"]), 1)
+    project.write("lib/OFF", "")
+    assert refusal(project, *paths)[:2] == (2, "stale-shards")
+
+
+def test_a_common_word_does_not_lead_to_the_whole_repository(guard, monkeypatch):
+    monkeypatch.setattr(helpers, "_MOST_HELPERS", 10)
+    append(guard, "guard.sh", "# index\n")
+    for number in range(30):
+        guard.write(f"app/{number}/index.js", "// nothing\n")
+    opened = Project(guard.root)
+    found = helpers.helper_digests(opened, opened.policies(None))
+    assert len(found) == 10
+    assert {"lib/words.sh", "lib/deeper.sh"} <= found.keys()
+
+
+@pytest.mark.parametrize("place", [None, "shard.json"])
+def test_an_earlier_shard_does_not_stand_in_for_one_that_failed(project, tmp_path, place):
+    body = f"[[ ! -e '{tmp_path}/broken' ]] || exit 9\nif [[ $text == *alpha* ]]; then echo alpha; fi\n"
+    project.shell_command(body).cases(flag=["alpha"])
+    paths = [str(tmp_path / place)] if place else []
+    flags = ("--shard", "1/1", *(f"--output={path}" for path in paths))
+    assert project.ablate(*flags).status == 0
+    (tmp_path / "broken").touch()
+    assert project.ablate(*flags).status == 3
+    assert refusal(project, *paths)[:2] == (2, "missing-shard")
+
+
+def test_the_cache_does_not_answer_for_a_machine(project, tmp_path):
+    (tmp_path / "audit.log").touch()
+    body = f"[[ $text != *2 || -e '{tmp_path}/audit.log' ]] || exit 0\n"
+    project.shell_command(body + "if [[ $text == *alpha* ]]; then echo alpha; fi\n")
+    project.cases(flag=["alpha 1", "alpha 2"])
+    shards(project, 2, folder=tmp_path)
+    (tmp_path / "audit.log").unlink()
+    project.run("ablate", "--shard", "1/2")
+    assert refusal(project)[:2] == (3, "machines-differ")

@@ -151,3 +151,21 @@ def test_a_case_that_one_shard_saw_flip_is_left_out(project, tmp_path):
         ("coin", "flaky")
     ]
     assert merged.status == 1
+
+
+def test_a_handler_that_only_a_group_s_removal_enters_hides_no_overlap(project):
+    tail = "try:\n    words = int(command)\nexcept Exception:\n    words = 0\n"
+    project.deny_list("twin", "twi", then=tail).cases(flag=["twin"], ok=["ls"])
+    assert same_as_whole(project, 2).verdicts["twin"] == "unmeasured/redundant"
+
+
+def test_a_stale_cache_that_one_share_shows_misleads_no_other(project, tmp_path):
+    switch = f"[[ -e '{tmp_path}/audit.log' ]] && echo wide"
+    project.shell_command(f"if [[ $text == *alpha* ]]; then echo alpha; exit; fi\n{switch}\ntrue\n")
+    project.cases(flag=["alpha"], ok=["ls"])
+    shards(project, 2, folder=tmp_path)
+    (tmp_path / "audit.log").touch()
+    merged = project.run("merge", "--json", *shards(project, 2, folder=tmp_path))
+    assert merged.json["cached"]
+    assert merged.json["rules"] == project.ablate("--no-cache").json["rules"]
+    assert merged.verdicts["alpha"] != "load-bearing"

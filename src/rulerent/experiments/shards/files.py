@@ -15,6 +15,7 @@ from rulerent.store.folder import make_state_folder, state_path
 
 SHARD_FORMAT = 1
 _FOLDER = "shards"
+_HEAD = 400
 
 
 def shard_fields(shard: Shard) -> dict[str, Any]:
@@ -28,31 +29,41 @@ def shard_fields(shard: Shard) -> dict[str, Any]:
     }
 
 
-def is_output(path: Path) -> bool:
-    """Whether it is rulerent's own JSON, or the empty file that a shell has opened for that."""
-    with path.open("rb") as file:
-        start = file.read(400).replace(b"\0", b"")
-    return not start or (b'"format"' in start and (b'"complete"' in start or b'"slug"' in start))
+def is_output(start: bytes) -> bool:
+    """Whether a file that starts so is rulerent's own JSON, or was just opened for that by a shell."""
+    head = start[:_HEAD].replace(b"\0", b"")
+    return not head or (b'"format"' in head and (b'"complete"' in head or b'"slug"' in head))
 
 
-def write_shard(shard: Shard, root: Path, path: Path | None) -> Path:
-    if path is None:
+def cleared_place(root: Path, output: Path | None, index: int, count: int) -> Path:
+    """Where the shard will go. An earlier one is removed, or it would stand in for a run that fails."""
+    if output is None:
         make_state_folder(root)
-        path = state_path(root, _FOLDER) / f"{shard.index}-of-{shard.count}.json"
-        for other in path.parent.glob("*-of-*.json"):
-            if not other.name.endswith(f"-of-{shard.count}.json"):
+        output = state_path(root, _FOLDER)
+        for other in output.glob("*-of-*.json"):
+            if not other.name.endswith(f"-of-{count}.json"):
                 other.unlink(missing_ok=True)
-    elif path.is_dir():
-        path /= f"{shard.index}-of-{shard.count}.json"
+    elif not output.is_dir():
+        return _cleared(output)
+    return _cleared(output / f"{index}-of-{count}.json")
+
+
+def _cleared(path: Path) -> Path:
+    if _looks_like_shard(path):
+        path.resolve().unlink()
+    return path
+
+
+def write_shard(shard: Shard, path: Path) -> None:
     text = json.dumps({"format": 1, **shard_fields(shard)}) + "\n"
-    if path.exists() and not path.is_file():
+    # Renaming would replace a link such as /dev/stdout itself.
+    if path.is_symlink() or (path.exists() and not path.is_file()):
         path.write_text(text)
-        return path
+        return
     path.parent.mkdir(parents=True, exist_ok=True)
     unfinished = path.with_name(f".{path.name}.{os.getpid()}")
     unfinished.write_text(text)
     unfinished.replace(path)
-    return path
 
 
 def read_shards(root: Path, paths: Sequence[Path]) -> list[tuple[str, Shard]]:
@@ -77,7 +88,7 @@ def _looks_like_shard(path: Path) -> bool:
     if not os.access(path, os.R_OK) or not path.is_file():
         return False
     with path.open("rb") as file:
-        start = file.read(400).replace(b"\0", b"")
+        start = file.read(_HEAD).replace(b"\0", b"")
     # A tool that sorts keys puts the checksum first.
     return b'"shard_format"' in start or (b'"checksum"' in start and b'"complete"' in start)
 

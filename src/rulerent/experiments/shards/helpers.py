@@ -6,9 +6,10 @@ Hashing the whole tree will not do: shards, logs and build products lie in it, a
 import hashlib
 import os
 import re
-from collections import defaultdict
+import tempfile
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
-from fnmatch import fnmatch
+from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from pathspec import GitIgnoreSpec
@@ -17,12 +18,18 @@ from rulerent.experiments.shards.files import is_output
 from rulerent.project.project import Project
 from rulerent.project.rules import PolicyRules
 from rulerent.syntax.words import word_set
-from rulerent.workspace.layout import DROPPED, holds_dependencies
+from rulerent.workspace.layout import Layout, holds_dependencies
+from rulerent.workspace.outside import CODE
 
-_CODE = word_set(".py .sh .bash .zsh .js .mjs .cjs .ts .mts .cts .rb .pl .pm .lua .php .awk .jq .sed")
+_CODE = frozenset(CODE) | word_set(".zsh .mts .cts .pm .lua .php .sed")
 _DATA = word_set(".json .yaml .yml .toml .txt .ini .cfg .conf .csv .tsv .list .rules .regex")
-_NOISE = ("*.log", "*.pyc", ".DS_Store", "settings.local.json", "rulerent.toml", "rulerent.lock")
+_KNOWN = _CODE | _DATA
+_NOISE = word_set(".DS_Store settings.local.json rulerent.toml rulerent.lock")
 _READ_FOR_NAMES = 1 << 20
+_MOST_FOLLOWED = 200
+_MOST_OF_A_TEXT = 500
+_MOST_HELPERS = 2000
+"""A word such as `index` leads into an application's own code, and from there to all of it."""
 
 
 def helper_digests(project: Project, policies: Sequence[PolicyRules]) -> dict[str, str]:
@@ -30,57 +37,77 @@ def helper_digests(project: Project, policies: Sequence[PolicyRules]) -> dict[st
     policies = [one for one in policies if one.config.run or one.config.settings or one.config.preset]
     if not policies:
         return {}
-    root, own = project.root, {file.path for one in policies for file in (*one.files, *one.programs)}
-    paths = list(_walk(root, "", [*_NOISE, *(one.rstrip("/") for one in project.config.copy.skip)]))
-    named = _by_name(paths, _ignored(root))
-    folders = tuple(f"{PurePosixPath(path).parent}/" for path in own)
+    own = {file.path for one in policies for file in (*one.files, *one.programs)}
     settings = {one.config.settings for one in policies if one.config.settings}
     commands = " ".join(text for one in policies for text in (one.config.run or "", *one.config.env.values()))
+    layout = Layout(project.root, Path(tempfile.gettempdir()), own, project.config.copy.skip)
+    paths = sorted(_walk(layout, ""))
+    names = _Names(paths, _ignored(project.root))
+    folders = tuple(f"{PurePosixPath(path).parent}/" for path in own)
+    beside = [path for path in paths if path.startswith(folders)]
 
-    pending = [*own, *settings, *(path for path in paths if path.startswith(folders))]
-    pending += [path for word in _words(commands) for path in named.pop(word, ())]
     found: dict[str, str] = {}
-    while pending:
-        path = pending.pop()
-        if path in found or not _is_readable(root / path) or is_output(root / path):
+    # The nearest come first: these, then what they name, and so on.
+    pending = deque([*sorted(own | settings), *names.take(commands), *beside[: _MOST_HELPERS // 2]])
+    followed = 0
+    while pending and len(found) < len(own) + _MOST_HELPERS:
+        path = pending.popleft()
+        if path in found or not _is_readable(project.root / path):
             continue
-        with (root / path).open("rb") as file:
-            start = file.read(_READ_FOR_NAMES)
-            file.seek(0)
-            found[path] = hashlib.file_digest(file, "sha256").hexdigest()[:16]
-        if path in settings or PurePosixPath(path).suffix in _CODE or start.startswith(b"#!"):
-            words = _words(start.decode(errors="replace"))
-            pending += [path for word in words for path in named.pop(word, ())]
+        start, content = _read(project.root / path)
+        # An empty file that the code names in full is a switch, and no shell's doing.
+        if is_output(start) and (start or PurePosixPath(path).name not in names.said):
+            continue
+        found[path] = content
+        is_code = path in settings or PurePosixPath(path).suffix in _CODE or start.startswith(b"#!")
+        if is_code and followed < _MOST_FOLLOWED:
+            followed += 1
+            pending += names.take(start.decode(errors="replace"))
     return {path: found[path] for path in sorted(found.keys() - own)}
 
 
-def _walk(root: Path, folder: str, skip: Sequence[str]) -> Iterator[str]:
-    if not os.access(root / folder, os.R_OK | os.X_OK):
+class _Names:
+    """The words by which code could reach each file. An ignored one has to be named in full."""
+
+    def __init__(self, paths: Sequence[str], ignored: GitIgnoreSpec) -> None:
+        self.said: set[str] = set()
+        self._ignored = ignored
+        self._paths: dict[str, list[str]] = defaultdict(list)
+        for path in paths:
+            folder, _, name = path.rpartition("/")
+            stem, dot, ending = name.rpartition(".")
+            self._paths[name].append(path)
+            if dot + ending in _CODE:
+                self._paths[stem].append(path)
+            if dot + ending in _KNOWN:
+                self._paths[folder.rpartition("/")[2]].append(path)
+
+    def take(self, text: str) -> list[str]:
+        """The files of the words that are new. A word that fits few files says most, so it comes first."""
+        words = {*re.findall(r"[\w.-]+", text), *re.findall(r"[\w-]+", text)} - self.said
+        self.said |= words
+        ranked = sorted(words & self._paths.keys(), key=lambda word: (len(self._paths[word]), word))
+        reached = (path for word in ranked for path in self._paths[word] if self._reaches(word, path))
+        return list(islice(reached, _MOST_OF_A_TEXT))
+
+    def _reaches(self, word: str, path: str) -> bool:
+        file = PurePosixPath(path)
+        return (file.name == word and file.suffix in _KNOWN) or not self._ignored.match_file(path)
+
+
+def _walk(layout: Layout, folder: str) -> Iterator[str]:
+    """Unlike a copy, it follows no link to a folder, and enters no folder of packages."""
+    if not os.access(layout.project / folder, os.R_OK | os.X_OK):
         return
-    with os.scandir(root / folder) as entries:
+    with os.scandir(layout.project / folder) as entries:
         for entry in entries:
             path = folder + entry.name
-            if entry.name in DROPPED or any(fnmatch(path, one) or entry.name == one for one in skip):
+            if entry.name in _NOISE or path.endswith((".log", ".pyc")) or layout.leaves_out(entry, path):
                 continue
-            if not entry.is_dir(follow_symlinks=False):
+            if not entry.is_dir(follow_symlinks=path in layout.needed):
                 yield path
-            elif not holds_dependencies(root / path):
-                yield from _walk(root, f"{path}/", skip)
-
-
-def _by_name(paths: Sequence[str], ignored: GitIgnoreSpec) -> dict[str, list[str]]:
-    """The words by which code could reach each file. An ignored one has to be named in full."""
-    named = defaultdict(list)
-    for path in paths:
-        file = PurePosixPath(path)
-        is_known = file.suffix in _CODE or file.suffix in _DATA
-        if is_known or not ignored.match_file(path):
-            named[file.name].append(path)
-        if is_known and not ignored.match_file(path):
-            named[file.parent.name].append(path)
-            if file.suffix in _CODE:
-                named[file.stem].append(path)
-    return named
+            elif not holds_dependencies(Path(entry.path)):
+                yield from _walk(layout, f"{path}/")
 
 
 def _ignored(root: Path) -> GitIgnoreSpec:
@@ -93,8 +120,12 @@ def _ignored(root: Path) -> GitIgnoreSpec:
         return GitIgnoreSpec.from_lines([])
 
 
-def _words(text: str) -> set[str]:
-    return {*re.findall(r"[\w.-]+", text), *re.findall(r"[\w-]+", text)}
+def _read(path: Path) -> tuple[bytes, str]:
+    """The start of a file, and a hash of all of it."""
+    with path.open("rb") as file:
+        start = file.read(_READ_FOR_NAMES)
+        file.seek(0)
+        return start, hashlib.file_digest(file, "sha256").hexdigest()[:16]
 
 
 def _is_readable(path: Path) -> bool:

@@ -77,22 +77,22 @@ def _flags_a_case(trials: Trials, assignment: Assignment) -> bool:
 
 
 def _bears_on_all_cases(trials: Trials, seen: Observations) -> bool:
-    """Whether one sweep of everything would have treated the other cases otherwise, having seen this.
+    """Whether one sweep of everything would have treated the other cases otherwise, having seen this."""
+    # Each warning of the search says that it gave up a short cut, on which other shards may still rely.
+    has_given_up = bool(seen.warnings)
+    # The other shards' caches may be as stale, without a case of theirs that shows it.
+    has_dropped_cache = bool(trials.cache and trials.cache.warnings)
+    has_met_chance = any(why.reason == "flaky" for why in seen.unscored)
+    return has_given_up or has_dropped_cache or has_met_chance or _has_met_new_handler(trials)
 
-    A warning says that a short cut was given up. Chance makes a sweep repeat every case. And an exception
-    handler counts as a crash only if no case at all enters it in the baseline.
-    """
-    failures = [*seen.failures.values(), *(why for _, why in seen.baseline.left_out)]
-    handlers = [
-        f"{file.path}:{line} "
+
+def _has_met_new_handler(trials: Trials) -> bool:
+    """Entering one counts as a crash only if no case at all enters it in the baseline."""
+    new = trials.marks_met - (trials.usual_marks or frozenset())
+    return any(
+        mark in new and not guards_decision
         for file in (*trials.rules.files, *trials.rules.programs)
-        for line, guards_decision in file.handler_marks.values()
-        if not guards_decision
-    ]
-    return (
-        bool(seen.warnings)
-        or any(why.reason == "flaky" for why in failures)
-        or any(place in why.detail for why in failures for place in handlers)
+        for mark, (_, guards_decision) in file.handler_marks.items()
     )
 
 
@@ -118,5 +118,8 @@ def _samples(trials: Trials, assignment: Assignment) -> dict[str, str]:
     cases = [case for case in assignment.cases if trials.policy.applies(case)]
     cases = [case for case in cases if case.label.wants_flag] or cases
     chosen = cases[:: max(1, len(cases) // _SAMPLES)][:_SAMPLES]
-    outcomes = trials.each("cases for all shards", lambda case: trials.run(case, Variant()), chosen)
+    # A stored answer would say nothing of this machine as it is today.
+    fresh = trials.afresh()
+    outcomes = fresh.each("cases for all shards", lambda case: fresh.run(case, Variant()), chosen)
+    trials.count += fresh.count
     return {case.id: answer(outcome) for case, outcome in zip(chosen, outcomes, strict=True)}

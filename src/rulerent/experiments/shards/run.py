@@ -9,7 +9,7 @@ from rulerent.experiments.assignment import assignments_of
 from rulerent.experiments.cache.use import CacheUse
 from rulerent.experiments.cluster.opening import open_trials_on
 from rulerent.experiments.progress import Progress
-from rulerent.experiments.shards.files import write_shard
+from rulerent.experiments.shards.files import cleared_place, write_shard
 from rulerent.experiments.shards.observing import observe_share
 from rulerent.experiments.shards.plan import plan_of
 from rulerent.experiments.shards.record import Options, Shard
@@ -49,6 +49,7 @@ def ablate_shard(
         )
         raise InputError(message, slug="usage")
     opened = Project(project)
+    path = cleared_place(opened.root, None if output is None else Path(output), index, count)
     assignments = assignments_of(opened, rule=rule, policy=policy, exhaustive=exhaustive)
     plan = plan_of(opened, assignments)
     mine = [
@@ -64,7 +65,7 @@ def ablate_shard(
     options = Options(rule, policy, exhaustive)
     effort = effort_of(all_trials)
     done = Shard(index, count, options, plan, effort.trials, work, effort.cached, effort.engine_runs)
-    path = write_shard(done, opened.root, None if output is None else Path(output))
+    write_shard(done, path)
     return ShardRun(
         done, path, sum(len(share) for _, share in mine), sum(len(one.cases) for one in assignments)
     )
