@@ -17,7 +17,8 @@ from rulerent.workspace.process import Runner
 @settings(max_examples=int(os.environ.get("RULERENT_EXAMPLES", 10)))
 @given(policies, st.integers(2, 3))
 def test_merged_shards_give_the_table_of_one_sweep(tmp_path_factory, policy, count):
-    project = Project(tmp_path_factory.mktemp("policy") / "project").python_hook(policy.source, head="", warm=False)
+    project = Project(tmp_path_factory.mktemp("policy") / "project")
+    project.python_hook(policy.source, head="", warm=False)
     project.cases(
         flag=[policy.written(command) for command, wanted in policy.cases if wanted],
         ok=[policy.written(command) for command, wanted in policy.cases if not wanted],

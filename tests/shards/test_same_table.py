@@ -3,6 +3,7 @@ import re
 import shutil
 
 import pytest
+from scanner.test_scanner_command import VERDICTS, scanner
 from sharding import same_as_whole, shards, table
 
 SCRIPT = """
@@ -95,6 +96,15 @@ def test_a_list_of_patterns_goes_whole_to_one_shard(project):
     project.write("deny.txt", "alpha\ntwin\ntwi\nunseen\n")
     project.policy(kind="patterns", files=["deny.txt"]).cases(**CASES)
     assert same_as_whole(project, 2).verdicts["alpha"] == "load-bearing"
+
+
+def test_a_scanner_goes_whole_to_one_shard_and_what_its_config_names_is_planned(project):
+    scanner(project).write("base.json", "{}")
+    config = project.root / "rules.json"
+    config.write_text(config.read_text().replace("{", '{"extends": "base.json",', 1))
+    assert same_as_whole(project, 2).verdicts == VERDICTS
+    project.write("base.json", "{ }")
+    assert project.run("merge", "--json").slug == (2, "stale-shards")
 
 
 def test_a_file_that_one_share_does_not_need_is_shown_to_be_read(project):

@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 from clusters import Cluster, kill
 from in_process import project
+from scanner.test_scanner_command import scanner
 from sharding import table
 
 import rulerent
@@ -116,6 +117,12 @@ def test_shards_can_run_on_a_cluster(project, shared):
     assert table(project.run("merge", "--json")) == table(project.ablate())
 
 
+def test_the_kinds_that_stay_on_this_machine_give_the_same_table(project, shared):
+    project.write("deny.txt", "alpha\nunseen\n")
+    scanner(project).policy("list", kind="patterns", files=["deny.txt"])
+    assert table(project.ablate("--cluster", shared.address)) == table(project.ablate("--no-cache"))
+
+
 def test_killing_a_worker_in_the_middle_of_a_trial_gives_the_same_table(project, own, tmp_path):
     trap = Trap(project, tmp_path)
     expected = table(project.ablate())
@@ -191,14 +198,55 @@ def test_a_client_that_ends_leaves_nothing_on_the_workers(project, shared, tmp_p
     assert table(project.ablate("--cluster", shared.address)) == table(project.ablate("--no-cache"))
 
 
-def test_the_cache_answers_a_rerun_until_a_file_that_was_sent_changes(project, shared):
-    project.shell_command(RULES).cases(**CASES)
-    assert [bool(project.ablate("--cluster", shared.address).json["trials"]) for _ in range(2)] == [
-        True,
-        False,
-    ]
+def test_the_cache_answers_until_a_file_that_was_sent_changes(project, shared, tmp_path):
+    log = tmp_path / "trials.log"
+    project.shell_command(f"echo \"$text\" >> '{log}'\n{RULES}").cases(flag=["alpha"], ok=["ls"])
+
+    def tried():
+        log.write_text("")
+        assert project.ablate("--cluster", shared.address).status == 0
+        return set(log.read_text().split())
+
+    assert [tried(), tried()] == [{"alpha", "ls"}, set()]
+    project.cases(flag=["alpha"], ok=["ls", "pwd"])
+    assert project.ablate("--cluster", shared.address).json["cached"]
     project.write("notes/today.txt", "changed")
     assert project.ablate("--cluster", shared.address).json["cached"] == 0
+
+
+def test_a_corpus_that_only_a_worker_s_trial_reads_counts_for_the_cache(project, shared):
+    body = "if [[ $text == *alpha* ]]; then echo alpha; exit; fi\ngrep -h pwd ./*.jsonl\ntrue\n"
+    project.shell_command(f"[[ $text != ls ]] || exit 0\n{body}").cases(flag=["alpha"], ok=["ls"])
+    assert project.ablate("--cluster", shared.address).verdicts["alpha"] == "load-bearing"
+    project.cases(flag=["alpha"], ok=["ls", "pwd"])
+    assert project.ablate("--cluster", shared.address).verdicts["alpha"] != "load-bearing"
+
+
+def test_parts_and_since_give_the_table_of_one_machine(project, shared):
+    project.deny_list("alpha|unseen", "beta").cases(flag=["alpha", "beta"], ok=["ls"])
+    project.write(".gitignore", ".rulerent/\n")
+    for words in (["init"], ["add", "."], ["-c", "user.name=a", "-c", "user.email=a@b", "commit", "-m", "a"]):
+        subprocess.run(["git", *words], cwd=project.root, check=True, capture_output=True)
+    hook = project.root / "guard.py"
+    hook.write_text(hook.read_text().replace("unseen", "gamma"))
+    flags = ("--parts", "--since", "HEAD", "--no-cache")
+    run = project.ablate(*flags, "--cluster", shared.address)
+    assert [len(rule["parts"]) for rule in run.rules.values()] == [2]
+    assert table(run) == table(project.ablate(*flags))
+
+
+def test_what_lies_beside_a_linked_hook_is_neither_sent_nor_missed(project, shared, tmp_path):
+    outside = tmp_path / "dotfiles"
+    project.shell_command(
+        f"[[ $text != rare ]] || cat hooks/private 2>/dev/null\n{RULES}",
+        files=["hooks/guard.sh"],
+        run="bash hooks/guard.sh",
+    ).cases(flag=[*(f"alpha {number}" for number in range(8)), "rare"])
+    outside.mkdir()
+    (project.root / "guard.sh").rename(outside / "guard.sh")
+    (outside / "private").write_text("words")
+    (project.root / "hooks").symlink_to(outside)
+    assert project.ablate("--cluster", shared.address).slug == (3, "machines-differ")
 
 
 def stub_tool(folder, answer):

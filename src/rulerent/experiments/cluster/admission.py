@@ -35,24 +35,37 @@ class Admission:
         """`baselines` has, for each policy, a trial of each case with nothing removed."""
         self.sweep = uuid.uuid4().hex
         self.stations: set[str] = set()
+        """Those whose answers count."""
         self.tools: dict[str, str] = {}
         self._link, self._job, self._baselines = link, pickle.dumps(job), baselines
         self._run_here: Run = lambda trial: asyncio.to_thread(_unless_stopped, run_here, trial)
         self._programs_here = programs_among(job.words).keys()
+        self._lacks_links = job.lacks_links
         self._first: str | None = None
+        self._opened: set[str] = set()
         self._here: dict[tuple[str, str], asyncio.Future[Outcome]] = {}
         self._there: dict[tuple[str, str], tuple[str, Outcome]] = {}
         self._locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._failures: Counter[str] = Counter()
 
-    async def admit(self, worker: str) -> None:
-        """Ships the job, unless the worker has it. One that goes away meanwhile is simply not admitted."""
+    @property
+    def knows_tools(self) -> bool:
+        return self._first is not None
+
+    async def admit(self, worker: str, *, trying: bool = True) -> None:
+        """Ships the job, unless the worker has it. One that goes away meanwhile is simply not admitted.
+
+        Without `trying`, it runs no trial and only compares the tools. A sweep from the cache needs no more.
+        """
         async with self._locks[worker]:
             await self._link.check_versions(worker)
-            if (await self._link.ask(worker, remote.ask_station, self.sweep, [])).station in self.stations:
-                return
+            station = (await self._link.ask(worker, remote.ask_station, self.sweep, [])).station
             try:
-                self.stations.add(await self._open(worker))
+                if station is None or station not in self._opened:
+                    station = await self._open(worker)
+                if trying and station not in self.stations:
+                    await self._require_same_answers(worker)
+                    self.stations.add(station)
             except _GoneError:
                 self._failures[worker] += 1
                 if self._failures[worker] >= _OPENINGS and worker in await self._link.workers():
@@ -66,14 +79,17 @@ class Admission:
         reply = await self._link.ask(worker, remote.open_station, self.sweep, release_digest(), self._job)
         if reply.station is None:
             raise _GoneError
-        is_first = self._first is None
         self._require_same_tools(worker, reply.answer)
-        # A script often lets a case pass in silence when a program is missing, and any case may need it.
-        thorough = is_first and not self._programs_here <= self.tools.keys()
+        self._opened.add(reply.station)
+        return reply.station
+
+    async def _require_same_answers(self, worker: str) -> None:
+        # A script often lets a case pass in silence when something is missing, and any case may need it.
+        may_lack = self._lacks_links or not self._programs_here <= self.tools.keys()
+        thorough = may_lack and not self.stations
         for trials in self._baselines:
             for trial in trials if thorough else _sample(trials):
                 await self._require_same_answer(worker, trial)
-        return reply.station
 
     def _require_same_tools(self, worker: str, tools: Mapping[str, str]) -> None:
         if self._first is None:
@@ -110,7 +126,7 @@ class Admission:
         reply = await self._link.ask(worker, remote.ask_station, self.sweep, [trial])
         if reply.station is None:
             raise _GoneError
-        outcome: Outcome = reply.answer[0]
+        outcome: Outcome = reply.answer[0].outcome
         return outcome
 
 

@@ -47,20 +47,22 @@ class Dispatch:
         self._unanswered: set[Future[Any]] = set()
         self._tasks: set[asyncio.Task[None]] = set()
         self._threads = self._under_way = 0
+        self._has_begun = False
         self._failure: BaseException | None = None
 
     async def start(self) -> None:
         self._spawn(self._renew_leases())
-        while not self.admission.stations:
+        while not self.admission.knows_tools:
             workers = await await_workers(self._link)
-            await asyncio.gather(*map(self.admission.admit, workers))
-            self._threads = sum(workers.values())
-        self._spawn(self._watch())
+            await asyncio.gather(*(self.admission.admit(one, trying=False) for one in workers))
 
     def add(self, order: Order, answer: Future[Any]) -> None:
         if self._failure:
             answer.set_exception(self._failure)
             return
+        if not self._has_begun:
+            self._has_begun = True
+            self._spawn(self._begin())
         self._unanswered.add(answer)
         self._pending.append((order, answer))
         asyncio.get_running_loop().call_soon(self._send_batches)
@@ -106,11 +108,14 @@ class Dispatch:
             slug="worker-failed",
         )
 
-    async def _watch(self) -> None:
+    async def _begin(self) -> None:
+        """Admits the workers, and from then on keeps count of their threads."""
+        while not self.admission.stations:
+            await asyncio.gather(*map(self.admission.admit, await await_workers(self._link)))
         while True:
-            await asyncio.sleep(_LOOK_SECONDS)
             self._threads = sum((await await_workers(self._link)).values())
             self._send_batches()
+            await asyncio.sleep(_LOOK_SECONDS)
 
     async def _renew_leases(self) -> None:
         while True:

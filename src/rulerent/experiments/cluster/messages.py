@@ -1,11 +1,12 @@
 """What passes between the client and a station. Rules compare by identity, so they go by their ids."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from rulerent.core.case import Case
 from rulerent.core.errors import InputError, MeasurementError, RulerentError
+from rulerent.core.outcome import Outcome
 from rulerent.policies.policy import Variant
 from rulerent.project.config import PolicyConfig
 
@@ -23,6 +24,10 @@ class Job:
     placeholders: Mapping[str, str]
     words: Sequence[str]
     """Those in the policies' commands and code, any of which may name a program."""
+    own_files: Collection[str]
+    """The corpora and the like. They count for the cache only once a trial has read them."""
+    lacks_links: bool
+    """The tree lacks something that the client reaches through a link."""
     lease: float
     """The seconds after which a station that hears nothing takes the client for dead."""
 
@@ -39,6 +44,13 @@ class Trial:
 def trial_of(policy: str, case: Case, variant: Variant) -> Trial:
     removed = tuple(rule.id for rule in variant.removed)
     return Trial(policy, case, removed, replace(variant, removed=frozenset()))
+
+
+@dataclass(frozen=True)
+class Tried:
+    outcome: Outcome
+    read: Collection[str]
+    """Those of the job's `own_files` that the station's trials have read so far."""
 
 
 @dataclass(frozen=True)

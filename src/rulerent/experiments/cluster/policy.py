@@ -7,8 +7,9 @@ from typing import Any
 from rulerent.core.case import Case
 from rulerent.core.outcome import Outcome, Unscored
 from rulerent.core.rule import Rule
-from rulerent.experiments.cluster.messages import Order, SyntaxCheck, trial_of
+from rulerent.experiments.cluster.messages import Order, SyntaxCheck, Trial, Tried, trial_of
 from rulerent.policies.policy import Policy, Variant
+from rulerent.workspace.scratch import Workspace
 
 _KILLED = re.compile(r"ended by signal|exit status (129|130|137|143)\b")
 
@@ -16,7 +17,10 @@ _KILLED = re.compile(r"ended by signal|exit status (129|130|137|143)\b")
 class RemotePolicy:
     runs_program = True
 
-    def __init__(self, name: str, local: Policy, ask: Callable[[Order], Any], tools: str) -> None:
+    def __init__(
+        self, name: str, local: Policy, workspace: Workspace, ask: Callable[[Order], Any], tools: str
+    ) -> None:
+        self._workspace = workspace
         self._name, self._local, self._ask, self._tools = name, local, ask, tools
 
     def applies(self, case: Case) -> bool:
@@ -24,10 +28,10 @@ class RemotePolicy:
 
     def run(self, case: Case, variant: Variant) -> Outcome:
         trial = trial_of(self._name, case, variant)
-        outcome: Outcome = self._ask(trial)
+        outcome = self._try(trial)
         # A machine that shuts down may kill the trial a moment before the worker.
         if isinstance(outcome, Unscored) and _KILLED.match(outcome.detail):
-            outcome = self._ask(trial)
+            outcome = self._try(trial)
         return outcome
 
     def syntax_error(self, rule: Rule) -> str | None:
@@ -37,3 +41,8 @@ class RemotePolicy:
     def toolchain(self) -> str:
         """The workers', for the cache."""
         return self._tools
+
+    def _try(self, trial: Trial) -> Outcome:
+        tried: Tried = self._ask(trial)
+        self._workspace.note_read(tried.read)
+        return tried.outcome

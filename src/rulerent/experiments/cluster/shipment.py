@@ -1,13 +1,12 @@
 """What a sweep sends to a cluster, and the policies that stand for it here."""
 
-import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from rulerent.core.digest import digest
 from rulerent.corpus.placeholders import Placeholders
 from rulerent.experiments.cluster import dispatch
 from rulerent.experiments.cluster.messages import Job, trial_of
-from rulerent.experiments.cluster.parcel import pack
+from rulerent.experiments.cluster.parcel import Parcel
 from rulerent.experiments.cluster.policy import RemotePolicy
 from rulerent.experiments.cluster.session import Session
 from rulerent.experiments.cluster.tools import words_of
@@ -43,25 +42,33 @@ class Shipment:
             ]
             for name, one in self.policies.items()
         ]
-        job = self._job()
-        tools = self._session.ship(
-            job, baselines, lambda trial: local[trial.policy].run(trial.case, trial.variant)
-        )
-        # Which files a trial opens on a worker is not seen here, so the cache must go by all that was sent.
-        tools = digest(tools, hashlib.sha256(job.tree).hexdigest())
-        return {name: RemotePolicy(name, policy, self._session.ask, tools) for name, policy in local.items()}
-
-    def _job(self) -> Job:
         project, policies = self._project, list(self.policies.values())
         contents = {file.path: file.content for one in policies for file in (*one.files, *one.programs)}
         words = words_of(project, policies)
+        parcel = Parcel(project.root, contents.keys(), project.config.copy.skip, words)
+        tools = self._session.ship(
+            self._job(parcel, contents, words),
+            baselines,
+            lambda trial: local[trial.policy].run(trial.case, trial.variant),
+        )
+        # Which other files a trial opens on a worker is not seen here, so the cache goes by all of them.
+        tools = digest(tools, parcel.digest(ignoring=project.own_files()))
+        return {
+            name: RemotePolicy(name, policy, workspace, self._session.ask, tools)
+            for name, policy in local.items()
+        }
+
+    def _job(self, parcel: Parcel, contents: Mapping[str, bytes], words: Sequence[str]) -> Job:
+        project, policies = self._project, list(self.policies.values())
         return Job(
-            pack(project.root, contents.keys(), project.config.copy.skip, words),
+            parcel.packed(),
             project.root.name or "project",
             [one.config for one in policies],
             contents,
             {name: [rule.id for rule in one.rules] for name, one in self.policies.items()},
             {name: "".join(value) for name, value in project.config.placeholders.items()},
             words,
+            project.own_files(),
+            parcel.lacks_links,
             dispatch.LEASE_SECONDS,
         )

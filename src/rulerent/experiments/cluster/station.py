@@ -5,9 +5,9 @@ ends its trials and removes its folder.
 """
 
 import pickle
-import shutil
 import signal
 import sys
+import tempfile
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -19,13 +19,14 @@ from pathlib import Path
 
 from rulerent.core.errors import InputError, MeasurementError, RulerentError
 from rulerent.corpus.placeholders import Placeholders
-from rulerent.experiments.cluster.messages import Job, Order, Refusal, Trial
+from rulerent.experiments.cluster.messages import Job, Order, Refusal, Trial, Tried
 from rulerent.experiments.cluster.parcel import unpack
 from rulerent.experiments.cluster.tools import tools_among
 from rulerent.policies.kinds import make_policy
 from rulerent.project.rules import resolve_rules
 from rulerent.store.release import release_digest
 from rulerent.workspace.scratch import open_workspace
+from rulerent.workspace.temporary import temporary_folder
 
 _MOST_THREADS = 1024
 
@@ -56,7 +57,9 @@ class _Station:
             message = "other rules are found in the same files. Install the same packages on every machine."
             raise MeasurementError(message, slug="cluster-version")
         workspace = self._stack.enter_context(open_workspace(root, job.contents.keys()))
+        workspace.fingerprint(job.own_files)
         workspace.complete()
+        self._workspace, self._own_files = workspace, job.own_files
         self._stack.callback(self._pool.shutdown, cancel_futures=True)
         self._stack.callback(workspace.runner.stop)
         placeholders = Placeholders(job.placeholders)
@@ -73,7 +76,9 @@ class _Station:
         if not isinstance(order, Trial):
             return policy.syntax_error(rules[order.rule])
         removed = frozenset(rules[name] for name in order.removed)
-        return policy.run(order.case, replace(order.variant, removed=removed))
+        outcome = policy.run(order.case, replace(order.variant, removed=removed))
+        reached = self._workspace.reached()
+        return Tried(outcome, [path for path in self._own_files if f"file {path}" in reached])
 
     def _reply(self, number: int, work: Callable[[], object]) -> None:
         """A trial that is stopped raises KeyboardInterrupt, and so gives no reply."""
@@ -87,15 +92,13 @@ class _Station:
             self._connection.send((number, answer))
 
 
-def main(descriptor: int, folder: Path) -> None:
+def main(descriptor: int) -> None:
     for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(stop, signal.default_int_handler)
-    try:
-        with suppress(EOFError, OSError, KeyboardInterrupt), ExitStack() as stack:
-            _Station(Connection(descriptor), folder, stack).serve()
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
+    with temporary_folder() as folder, suppress(EOFError, OSError, KeyboardInterrupt), ExitStack() as stack:
+        tempfile.tempdir = str(folder)
+        _Station(Connection(descriptor), folder, stack).serve()
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]), Path(sys.argv[2]))
+    main(int(sys.argv[1]))

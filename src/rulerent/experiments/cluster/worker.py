@@ -3,11 +3,9 @@
 import asyncio
 import itertools
 import os
-import shutil
 import socket
 import subprocess
 import sys
-import tempfile
 import threading
 import uuid
 from collections.abc import Sequence
@@ -17,6 +15,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from rulerent.experiments.cluster.messages import Order, Reply
+from rulerent.workspace.temporary import temporary_folder
 
 _STATIONS: dict[str, "_Line"] = {}
 """By sweep."""
@@ -27,13 +26,11 @@ class _Line:
 
     def __init__(self, sweep: str, worker: str) -> None:
         self._sweep, self._worker, self._name = sweep, worker, uuid.uuid4().hex
-        self._folder = tempfile.mkdtemp(prefix="rulerent-")
         self._socket, theirs = socket.socketpair()
         with theirs:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", f"{__package__}.station", str(theirs.fileno()), self._folder],
+                [sys.executable, "-P", "-m", f"{__package__}.station", str(theirs.fileno())],
                 stdin=subprocess.DEVNULL,
-                env=os.environ | {"TMPDIR": self._folder},
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,
             )
@@ -72,8 +69,10 @@ class _Line:
             del _STATIONS[self._sweep]
         for reply in self._waiting.values():
             reply.set_result(Reply(self._worker, None))
-        self._process.wait()
-        shutil.rmtree(self._folder, ignore_errors=True)
+        if self._process.wait():
+            # Making a folder removes those whose owner was killed.
+            with temporary_folder():
+                pass
 
 
 def carry_out(sweep: str, orders: Sequence[Order]) -> Reply:

@@ -39,6 +39,8 @@ def helper_digests(project: Project, policies: Sequence[PolicyRules]) -> dict[st
         return {}
     own = {file.path for one in policies for file in (*one.files, *one.programs)}
     settings = {one.config.settings for one in policies if one.config.settings}
+    # A scanner's config may extend another.
+    settings |= {file.path for one in policies if one.config.kind == "scanner" for file in one.files}
     commands = " ".join(text for one in policies for text in (one.config.run or "", *one.config.env.values()))
     layout = Layout(project.root, Path(tempfile.gettempdir()), own, project.config.copy.skip)
     paths = sorted(_walk(layout, ""))
