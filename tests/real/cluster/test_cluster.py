@@ -143,6 +143,29 @@ def test_killing_a_worker_in_the_middle_of_a_trial_gives_the_same_table(project,
     until(lambda: not own.leftovers())
 
 
+def test_killing_a_station_gives_the_same_table_and_leaves_no_folder(project, shared, tmp_path):
+    trap = Trap(project, tmp_path)
+    expected = table(project.ablate())
+    trap.set()
+
+    def ps(field, pid):
+        return subprocess.run(["ps", "-ww", "-o", f"{field}=", "-p", str(pid)], capture_output=True).stdout
+
+    def kill_station():
+        station = trial = trap.sprung()[0]
+        while b"cluster.station" not in ps("args", station):
+            station = int(ps("ppid", station))
+        os.kill(station, signal.SIGKILL)
+        os.kill(trial, signal.SIGKILL)
+
+    with ThreadPoolExecutor() as pool:
+        killing = pool.submit(kill_station)
+        run = project.ablate("--cluster", shared.address, "--no-cache")
+        killing.result()
+    assert table(run) == expected
+    until(lambda: not shared.leftovers())
+
+
 def test_a_worker_that_joins_late_takes_over(project, own, tmp_path):
     trap = Trap(project, tmp_path)
     expected = table(project.ablate())
