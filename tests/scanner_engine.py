@@ -56,6 +56,8 @@ def main(config_path, folder, report, *quirks):
         text = path.read_text()
         if "quotes" in quirks:
             sys.exit(f"cannot handle <{text}>")
+        if "fatal" in text:
+            sys.exit("out of luck")
         if "unparsable" in text:
             notes.append((path, f"Syntax error near {text}"))
         if "looks-at-names" in quirks and path.name.isdigit() and "swayed" in text:

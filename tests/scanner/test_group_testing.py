@@ -25,6 +25,9 @@ class Scripted:
     def __init__(self, rules, flips):
         self.rules, self.flips = rules, flips
 
+    def runs_for(self, cases, variant):
+        return 1
+
     def run_batch(self, cases, variant):
         if variant.sabotaged:
             return [Unscored("crash", "spoiled")] * len(cases)

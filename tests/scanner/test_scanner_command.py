@@ -161,3 +161,14 @@ def test_the_other_commands_work_or_say_why_not(project):
     assert '-   "id": "beta"' in patch and '-   "id": "wide"' not in patch
     assert project.run("gate", "--record", "--json").status in (0, 1)
     assert Path(project.root, "rulerent.lock").exists()
+
+
+def test_a_case_is_not_left_out_for_good_because_another_brought_its_run_down(project):
+    scanner(project).ablate()
+    flag = ["alpha", "beta", "gamma", "delta"]
+    assert "the scan failed" in project.cases(flag=[*flag, "fatal"], ok=["harmless"]).ablate().stdout
+    assert project.cases(flag=flag, ok=["harmless"]).ablate().verdicts["idle"] == "load-bearing"
+
+
+def test_a_report_that_cannot_be_read_is_named_though_findings_make_the_status_1(project):
+    assert "no `results` table" in scanner(project, f"{RUN} json").ablate().json["error"]["message"]

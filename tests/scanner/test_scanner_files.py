@@ -1,11 +1,13 @@
 """Finding an engine's rules, and the cases in semgrep's test files."""
 
+import json
 import tomllib
 
 import pytest
 import yaml
 
 from rulerent.core.errors import InputError
+from rulerent.core.rule import Direction
 from rulerent.policies.scanner.presets import PRESETS
 from rulerent.policies.scanner.report import BadReport, read_report
 from rulerent.policies.scanner.targets import layers, target_of
@@ -124,3 +126,28 @@ def test_a_path_pattern_that_starts_at_the_root_is_known(preset, pattern, anchor
 def test_a_report_of_a_failure_is_not_read_as_no_findings(text):
     with pytest.raises(BadReport):
         read_report(text, PRESETS["semgrep"].results)
+
+
+def test_an_error_is_about_the_case_that_it_names_whatever_its_words():
+    errors = [{"type": "Rule timed out", "rule_id": "slow", "path": "case"}]
+    errors += [{"type": "Bad pattern", "rule_id": "bad", "path": "rules.yaml"}]
+    text = json.dumps({"results": [], "errors": errors, "paths": {"scanned": ["case"]}})
+    report = read_report(text, PRESETS["semgrep"].results, {"case": "case"}.get)
+    assert (report.failed["case"].reason, report.refused) == ("timeout", {"bad"})
+
+
+def test_rules_that_a_gitleaks_config_leans_on_are_kept_out_of_the_groups(project):
+    top = "[extend]\npath = 'base.toml'\n[[allowlists]]\ntargetRules = ['aimed']\nregexes = ['x']\n"
+    top += "[[rules]]\nid = 'amended'\nentropy = 3\n"
+    base = "".join(f"[[rules]]\nid = '{name}'\nregex = 'a'\n" for name in ("aimed", "amended", "free"))
+    _, policy = opened(project, {"top.toml": top, "base.toml": base}, preset="gitleaks")
+    assert [rule.id for rule in policy.rules if rule.direction is Direction.FLAG] == ["free"]
+
+
+def test_a_json_file_beside_the_rules_is_a_test_file(project):
+    project.write("rules/r.yaml", SEMGREP)
+    project.write("rules/r.json", '{\n// ruleid: nested\n"a": 1}')
+    (project.root / "rules/logo.png").write_bytes(b"\x89PNG\0\0\xff\xfe\x80")
+    project.policy(kind="scanner", preset="semgrep", files=["rules"], corpus=["rules/*"])
+    found = Project(project.root)
+    assert [case.id for case in found.corpus(found.policies()[0]).cases] == ["rules/r.json:3"]

@@ -1,7 +1,9 @@
 """semgrep's test files. Each line below a `ruleid:` or `ok:` comment is a case, within its whole file."""
 
+import glob
+import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -24,6 +26,13 @@ _ANNOTATION = re.compile(
 _LONGEST_LINE = 2000
 _ROWS_ONLY = (".jsonl", ".ndjson", ".csv", ".tsv")
 _ROWS_FIRST = (".json", ".yaml", ".yml", ".txt")
+_NO_SOURCE = (".pyc", ".class", ".png", ".jpg", ".gif", ".pdf", ".zip", ".gz")
+
+
+def with_folders_opened(root: Path, refs: Iterable[str]) -> list[str]:
+    """A folder stands for every file below it, as it does for `semgrep --test`."""
+    # os.path answers False for a name that is too long, where pathlib raises.
+    return [f"{glob.escape(ref)}/**/*" if os.path.isdir(root / ref) else ref for ref in refs]  # noqa: PTH112
 
 
 def read_scanner_cases(path: Path, source: Source, rule_files: Collection[str] = ()) -> list[Case]:
@@ -41,7 +50,7 @@ def read_scanner_cases(path: Path, source: Source, rule_files: Collection[str] =
                 if cases := _read_annotated(path, source):
                     return cases
             raise
-    cases = _read_annotated(path, source)
+    cases = [] if suffix in _NO_SOURCE else _read_annotated(path, source)
     if not cases:
         source.warn("this file has no `ruleid:` or `ok:` comment above a line, so it gives no case.", 1)
     return cases

@@ -12,7 +12,7 @@ from rulerent.syntax.site import Coverage, Edit, Holder, Site
 from rulerent.syntax.values import Item, Value
 
 _DOCUMENTS = {"JSON": json_file.documents, "TOML": toml_file.documents, "YAML": yaml_file.documents}
-_SUFFIXES = {"gitleaks": (".toml",), "semgrep": (".yaml", ".yml", ".json")}
+_SUFFIXES = {"gitleaks": (".toml",), "semgrep": (".yaml", ".yml")}
 _EXCEPTIONS = {
     "allowlist": ("regexes", "paths", "stopwords"),
     "allowlists": ("regexes", "paths", "stopwords"),
@@ -25,16 +25,20 @@ def scanner_files(
     root: Path, paths: Mapping[str, bool], config: PolicyConfig, namer: Namer
 ) -> tuple[RuleFile, ...]:
     """`paths` tells for each file whether a glob named it."""
+    plain = [
+        RuleFile(path, (root / path).read_bytes(), Namer(), finder=lambda _: ())
+        for path, globbed in paths.items()
+        if not globbed or _may_be_config(path, config)
+    ]
+    documents = {file.path: _documents(file) for file in plain}
+    entangled = {name for each in documents.values() for one in each for name in _entangled_ids(one)}
     files = []
-    for path, globbed in paths.items():
-        if config.preset and globbed and not _may_be_config(path, config.preset):
-            continue
-        content = (root / path).read_bytes()
-        file = RuleFile(path, content, Namer(), finder=lambda _: ())
-        sites = _sites(file, config)
+    for file in plain:
+        globbed = paths[file.path]
+        sites = _sites(file, documents[file.path], config, entangled)
         finder = (lambda _, sites=sites: sites) if sites or config.preset else None
         if sites or not (config.preset == "semgrep" and globbed):
-            files.append(RuleFile(path, content, namer, one_of_many=globbed, finder=finder))
+            files.append(RuleFile(file.path, file.content, namer, one_of_many=globbed, finder=finder))
     return tuple(files)
 
 
@@ -53,18 +57,21 @@ def _documents(file: RuleFile) -> list[Value]:
     return read(file.source) if read else []
 
 
-def _may_be_config(path: str, preset: str) -> bool:
-    """semgrep's test files lie beside its rules."""
-    return path.lower().endswith(_SUFFIXES[preset]) and ".test." not in Path(path).name
+def _may_be_config(path: str, config: PolicyConfig) -> bool:
+    """Test files lie beside the rules. semgrep reads no JSON from a folder, so a glob must ask for it."""
+    if config.preset is None:
+        return True
+    asked = (".json",) if any(entry.endswith("*.json") for entry in config.files) else ()
+    return path.lower().endswith(_SUFFIXES[config.preset] + asked) and ".test." not in Path(path).name
 
 
-def _sites(file: RuleFile, config: PolicyConfig) -> list[Site]:
+def _sites(file: RuleFile, documents: list[Value], config: PolicyConfig, entangled: set[str]) -> list[Site]:
     language = file.language
     if language is None:
         return []
     sites: list[Site] = []
-    for document in _documents(file):
-        sites += _rule_sites(document, file.source)
+    for document in documents:
+        sites += _rule_sites(document, file.source, entangled)
         if config.preset == "gitleaks" or (sites and language.name == "TOML"):
             sites += _exception_sites(document)
     if sites and not config.preset:
@@ -88,27 +95,32 @@ def _texts(value: Value, *keys: str) -> tuple[str, ...]:
     return tuple(entry.value.text for entry in entries if entry and not entry.value.is_collection)
 
 
-def _rule_sites(document: Value, source: bytes) -> Iterator[Site]:
+def _entangled_ids(document: Value) -> Iterator[str]:
+    """The rules without which gitleaks refuses a config, or another rule acts otherwise."""
+    for allowlist in _members(document, "allowlists"):
+        yield from (one.value.text for one in _members(allowlist.value, "targetrules"))
+    for rule in _members(document, "rules"):
+        for one in _members(rule.value, "required"):
+            yield from _texts(one.value, "id")
+        # Without a pattern, it only amends the inherited rule of the same id.
+        if _entry(document, "extend") and not _texts(rule.value, "regex", "path"):
+            yield from _texts(rule.value, "id")
+
+
+def _rule_sites(document: Value, source: bytes, entangled: set[str]) -> Iterator[Site]:
     items = _members(document, "rules")
     if not any(_texts(item.value, "id") for item in items):
         return
-    extends = _entry(document, "extend") is not None
-    required = {
-        name for item in items for one in _members(item.value, "required") for name in _texts(one.value, "id")
-    }
     holder = _holder(document, items, source)
     for index, item in enumerate(items):
         name = next(iter(_texts(item.value, "id")), None)
-        patterns = _texts(item.value, "regex", "path")
-        # Without a pattern, it only amends the inherited rule of the same id.
-        is_entangled = name in required or (extends and not patterns)
         yield Site(
             item.span,
             "entry",
             name=name,
             scopes=("rules",),
-            patterns=patterns,
-            direction=Direction.REWRITE if is_entangled else Direction.FLAG,
+            patterns=_texts(item.value, "regex", "path"),
+            direction=Direction.REWRITE if name in entangled else Direction.FLAG,
             kin="rules",
             member=(holder, index),
         )

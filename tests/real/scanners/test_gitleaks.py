@@ -93,3 +93,12 @@ def test_its_sarif_is_read_without_a_preset_and_shows_no_finding(project):
     swept = agreed(project)
     assert swept.verdicts == {"key": "load-bearing", "idle": "unmeasured/no-case"}
     assert "hushhush" not in swept.stdout + swept.stderr
+
+
+def test_a_case_does_not_take_the_place_of_an_extended_config(project):
+    project.write("base/all.toml", rule("base", "key_[a-z]+"))
+    config = "[extend]\npath = 'base/all.toml'\n[allowlist]\npaths = ['^docs/']\n" + rule("top", "key_[a-z]+")
+    ok = [{"text": "# nothing", "path": path} for path in ("base/all.toml", "base")]
+    swept = policy(project, config).cases(flag=["key_a"], ok=ok).ablate()
+    assert swept.verdicts["top"] == "unmeasured/redundant"
+    assert len(swept.json["baselines"][0]["left_out"]) == 2

@@ -7,6 +7,7 @@ from rulerent.core.errors import MeasurementError
 from rulerent.core.outcome import Outcome, Scored, Unscored
 from rulerent.experiments.scanner.runs import Runs
 from rulerent.policies.policy import READ_MARK, Variant
+from rulerent.policies.scanner.engine import RUN_FAILED
 from rulerent.policies.scanner.names import ends_in
 from rulerent.policies.scanner.presets import PRESETS, canary_id
 
@@ -23,9 +24,10 @@ def check_instrument(runs: Runs) -> None:
         _require(runs, [] if _spoiling_shows(runs, paths) else paths)
     elif preset.reads_one_file:
         _check_first_file(runs, paths[0])
-        _require(runs, [path for path in paths[1:] if _unreported(runs, [path], [_PROBE])])
+        _require(runs, [path for path in paths[1:] if not _is_extended(runs, path)])
     else:
-        _require(runs, _unreported(runs, paths, [_PROBE]))
+        [probed] = _spoiled(runs, paths, [_PROBE])
+        _require(runs, [path for path in paths if not _reports(probed, path)])
 
 
 def check_other_files(runs: Runs, shown: Collection[str]) -> None:
@@ -47,9 +49,11 @@ def _reports(outcome: Outcome, path: str) -> bool:
     return isinstance(outcome, Scored) and any(ends_in(mark, canary_id(path)) for mark in outcome.marks)
 
 
-def _unreported(runs: Runs, paths: Sequence[str], cases: Sequence[Case]) -> list[str]:
-    outcomes = _spoiled(runs, paths, cases)
-    return [path for path in paths if not any(_reports(outcome, path) for outcome in outcomes)]
+def _is_extended(runs: Runs, path: str) -> bool:
+    """A config that amends a rule of this file, or targets it, is refused once that rule is gone."""
+    [probed] = _spoiled(runs, [path], [_PROBE])
+    is_refused = isinstance(probed, Unscored) and probed.detail.startswith(RUN_FAILED)
+    return is_refused or _reports(probed, path)
 
 
 def _check_first_file(runs: Runs, path: str) -> None:

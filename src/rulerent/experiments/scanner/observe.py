@@ -14,6 +14,7 @@ from rulerent.experiments.scanner.instrument import check_instrument, check_othe
 from rulerent.experiments.scanner.runs import Runs
 from rulerent.experiments.scanner.screening import Screening
 from rulerent.experiments.trials import Trials
+from rulerent.policies.scanner.engine import RUN_FAILED
 
 _REPEATS = 2
 _REPEATS_IN_DOUBT = 8
@@ -21,6 +22,7 @@ _REPEATS_IN_DOUBT = 8
 
 def observe(trials: Trials, assignment: Assignment) -> Observations:
     runs = Runs(trials, assignment.cases)
+    _forget_failed_run(runs)
     require_answers(trials, runs.control)
     check_instrument(runs)
     require_answers(trials, runs.control)
@@ -51,6 +53,14 @@ def observe(trials: Trials, assignment: Assignment) -> Observations:
     acting = [rule for rule in rules if _moves(runs, screening.outcomes(rule))]
     check_other_files(runs, {rule.file for rule in (*acting, *(r for one in overlaps for r in one.cut))})
     return _observations(runs, assignment, screening.outcomes, overlaps, unparsable)
+
+
+def _forget_failed_run(runs: Runs) -> None:
+    """One case can bring down the run of others, which must get a new try once it is mended."""
+    cache = runs.trials.cache
+    if cache and any(why.detail.startswith(RUN_FAILED) for why in runs.control.left_out.values()):
+        cache.shelf.drop()
+        cache.is_whole = False
 
 
 def _unparsable(trials: Trials) -> dict[Rule, str]:

@@ -4,22 +4,27 @@ import os
 import re
 import shlex
 import shutil
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from urllib.parse import unquote
 
 from rulerent.core.outcome import Unscored
 from rulerent.policies.failures import failure
 from rulerent.policies.scanner.presets import PRESETS
-from rulerent.policies.scanner.report import BadReport, Report, read_report
+from rulerent.policies.scanner.report import BadReport, PlaceOf, Report, read_report
+from rulerent.policies.scanner.targets import collides
 from rulerent.project.rules import PolicyRules
 from rulerent.workspace.copy import Copy
 from rulerent.workspace.files import remove
 from rulerent.workspace.process import Finished
 from rulerent.workspace.scratch import Workspace
 
+RUN_FAILED = "the scan failed"
+"""Starts the detail of a failure that all cases of a run share, though one may have caused it."""
+_IN_THE_WAY = Unscored("indeterminate", "the engine reads a config at this path. Give the case another")
+_REPORT = "report"
 _LONG_AGO = 10**9
 _WORD = re.compile(r"[\w+/-]{4,}")
 
@@ -37,62 +42,77 @@ class Engine:
         self._paths = [file.path for file in rules.files]
         self._preset = PRESETS.get(rules.config.preset or "")
         self._results = rules.config.results or (self._preset.results if self._preset else {})
+        self._unchecked = self._preset.unchecked if self._preset and not rules.config.run else None
 
-    def scan(self, copy: Copy, folder_name: str, tree: Mapping[str, str]) -> Scan | Unscored:
+    def scan(
+        self, copy: Copy, folder_name: str, tree: Mapping[str, str], is_original: bool
+    ) -> Scan | Unscored:
         """A preset starts in the folder of the cases. The user's command starts in the project's root."""
         folder = (copy.root if self._config.run else copy.tmp) / folder_name
         beside = self._preset.beside(copy.root, self._paths[0]) if self._preset else {}
+        ousted = {place: _IN_THE_WAY for place in tree if any(collides(place, one) for one in beside)}
+        files = {place: text.encode() for place, text in tree.items() if place not in ousted} | beside
         try:
-            _write(folder, {**beside, **{place: text.encode() for place, text in tree.items()}})
-            report = self._run(copy, folder, tree.values())
-            unopened = frozenset() if self._preset else _unopened(folder, tree)
-            return Scan(_placed(report, folder, tree, beside), unopened)
+            _write(folder, files)
+            finished = self._finish(copy, folder, is_original)
+            report = self._answer(copy, finished, partial(_place_of, folder, files), tree.values())
+            report.failed |= ousted
+            return Scan(report, frozenset() if self._preset else _unopened(folder, tree))
         except _Failed as failed:
             return failed.why
         except BadReport as error:
-            return Unscored("crash", str(error))
+            return Unscored("crash", f"{RUN_FAILED}: {error}")
         except OSError as error:
-            return Unscored("crash", f"the scan could not be set up: {error.strerror}")
+            return Unscored("crash", f"{RUN_FAILED}: it could not be set up ({error.strerror})")
         finally:
             remove(folder)
 
-    def _run(self, copy: Copy, folder: Path, texts: Iterable[str]) -> Report:
-        report_file = copy.tmp / "report"
-        report_file.unlink(missing_ok=True)
-        env = self._environment(copy)
-        argv, cwd = self._command(copy, folder, report_file)
+    def _finish(self, copy: Copy, folder: Path, is_original: bool) -> Finished:
+        (copy.tmp / _REPORT).unlink(missing_ok=True)
+        argv, cwd = self._command(copy, folder, copy.tmp / _REPORT)
+        env = self._environment(copy) | {"PWD": str(cwd)}
         if not shutil.which(argv[0], path=env["PATH"]):
             raise _Failed(Unscored("crash", f"{argv[0]} is not on PATH"))
-        finished = self._workspace.runner.run(argv, b"", cwd, env | {"PWD": str(cwd)}, self._config.timeout)
+        if (option := self._unchecked) and not is_original:
+            finished = self._workspace.runner.run([*argv, option], b"", cwd, env, self._config.timeout)
+            if not (finished.status and option.partition("=")[0] in finished.stderr):
+                return finished
+            self._unchecked = None
+        return self._workspace.runner.run(argv, b"", cwd, env, self._config.timeout)
 
+    def _answer(self, copy: Copy, finished: Finished, place_of: PlaceOf, texts: Iterable[str]) -> Report:
         # Stdout may be a report that quotes a traceback from a case.
         why = failure(replace(finished, stdout=""), (), self._config.timeout)
         if why and (finished.cut or finished.status < 0):
-            raise _Failed(why)
-        if not why and (report := self._report(finished, report_file)):
+            raise BadReport(why.detail) if finished.cut == "flood" else _Failed(why)
+        if not why and (report := self._report(finished, copy.tmp / _REPORT, place_of)):
             return report
         said = _without_cases(why.detail if why else _last_words(finished), texts)
         what = f"exit status {finished.status}, which is no answer" if finished.status else "no report"
         detail = f"{what}: {said}" if said else what
-        raise _Failed(Unscored("crash", detail.replace(str(copy.base), "<scratch>")[:300]))
+        raise BadReport(detail.replace(str(copy.base), "<scratch>")[:300])
 
-    def _report(self, finished: Finished, file: Path) -> Report | None:
+    def _report(self, finished: Finished, file: Path, place_of: PlaceOf) -> Report | None:
         """None unless the exit status says that the scan was finished."""
         is_on_stdout = self._config.run is not None and "{report}" not in self._config.run
         if not is_on_stdout and not file.is_file():
             return None
         text = finished.stdout if is_on_stdout else file.read_text("utf-8-sig", errors="replace")
         if finished.status in (0, *self._config.pass_exits):
-            return read_report(text, self._results)
-        with suppress(BadReport):
-            report = read_report(text, self._results)
-            # Status 1 is how engines say that they found something, and also that they failed.
-            has_found = finished.status == 1 and self._config.run and report.findings
-            # semgrep goes on without a rule that it cannot use, and says so with status 2.
-            has_refused = finished.status == 2 and self._config.preset == "semgrep" and report.refused
-            if has_found or has_refused:
-                return report
-        return None
+            return read_report(text, self._results, place_of)
+        # Status 1 is how engines say that they found something, and also that they failed.
+        may_have_found = finished.status == 1 and self._config.run
+        # semgrep goes on without a rule that it cannot use, and says so with status 2.
+        may_have_refused = finished.status == 2 and self._config.preset == "semgrep"
+        try:
+            report = read_report(text, self._results, place_of)
+        except BadReport:
+            # What is wrong with a report says more than the status, which may only mean findings.
+            if may_have_found and text.lstrip().startswith(("{", "[")):
+                raise
+            return None
+        is_finished = (may_have_found and report.findings) or (may_have_refused and report.refused)
+        return report if is_finished else None
 
     def _command(self, copy: Copy, folder: Path, report: Path) -> tuple[list[str], Path]:
         if self._config.run is None:
@@ -136,28 +156,14 @@ def _unopened(folder: Path, places: Iterable[str]) -> frozenset[str]:
     return frozenset() if not unread or is_unread(unread[0]) else frozenset(unread)
 
 
-def _placed(report: Report, folder: Path, tree: Mapping[str, str], beside: Mapping[str, bytes]) -> Report:
-    def place_of(path: str) -> str | None:
-        # Engines give a path whole, from the folder or from where they started, and SARIF may encode it.
-        for spelling in (path, unquote(path)):
-            for start in (folder, folder.parent):
-                place = os.path.normpath(start / spelling).removeprefix(f"{folder}/")
-                if place in tree or place in beside:
-                    return place
-        return None
-
-    places = {path: place_of(path) for path in {one.path for one in report.findings}}
-    if None in places.values():
-        raise BadReport("it reported a file that is no case. Have it scan {cases} alone")
-    failed = {place_of(path): why for path, why in report.failed.items()}
-    if None in failed:
-        raise BadReport("it reported an error in a file that is no case")
-    return Report(
-        sorted((one._replace(path=places[one.path] or "") for one in report.findings), key=repr),
-        {place: why for place, why in failed.items() if place},
-        None if report.scanned is None else sorted(filter(None, map(place_of, report.scanned))),
-        report.refused,
-    )
+def _place_of(folder: Path, places: Collection[str], path: str) -> str | None:
+    """Engines give a path whole, from the folder or from where they started, and SARIF may encode it."""
+    for spelling in (path, unquote(path)):
+        for start in (folder, folder.parent):
+            place = os.path.normpath(start / spelling).removeprefix(f"{folder}/")
+            if place in places:
+                return place
+    return None
 
 
 def _last_words(finished: Finished) -> str:

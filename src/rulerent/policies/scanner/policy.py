@@ -58,29 +58,37 @@ class ScannerPolicy:
     def run(self, case: Case, variant: Variant) -> Outcome:
         return self.run_batch([case], variant)[0]
 
+    def runs_for(self, cases: Sequence[Case], variant: Variant) -> int:
+        return len(layers(self._files(cases, variant)))
+
     def run_batch(self, cases: Sequence[Case], variant: Variant) -> list[Outcome]:
-        config = self._rules.config
-        naming = Naming(config.suffix or "", self._is_anchored and not config.run, variant.watch_rules)
-        targets = list(map(self._target, cases))
-        files = [(naming.place(target), target.text) for target in targets]
+        config, files = self._rules.config, self._files(cases, variant)
         readings: dict[tuple[str, str], _Reading] = {}
         for tree in layers(files):
-            work = partial(self._scan, tree, naming, variant)
-            scan, was_read = self._workspace.attempt(work, not variant.removed, self._rules.config.name)
+            work = partial(self._scan, tree, variant)
+            scan, was_read = self._workspace.attempt(work, not variant.removed, config.name)
             readings |= dict.fromkeys(tree.items(), _Reading(scan, variant, was_read))
         return [
             _NOT_AT_TOP
             if target.path and self._is_anchored and config.run
             else readings[file].outcome(file[0], target)
-            for file, target in zip(files, targets, strict=True)
+            for file, target in zip(files, map(self._target, cases), strict=True)
         ]
 
-    def _scan(
-        self, tree: Mapping[str, str], naming: Naming, variant: Variant, copy: Copy
-    ) -> tuple[Scan | Unscored, bool]:
+    def _naming(self, variant: Variant) -> Naming:
+        config = self._rules.config
+        return Naming(config.suffix or "", self._is_anchored and not config.run, variant.watch_rules)
+
+    def _files(self, cases: Sequence[Case], variant: Variant) -> list[tuple[str, str]]:
+        naming = self._naming(variant)
+        return [(naming.place(target), target.text) for target in map(self._target, cases)]
+
+    def _scan(self, tree: Mapping[str, str], variant: Variant, copy: Copy) -> tuple[Scan | Unscored, bool]:
         """With whether the sabotaged files were opened."""
         copy.place(self._contents(variant))
-        scan = self._engine.scan(copy, naming.made_up(_CASES_FOLDER), tree)
+        scan = self._engine.scan(
+            copy, self._naming(variant).made_up(_CASES_FOLDER), tree, variant == Variant()
+        )
         return scan, bool(variant.sabotaged) and all(map(copy.was_read, variant.sabotaged))
 
     def _target(self, case: Case) -> Target:

@@ -26,6 +26,8 @@ class Preset:
     env: Mapping[str, str] = field(default_factory=dict)
     beside: Callable[[Path, str], dict[str, bytes]] = lambda _root, _config: {}
     """The files that it needs in the folder that it scans."""
+    unchecked: str | None = None
+    """An option that skips its check of the rule files, which the baseline has made. Old releases lack it."""
 
 
 def canary_id(path: str) -> str:
@@ -74,5 +76,7 @@ PRESETS = {
         env={"SEMGREP_SEND_METRICS": "off", "SEMGREP_ENABLE_VERSION_CHECK": "0"},
         # Without a list of its own, it skips such folders as tests/ and vendor/.
         beside=lambda _root, _config: {".semgrepignore": b""},
+        # The check starts a process for each file.
+        unchecked="--x-rule-validation=none",
     ),
 }

@@ -1,7 +1,7 @@
 """What an engine reported, without the text that it found: findings hold secrets."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
@@ -30,17 +30,41 @@ class BadReport(Exception):
     """The report says that the run failed, or cannot be understood."""
 
 
-def read_report(text: str, results: Mapping[str, str]) -> Report:
+PlaceOf = Callable[[str], str | None]
+"""From a path as the engine spells it to a place in the tree. None for a file outside it."""
+
+
+def read_report(text: str, results: Mapping[str, str], place_of: PlaceOf = str) -> Report:
     """SARIF, or JSON that `results` describes."""
+    return _placed(_parsed(text, results, place_of), place_of)
+
+
+def _placed(report: Report, place_of: PlaceOf) -> Report:
+    places = {path: place_of(path) for path in {one.path for one in report.findings}}
+    if None in places.values():
+        raise BadReport("it reported a file that is no case. Have it scan {cases} alone")
+    failed = {place_of(path): why for path, why in report.failed.items()}
+    if None in failed:
+        raise BadReport("it reported an error in a file that is no case")
+    return Report(
+        sorted((one._replace(path=places[one.path] or "") for one in report.findings), key=repr),
+        {place: why for place, why in failed.items() if place},
+        None if report.scanned is None else sorted(filter(None, map(place_of, report.scanned))),
+        report.refused,
+    )
+
+
+def _parsed(text: str, results: Mapping[str, str], place_of: PlaceOf) -> Report:
     try:
         if results.get("format") == "jsonl":
-            return _from_json([json.loads(line) for line in text.split("\n") if line.strip()], results)
+            rows = [json.loads(line) for line in text.split("\n") if line.strip()]
+            return _from_json(rows, results, place_of)
         document = json.loads(text)
         if isinstance(document, dict) and "runs" in document and "version" in document:
             return _from_sarif(document)
         if not results:
             raise BadReport("its report is not SARIF, and no `results` table says how to read it")
-        return _from_json(document, results)
+        return _from_json(document, results, place_of)
     except (ValueError, RecursionError):
         raise BadReport("its report is not JSON") from None
     except (AttributeError, LookupError, TypeError):
@@ -81,7 +105,7 @@ def _file_failure(kind: Any) -> Unscored:
     return Unscored("crash", "the engine reported an error on this file")
 
 
-def _from_json(document: Any, results: Mapping[str, str]) -> Report:
+def _from_json(document: Any, results: Mapping[str, str], place_of: PlaceOf) -> Report:
     report = Report()
     for one in _list_at(document, results, "findings"):
         report.findings.append(_finding(*(_at(one, results.get(key)) for key in ("path", "id", "line"))))
@@ -91,7 +115,8 @@ def _from_json(document: Any, results: Mapping[str, str]) -> Report:
         path = _at(error, results["path"]) or _at(error, "path")
         kind = error.get("type") or error.get("message")
         kind = kind[0] if isinstance(kind, list) else kind
-        if path and not str(kind).lower().startswith(("rule", "invalid")):
+        # An error in a rule may name the rule's file.
+        if path and place_of(str(path)):
             report.failed[str(path)] = _file_failure(kind)
         elif error.get("rule_id"):
             report.refused.add(str(error["rule_id"]))

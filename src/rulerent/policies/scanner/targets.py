@@ -92,5 +92,10 @@ def layers(files: Iterable[tuple[str, str]]) -> list[Mapping[str, str]]:
     return [tree for tree, _ in trees]
 
 
+def collides(place: str, other: str) -> bool:
+    """Whether no tree can hold a file at both."""
+    return len(layers([(place, "one"), (other, "another")])) > 1
+
+
 def _refusal(case: Case, message: str) -> InputError:
     return InputError(message, slug="bad-input", file=case.file, line=case.line)
