@@ -6,6 +6,7 @@ from textwrap import dedent
 
 import pytest
 
+from rulerent.policies.warm.guest import spares
 from rulerent.policies.warm.pool import Pool, Start
 from rulerent.workspace.scratch import open_workspace
 
@@ -18,6 +19,8 @@ SCRIPTS = {
     "its modules": "print(sorted(sys.modules))",
     "its streams": "print([(one.encoding, one.seekable(), one.isatty()) for one in (sys.stdin, sys.stdout)])",
     "its first descriptor": "print(open('guard.py').fileno())",
+    "its open descriptors": "print([one for one in range(200) if os.path.exists(f'/dev/fd/{one}')])",
+    "its children": "try: os.wait()\nexcept ChildProcessError: print('none')",
     "stdin by descriptor": "print(len(open(0, 'rb').read()))",
     "stdin by name": "print(len(open('/dev/stdin').read()))",
     "stdin in a child": "import subprocess; subprocess.run(['wc', '-c'])",
@@ -55,6 +58,12 @@ YAML_SCRIPTS = {
     "a date": "print(repr(yaml.safe_load('a: 2020-01-01')))",
     "an error": "try: yaml.safe_load(open('bad.yaml'))\nexcept yaml.YAMLError as error: print(error)",
     "a file that was begun": "f = open('bad.yaml'); f.readline(); print(yaml.safe_load(f))",
+    "a resolver that takes the place of another": """
+        print(yaml.safe_load('a: yes'))
+        resolvers = yaml.SafeLoader.yaml_implicit_resolvers['y']
+        resolvers[0] = ('tag:yaml.org,2002:str', resolvers[0][1])
+        print(yaml.safe_load('a: yes'))
+        """,
     "a constructor": """
         print(yaml.safe_load('a: 1'))
         yaml.SafeLoader.add_constructor('tag:yaml.org,2002:int', lambda *_: os.getcwd())
@@ -123,13 +132,19 @@ def test_the_work_of_earlier_forks_is_spared(with_yaml):
         re.search('spared+', ''), yaml.safe_load('spared: 1')
         print(sorted(calls & {'_parse', 'compose_node'}))
         """
-    first, *_, last = (with_yaml.warm(body).stdout for _ in range(3))
+    first, *_, last = (with_yaml.warm(body).stdout for _ in range(spares.MOST + 3))
     assert (first, last) == ("['_parse', 'compose_node']\n", "[]\n")
+
+
+def test_a_fork_that_was_made_ahead_runs_the_script_of_its_own_trial(tmp_path):
+    numbers = [number % 20 if number % 3 else 0 for number in range(90)]
+    for both in opened(tmp_path, sys.executable, HEAD):
+        assert [int(both.warm(f"print({number})").stdout) for number in numbers] == numbers
 
 
 def test_each_fork_draws_its_own_numbers(tmp_path):
     for both in opened(tmp_path, sys.executable, "import random\n"):
-        assert len({both.warm("print(random.random())").stdout for _ in range(3)}) == 3
+        assert len({both.warm("print(random.random())").stdout for _ in range(spares.MOST)}) == spares.MOST
 
 
 @pytest.mark.parametrize("first", ["", "os.close(1); os.close(2); os.close(200)"])

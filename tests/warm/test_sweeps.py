@@ -91,6 +91,12 @@ def test_what_cannot_be_forked_runs_plainly_without_a_warning(hook, run, why):
     assert sweep(hook) == (TABLE, why, [])
 
 
+@pytest.mark.skipif(sys.version_info >= (3, 15), reason="the module may be gone")
+def test_a_deprecated_import_warns_as_in_a_plain_process(hook):
+    hook.python_hook(DENY + DENY_LOOP, head="import sre_compile\n" + READ_COMMAND)
+    assert sweep(hook) == (TABLE, "its Python prints something as it starts", [])
+
+
 @pytest.mark.parametrize(
     "difference",
     [

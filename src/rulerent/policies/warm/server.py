@@ -9,6 +9,8 @@ from rulerent.policies.warm.guest import wire
 from rulerent.workspace.process import OUTPUT_LIMIT, Finished, Resident
 
 _MOST_BYTES = 16 << 20
+_MOST_IN_FIRST_BYTE = 4
+"""Of a reply's length. Text that something else printed would be taken for a length of many megabytes."""
 _SPARE_SECONDS = 30
 """The server keeps the time of a trial. This is for a server that has itself been stopped."""
 
@@ -16,7 +18,7 @@ Lesson = tuple[tuple[str, str | bytes], bytes]
 
 
 class Lessons:
-    """What the forks of one command have compiled and parsed, for all its servers."""
+    """What has been compiled and parsed for one command, for all its servers."""
 
     def __init__(self) -> None:
         self.all: list[Lesson] = []
@@ -61,8 +63,7 @@ class Server:
         data, reply, deadline = bytearray(), None, time.monotonic() + timeout
         while reply is None and (chunk := self.process.read(deadline)):
             data += chunk
-            # Text that something else printed would be taken for a length of many megabytes.
-            if data[0] > _MOST_BYTES >> 22:
+            if data[0] > _MOST_IN_FIRST_BYTE:
                 return None
             reply = wire.unpacked(data)
         return reply

@@ -125,7 +125,7 @@ def _remember_yaml(yaml: Any) -> None:
     def setup() -> list[Any]:
         """What a hook changes to give a tag a meaning of its own."""
         tables = (loader.yaml_constructors, loader.yaml_multi_constructors, loader.yaml_path_resolvers)
-        resolvers = sum(map(len, loader.yaml_implicit_resolvers.values()))
+        resolvers = {first: list(tags) for first, tags in loader.yaml_implicit_resolvers.items()}
         members = [dict(vars(kind)) for kind in loader.__mro__[:-1]]
         return [yaml.load, yaml.SafeLoader, resolvers, members, *map(dict, tables)]
 
