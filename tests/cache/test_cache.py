@@ -6,12 +6,16 @@ import signal
 import sqlite3
 import subprocess
 import time
+from contextlib import closing
 
 import pytest
-from projects import DENY_LOOP, READ_COMMAND
 
 import rulerent
+from rulerent.store.trials import TrialStore
 
+# Importing json and re would take most of each trial's time.
+READ_COMMAND = """import sys\ncommand = sys.stdin.read().split('"command":"')[1].split('"')[0]\n"""
+DENY_LOOP = "for word in DENY:\n    if word in command:\n        sys.exit(2)\n"
 VERDICTS = {"kilo": "load-bearing", "lima": "broken/no-case", "mike": "unmeasured/no-case"}
 
 
@@ -35,10 +39,10 @@ def outside(tmp_path):
     return Outside(tmp_path / "outside")
 
 
-def guard(project, outside, before="", patterns=("kilo", "lima", "mike"), **keys):
+def guard(project, outside, before="", patterns=("kilo", "lima", "mike"), loop=DENY_LOOP, **keys):
     log = "print(command, file=open(OUTSIDE + '/runs', 'a'), flush=True)\n"
-    body = f"{outside.code}{log}{before}DENY = {list(patterns)!r}\n{DENY_LOOP}"
-    return project.python_hook(body, **keys).cases(flag=["kilo"], ok=["lima", "ls"])
+    body = f"{outside.code}{log}{before}DENY = {list(patterns)!r}\n{loop}"
+    return project.python_hook(body, READ_COMMAND, **keys).cases(flag=["kilo"], ok=["lima", "ls"])
 
 
 def without_counts(run):
@@ -47,7 +51,8 @@ def without_counts(run):
 
 @pytest.mark.parametrize("flags", [(), ("--exhaustive",), ("--rule", "mike"), ("--parts",)])
 def test_a_rerun_runs_no_trial_and_says_the_same(project, outside, flags):
-    first = guard(project, outside, patterns=("kilo|papa", "lima", "mike")).ablate(*flags)
+    loop = "import re\nfor pattern in DENY:\n    if re.search(pattern, command):\n        sys.exit(2)\n"
+    first = guard(project, outside, patterns=("kilo|papa", "lima", "mike"), loop=loop).ablate(*flags)
     assert outside.runs() and first.json["cached"] == 0
     second = project.ablate(*flags)
     assert (outside.runs(), second.json["trials"]) == ([], 0) and second.json["cached"] > 0
@@ -290,13 +295,13 @@ def test_a_cache_that_cannot_be_used_costs_only_time(project, outside, spoil, sa
     assert (project.ablate().json["trials"] == 0) == mends
 
 
-def test_old_contexts_are_forgotten(project, outside):
-    guard(project, outside).cases(flag=["kilo"])
-    for number in range(10):
-        project.write("notes.txt", str(number))
-        project.ablate("--rule", "kilo")
-    with sqlite3.connect(project.root / ".rulerent/trials.sqlite") as connection:
-        assert connection.execute("SELECT count(DISTINCT context) FROM entries").fetchone() == (8,)
+def test_old_contexts_are_forgotten(tmp_path):
+    with closing(TrialStore(tmp_path)) as store:
+        for number in range(10):
+            store.entries("guard", f"context {number}")
+            store.put(f"context {number}", [("trial", b"outcome")])
+        assert store.entries("guard", "context 2") == {"trial": b"outcome"}
+        assert store.entries("guard", "context 1") == {}
 
 
 def test_a_placeholder_value_is_not_stored(project, outside):

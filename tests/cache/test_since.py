@@ -3,8 +3,9 @@
 import subprocess
 
 import pytest
-from projects import DENY_LOOP, READ_COMMAND
+from projects import DENY_LOOP
 
+READ_COMMAND = """import re, sys\ncommand = sys.stdin.read().split('"command":"')[1].split('"')[0]\n"""
 NAMES = ["kilo", "lima", "mike", "oscar", "papa", "romeo"]
 CASES = {"flag": [f"{name} now" for name in NAMES], "ok": ["ls", "pwd"]}
 
