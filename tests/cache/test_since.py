@@ -42,7 +42,7 @@ def start(project, patterns=NAMES, before="", cases=CASES):
 def since(project, *flags):
     """Also holds what it reports against a whole sweep."""
     run = project.ablate("--since", "main", *flags)
-    whole = project.ablate("--no-cache").rules
+    whole = project.ablate().rules
     assert run.rules == {name: whole[name] for name in run.rules}
     return run
 

@@ -2,8 +2,6 @@
 
 import hashlib
 import sys
-from dataclasses import fields
-from operator import attrgetter
 from pathlib import Path
 
 import msgspec
@@ -21,8 +19,6 @@ from rulerent.workspace.scratch import Workspace
 from rulerent.workspace.sources import text_of
 
 KEY_VERSION = 1
-_FIELDS_OF_CASE = attrgetter(*(field.name for field in fields(Case)))
-"""Tuples are much quicker to encode."""
 _SHAPES_NO_OUTCOME = frozenset({"corpus", "keep", "min_recall", "min_precision"})
 
 
@@ -81,8 +77,7 @@ def case_key(case: Case) -> str:
 
 def sweep_key(assignment: Assignment) -> str:
     wanted = [rule.id for rule in assignment.wanted]
-    cases = list(map(_FIELDS_OF_CASE, assignment.cases))
-    return _short(msgspec.json.encode((cases, wanted, assignment.exhaustive, assignment.single)))
+    return _short(msgspec.json.encode((assignment.cases, wanted, assignment.exhaustive, assignment.single)))
 
 
 def _short(content: bytes) -> str:
