@@ -12,7 +12,7 @@ __all__ = ["project"]
 def small_machine(monkeypatch, tmp_path):
     """Each sweep looks at every program on PATH, and starts a warm Python for each core."""
     (folder := tmp_path / "programs").mkdir()
-    for name in ("git", "grep", "sh"):
+    for name in ("find", "git", "grep", "sh"):
         (folder / name).symlink_to(shutil.which(name))
     (folder / "python3").symlink_to(Path(sys.executable).resolve())
     monkeypatch.setenv("PATH", str(folder))

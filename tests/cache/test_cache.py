@@ -319,3 +319,14 @@ def test_permissions_are_kept_too(project):
     first, second = project.ablate(), project.ablate()
     assert first.json["trials"] > 0 == second.json["trials"]
     assert without_counts(first) == without_counts(second)
+
+
+def test_a_folder_that_a_stored_baseline_needed_is_there_for_new_trials(project, monkeypatch):
+    """`find src` leaves no trace, so only the baseline's own check shows that the folder is needed."""
+    monkeypatch.setattr("rulerent.workspace.layout._MANY_FILES", 1)
+    project.write("src/on", "")
+    project.write("list.txt", "kilo\nlima\n")
+    run = 'test -n "$(find src -name on)" && grep -f list.txt || true'
+    project.policy(kind="command", files=["list.txt"], run=run).cases(flag=["kilo"], ok=["ls"])
+    assert project.ablate("--rule", "kilo").verdicts == {"kilo": "load-bearing"}
+    assert project.ablate().verdicts == {"kilo": "load-bearing", "lima": "unmeasured/no-case"}

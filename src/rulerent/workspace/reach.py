@@ -27,6 +27,7 @@ class Reach:
         self._has_run = False
         self._reached: dict[str, str] = {}
         self._digests: dict[str, str] = {}
+        self._recalled: list[tuple[str, bool]] = []
 
     def fingerprint(self, ignoring: Collection[str]) -> str:
         with self._lock:
@@ -49,6 +50,14 @@ class Reach:
             if name not in self._digests:
                 self._digests[name] = self._today(name)
             return self._digests[name]
+
+    def reopen(self) -> None:
+        """The folders that stored outcomes rest on. The trial that showed the need may not run again."""
+        with self._lock:
+            recalled, self._recalled = self._recalled, []
+            for path, whole in sorted(recalled):
+                below = [one for one in self._snapshot.deferred if whole and one.startswith(f"{path}/")]
+                self._snapshot.open([path, *below], whole)
 
     def note(self, read: Iterable[str], owners: Iterable[str]) -> None:
         with self._lock:
@@ -88,6 +97,7 @@ class Reach:
             return self._of_file(path)
         if kind == "outside":
             return digest_outside(Path(os.path.realpath(self._snapshot.layout.project / path)), self._since)
+        self._recalled.append((path, kind == "tree"))
         return _digest(self._snapshot.today(path, whole=kind == "tree"), self._ignored)
 
     def _of_file(self, path: str) -> str:

@@ -17,7 +17,7 @@ from rulerent.workspace.listings import Lister, hold_little, lister_in
 from rulerent.workspace.process import Runner
 from rulerent.workspace.reach import Reach
 from rulerent.workspace.snapshot import Snapshot
-from rulerent.workspace.sources import with_helpers
+from rulerent.workspace.sources import text_of, with_helpers
 from rulerent.workspace.temporary import temporary_folder
 from rulerent.workspace.toolchain import Toolchain
 
@@ -119,6 +119,8 @@ class Workspace:
         The first work on a `topic`, and any that may have walked, is also done with empty folders in place
         of the links. That catches programs such as `find`, which see a link and leave no trace on it.
         """
+        self.prepare()
+        self._reach.reopen()
         copy = self._take()
         while True:
             try:
@@ -146,7 +148,9 @@ class Workspace:
 
     @cached_property
     def _lister(self) -> Lister:
-        return lister_in(self._with_helpers([*self._under_test, *self._commands]))
+        """In place of a command, a policy may name its settings file."""
+        names = [*self._under_test, *self._commands]
+        return lister_in(self._with_helpers([*names, *(text_of(self.project / name) for name in names)]))
 
     def _may_stay_deferred(self, listed: frozenset[str]) -> bool:
         if listed not in self._excused:
