@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 
 from rulerent.core.case import Case
 from rulerent.core.outcome import Decision, Outcome, Scored
@@ -63,6 +64,7 @@ class Grouping:
             else:
                 self._directions[rule] = agreed(ways)
         self._like_their_list = _in_lists_that_deny(trials.rules.rules, seen)
+        self._key = cache(self._find_key)
 
     def direction(self, rule: Rule) -> Direction:
         return self._directions[rule]
@@ -73,19 +75,20 @@ class Grouping:
         rewritten = any(rule.direction is Direction.REWRITE for rule in self._suspects.of(case))
         groups: dict[object, list[Rule]] = defaultdict(list)
         for rule in rules:
-            direction = self._directions[rule]
-            if rule in self._like_their_list and not rewritten:
-                direction = Direction.FLAG
-            key: object
-            if direction is Direction.UNCLEAR and self._suspects.is_traced(rule):
-                # Branches that were not entered: taking all of them out leaves the run as it was.
-                key = "idle"
-            elif rule.kin in self._mixed or (direction is Direction.REWRITE and rewritten):
-                key = rule
-            elif direction in (Direction.UNCLEAR, Direction.REWRITE):
-                key = rule.kin
-            else:
-                # In a first-match list, a rule that asks can stand between two that deny.
-                key = Direction.FLAG if direction.flags and not flagged else direction
-            groups[key].append(rule)
+            groups[self._key(rule, flagged, rewritten)].append(rule)
         return list(groups.values())
+
+    def _find_key(self, rule: Rule, flagged: bool, rewritten: bool) -> object:
+        """Rules with one key go together."""
+        direction = self._directions[rule]
+        if rule in self._like_their_list and not rewritten:
+            direction = Direction.FLAG
+        if direction is Direction.UNCLEAR and self._suspects.is_traced(rule):
+            # Branches that were not entered: taking all of them out leaves the run as it was.
+            return "idle"
+        if rule.kin in self._mixed or (direction is Direction.REWRITE and rewritten):
+            return rule
+        if direction in (Direction.UNCLEAR, Direction.REWRITE):
+            return rule.kin
+        # In a first-match list, a rule that asks can stand between two that deny.
+        return Direction.FLAG if direction.flags and not flagged else direction

@@ -25,6 +25,9 @@ class Redundancy:
     ) -> None:
         self._trials, self._control, self._suspects = trials, control, suspects
         self._grouping, self._rules = grouping, rules
+        self._causes = {
+            flagged: [rule for rule in rules if self._may_cause(rule, flagged)] for flagged in (True, False)
+        }
         self._broad: set[Rule] = set()
         """Partners that no pattern hinted at. One that stands behind a rule often stands behind many."""
 
@@ -43,12 +46,13 @@ class Redundancy:
         return [overlap for case in cases for overlap in found[case]]
 
     def _needed(self, case: Case) -> set[Rule]:
-        return {rule for rule in self._rules if self._matters(case, self._trials.known(case, rule))}
+        known = self._trials.known
+        return {one for one in self._rules if (seen := known(case, one)) and self._matters(case, seen)}
 
     def _of_case(self, case: Case) -> list[Overlap]:
         flagged = self._control.outcomes[case].decision.flags
         needed = self._needed(case)
-        pushing = [rule for rule in self._rules if rule not in needed and self._may_cause(rule, flagged)]
+        pushing = [rule for rule in self._causes[flagged] if rule not in needed]
         hinted = set(self._suspects.likely(case))
         likely = [rule for rule in pushing if rule in hinted]
 
@@ -99,7 +103,7 @@ class Redundancy:
         outcome = self._trials.without(case, removed)
         return is_unknown(outcome) or self._matters(case, outcome)
 
-    def _matters(self, case: Case, outcome: Outcome | None) -> bool:
+    def _matters(self, case: Case, outcome: Outcome) -> bool:
         """A rule that asks stands in for one that denies, unless the label tells the two apart."""
         if not isinstance(outcome, Scored):
             return False
