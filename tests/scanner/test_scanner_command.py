@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -22,6 +23,17 @@ VERDICTS = {
     "wide": "load-bearing",
     "idle": "unmeasured/no-case",
 }
+SEMGREP = """
+import json, os, sys
+given = dict(word.split("=", 1) for word in sys.argv if "=" in word)
+print("--x-rule-validation" in given, file=open(LOG, "a"), flush=True)
+if "--x-rule-validation" in given and not KNOWS:
+    sys.exit("semgrep scan: unknown option '--x-rule-validation'")
+name, files = json.load(open(given["--config"]))["rules"][0]["id"], os.listdir()
+found = [{"path": file, "check_id": name} for file in files]
+with open(given["--output"], "w") as report:
+    json.dump({"results": found, "errors": [], "paths": {"scanned": files}}, report)
+"""
 
 
 def scanner(project, run=RUN, rules=RULES, flag=("alpha", "beta", "gamma"), ok=("harmless",), **keys):
@@ -172,3 +184,23 @@ def test_a_case_is_not_left_out_for_good_because_another_brought_its_run_down(pr
 
 def test_a_report_that_cannot_be_read_is_named_though_findings_make_the_status_1(project):
     assert "no `results` table" in scanner(project, f"{RUN} json").ablate().json["error"]["message"]
+
+
+@pytest.mark.parametrize("quirk", ["", "wants-rules"])
+def test_twins_are_redundant_though_the_ids_in_the_report_name_no_rule(project, quirk):
+    rules = [RULES[0], {"id": "twin", "regex": "alpha"}, RULES[3]]
+    results = {"findings": "hits", "path": "at.file", "id": "at.file"}
+    swept = scanner(project, f"{RUN} json {quirk}", rules, flag=["alpha"], results=results).ablate()
+    assert (swept.verdicts["alpha"], swept.rules["alpha"]["partners"]) == ("unmeasured/redundant", ["twin"])
+
+
+@pytest.mark.parametrize("knows_option", [True, False])
+def test_semgrep_checks_the_untouched_rule_files_alone_where_it_can(project, tmp_path, knows_option):
+    log, program = tmp_path / "log", tmp_path / "bin/semgrep"
+    program.parent.mkdir()
+    program.write_text(f"#!{sys.executable} -S\nLOG, KNOWS = {str(log)!r}, {knows_option}\n{SEMGREP}")
+    program.chmod(0o755)
+    scanner(project, None, preset="semgrep", env={"PATH": str(program.parent)})
+    assert project.run("bench", "--json").json["baselines"][0]["left_out"] == []
+    unchecked = ["False", "True", "True"] if knows_option else ["False", "True", "False", "False"]
+    assert log.read_text().split() == unchecked

@@ -22,14 +22,20 @@ class Cuts:
         firing = self._firing(case)
         if self._changes(case, firing):
             cut = self._smallest(case, [], firing, check=False)
-        elif self._changes(case, self._pool):
-            cut = self._smallest(case, [], sorted(self._pool, key=lambda rule: rule not in firing), False)
+        elif pool := self._deciding_pool(case):
+            cut = self._smallest(case, [], sorted(pool, key=lambda rule: rule not in firing), False)
         elif isinstance(self._outcome(case, firing), Scored):
             return Overlap(case, tuple(firing), ()) if firing else None
         else:
             # The engine refuses to run without them all. Each was seen to fire, and none is missed.
             cut = firing
         return Overlap(case, tuple(cut), tuple(cut)) if len(cut) > 1 else None
+
+    def _deciding_pool(self, case: Case) -> Sequence[Rule]:
+        """Rules whose removal changes the case. An engine that will not run with none is left one."""
+        is_allowed = isinstance(self._outcome(case, self._pool), Scored)
+        pools = [self._pool] if is_allowed else [self._pool[:-1], self._pool[1:]]
+        return next((pool for pool in pools if self._changes(case, pool)), ())
 
     def _firing(self, case: Case) -> list[Rule]:
         """The rules that are reported, and those that are once these are gone."""

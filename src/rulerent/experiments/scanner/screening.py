@@ -89,15 +89,18 @@ class Screening:
     def _among_detectors(self, working: Sequence[Rule], needed: dict[Case, set[Rule]]) -> list[Overlap]:
         pool = [rule for rule in working if rule not in self._exceptions.rules]
         shared = [case for case in self._runs.cases if self._runs.flags(case) and case not in needed]
-        found = Cuts(self._runs, [case for case in shared if case in self._odd], pool).overlaps()
-        shared = [case for case in shared if case not in self._odd]
+        traces = self._detectors.traces
         apart = {case: self._detectors.others[case] & self._apart for case in shared}
-        # A rule that was kept apart may give way to an inherited one, so it is removed with all the rest.
-        bare = self._runs.without(pool, [case for case in shared if apart[case]])
-        for case in shared:
-            trace, outcome = self._detectors.traces[case], bare.get(case)
-            rules = (*self._detectors.members(trace.shown), *(one for one in pool if one in apart[case]))
-            is_cut = not trace.backed or (isinstance(outcome, Scored) and not outcome.decision.flags)
+        # An id that names no rule may still be the work of some. Removing them all tells.
+        bare = self._runs.without(pool, [case for case in shared if traces[case].backed]) if pool else {}
+        unbacked = {case for case, one in bare.items() if isinstance(one, Scored) and not one.decision.flags}
+        untold = {case for case, one in bare.items() if not (isinstance(one, Scored) or traces[case].shown)}
+        unexplained = self._odd | {case for case in unbacked | untold if not apart[case]}
+        found = Cuts(self._runs, [case for case in shared if case in unexplained], pool).overlaps()
+        for case in (case for case in shared if case not in unexplained):
+            shown = self._detectors.members(traces[case].shown)
+            rules = (*shown, *(one for one in pool if one in apart[case]))
+            is_cut = not traces[case].backed or case in unbacked
             if len(rules) > 1 or (rules and not is_cut):
                 found.append(Overlap(case, rules, rules if is_cut else ()))
         return found

@@ -108,7 +108,7 @@ class Engine:
             report = read_report(text, self._results, place_of)
         except BadReport:
             # What is wrong with a report says more than the status, which may only mean findings.
-            if may_have_found and text.lstrip().startswith(("{", "[")):
+            if may_have_found and text.strip():
                 raise
             return None
         is_finished = (may_have_found and report.findings) or (may_have_refused and report.refused)

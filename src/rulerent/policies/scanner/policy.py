@@ -21,7 +21,9 @@ from rulerent.workspace.scratch import Workspace
 
 _CASES_FOLDER = "0000"
 _NOT_SCANNED = Unscored(
-    "indeterminate", "the engine did not scan this file: it is too large, ignored, or in no rule's language"
+    "indeterminate",
+    "the engine did not scan this file: it is too large, ignored, or in no rule's language (a case without "
+    "a `path` gets its language from the policy's `suffix`)",
 )
 _NO_LINE = Unscored("indeterminate", "the case is about one line, and the report gives no lines")
 _NO_ID = Unscored("indeterminate", "the case is about certain rules, and the report gives no ids")

@@ -66,7 +66,7 @@ def _parsed(text: str, results: Mapping[str, str], place_of: PlaceOf) -> Report:
             raise BadReport("its report is not SARIF, and no `results` table says how to read it")
         return _from_json(document, results, place_of)
     except (ValueError, RecursionError):
-        raise BadReport("its report is not JSON") from None
+        raise BadReport("its report is cut short, or is neither SARIF nor JSON") from None
     except (AttributeError, LookupError, TypeError):
         raise BadReport("its report has an unknown shape") from None
 
