@@ -8,6 +8,8 @@ import yaml
 
 from rulerent.core.errors import InputError
 from rulerent.core.rule import Direction
+from rulerent.experiments.control import Control
+from rulerent.experiments.suspects import Suspects
 from rulerent.policies.scanner.presets import PRESETS
 from rulerent.policies.scanner.report import BadReport, read_report
 from rulerent.policies.scanner.targets import layers, target_of
@@ -151,3 +153,11 @@ def test_a_json_file_beside_the_rules_is_a_test_file(project):
     project.policy(kind="scanner", preset="semgrep", files=["rules"], corpus=["rules/*"])
     found = Project(project.root)
     assert [case.id for case in found.corpus(found.policies()[0]).cases] == ["rules/r.json:3"]
+
+
+def test_a_stopword_or_a_plain_regex_is_seen_to_match_inside_a_word(project):
+    config = "[allowlist]\nstopwords = ['example']\n[[rules]]\nid = 'key'\nregex = 'k.y_'\n"
+    found, policy = opened(project.cases(ok=["key_example1"]), {"g.toml": config}, preset="gitleaks")
+    [case] = found.corpus(policy).cases
+    suspects = Suspects(policy.rules, Control([case]), found.placeholders, traced=False)
+    assert [rule.id for rule in suspects.matching(case)] == ["example", "key"]

@@ -1,5 +1,6 @@
 """Files whose rules are a scanner's. One rule of the engine is one rule, whatever is nested in it."""
 
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -119,11 +120,17 @@ def _rule_sites(document: Value, source: bytes, entangled: set[str]) -> Iterator
             "entry",
             name=name,
             scopes=("rules",),
-            patterns=_texts(item.value, "regex", "path"),
+            patterns=tuple(map(_as_regex, _texts(item.value, "regex", "path"))),
             direction=Direction.REWRITE if name in entangled else Direction.FLAG,
             kin="rules",
             member=(holder, index),
         )
+
+
+def _as_regex(text: str, is_literal: bool = False) -> str:
+    """A pattern that looks like a plain word is taken to match whole words alone. These match anywhere."""
+    regex = re.escape(text) if is_literal else text
+    return regex if re.search(r"[\\(\[]", regex) else f"(?:{regex})"
 
 
 def _holder(document: Value, items: list[Item], source: bytes) -> Holder:
@@ -150,7 +157,7 @@ def _exception_sites(document: Value) -> Iterator[Site]:
                         item.span,
                         "entry",
                         scopes=(name, key),
-                        patterns=(item.value.text,),
+                        patterns=(_as_regex(item.value.text, is_literal=key == "stopwords"),),
                         direction=Direction.ALLOW,
                         kin=name,
                         member=item.member,
