@@ -11,6 +11,8 @@ from projects import Project
 from sweep.generated import policies
 
 import rulerent
+from rulerent.experiments import trials
+from rulerent.experiments.cache.opening import open_cache
 from rulerent.workspace.process import Finished, Runner
 
 EXAMPLES = int(os.environ.get("RULERENT_EXAMPLES", 300))
@@ -32,6 +34,11 @@ def run_in_process(self, argv, stdin, cwd, env, timeout):
         except SystemExit as stop:
             status = stop.code
     return Finished(status, output.getvalue(), "")
+
+
+def no_cache(project, workspace, use):
+    """So that each side runs its own trials, and none pays for a key."""
+    return open_cache(project, workspace, None)
 
 
 def check(policy, folder, jobs, warm):
@@ -61,7 +68,7 @@ def test_on_real_processes(tmp_path_factory, policy):
 @settings(max_examples=EXAMPLES)
 @given(policies)
 def test_on_many_more_policies(tmp_path_factory, policy):
-    with mock.patch.object(Runner, "run", run_in_process):
+    with mock.patch.object(Runner, "run", run_in_process), mock.patch.object(trials, "open_cache", no_cache):
         check(policy, tmp_path_factory.mktemp("policy"), jobs=1, warm=False)
 
 
