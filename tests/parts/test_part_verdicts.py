@@ -62,7 +62,7 @@ def test_screened_and_exhaustive_agree(mixed):
 
 def test_whole_rules_and_receipts_are_as_without_the_flag(mixed):
     def measured(**options):
-        document = sweep_document(rulerent.ablate(mixed.root, **options), None)
+        document = sweep_document(rulerent.ablate(mixed.root, cache="refresh", **options), None)
         for rule in document["rules"]:
             assert (rule.pop("parts", None) is not None) == bool(options)
         assert bool(document.pop("parts_summary", None)) == bool(options)

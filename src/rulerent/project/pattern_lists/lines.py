@@ -13,6 +13,11 @@ _LIKELY_NAME = re.compile(r"\s*\w[\w. -]*\|.")
 
 
 def read_lines(path: str, source: bytes, named: bool | None) -> Findings:
+    if b"\r" in source and b"\n" not in source:
+        message = (
+            "its lines end in a carriage return alone, so it reads as one line. Save it with LF or CRLF."
+        )
+        raise InputError(message, slug="bad-rule-file", file=path)
     breaks = [Span(*found.span()) for found in re.finditer(rb"\r?\n", source)]
     edges = [0, *(edge for span in breaks for edge in span), len(source)]
     spans = [Span(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True)]
