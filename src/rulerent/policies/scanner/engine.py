@@ -75,8 +75,9 @@ class Engine:
             raise _Failed(Unscored("crash", f"{argv[0]} is not on PATH"))
         if (option := self._unchecked) and not is_original:
             finished = self._workspace.runner.run([*argv, option], b"", cwd, env, self._config.timeout)
-            if not (finished.status and option.partition("=")[0] in finished.stderr):
+            if finished.status == 0 or finished.cut:
                 return finished
+            # An old release lacks the option. With it, one bad pattern stops the whole scan.
             self._unchecked = None
         return self._workspace.runner.run(argv, b"", cwd, env, self._config.timeout)
 

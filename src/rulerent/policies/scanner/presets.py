@@ -27,7 +27,7 @@ class Preset:
     beside: Callable[[Path, str], dict[str, bytes]] = lambda _root, _config: {}
     """The files that it needs in the folder that it scans."""
     unchecked: str | None = None
-    """An option that skips its check of the rule files, which the baseline has made. Old releases lack it."""
+    """An option that skips its check of the rule files, which the baseline has made."""
 
 
 def canary_id(path: str) -> str:
