@@ -67,6 +67,7 @@ def test_reports_are_read_and_a_hidden_fallback_makes_its_rule_redundant(project
 
 
 def test_a_report_without_ids_gives_the_same_verdicts_by_single_removals(project):
+    project.write("0000/taken", "The folder of the cases needs another name.")
     swept = scanner(project, f"{RUN} json", results={"findings": "hits", "path": "at.file"}).ablate()
     assert swept.verdicts == VERDICTS
     assert "swept exhaustively" in swept.json["warnings"][0]

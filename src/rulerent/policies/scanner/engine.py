@@ -49,6 +49,8 @@ class Engine:
     ) -> Scan | Unscored:
         """A preset starts in the folder of the cases. The user's command starts in the project's root."""
         folder = (copy.root if self._config.run else copy.tmp) / folder_name
+        while os.path.lexists(folder):
+            folder = folder.with_name(folder.name + folder_name)
         beside = self._preset.beside(copy.root, self._paths[0]) if self._preset else {}
         ousted = {place: _IN_THE_WAY for place in tree if any(collides(place, one) for one in beside)}
         files = {place: text.encode() for place, text in tree.items() if place not in ousted} | beside
