@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from subprocess import run
 
-from benchmarks.speed.timing import Figure, rulerent, timed
+from benchmarks.speed.timing import Figure, median_run, timed
 from rulerent.experiments.trials import cores
 
 CASES = 200
@@ -77,6 +77,7 @@ class Hook:
     template: str
     line: Callable[[str, str], str]
     target: int
+    runs: int
 
 
 def _python_line(tool: str, verb: str) -> str:
@@ -88,8 +89,8 @@ def _bash_line(tool: str, verb: str) -> str:
 
 
 HOOKS = (
-    Hook("Python hook", 100, "guard.py", sys.executable, PYTHON, _python_line, 100),
-    Hook("bash hook", 40, "guard.sh", "bash", BASH, _bash_line, 5),
+    Hook("Python hook", 100, "guard.py", sys.executable, PYTHON, _python_line, 100, runs=5),
+    Hook("bash hook", 40, "guard.sh", "bash", BASH, _bash_line, 5, runs=1),
 )
 
 
@@ -122,7 +123,7 @@ def build(hook: Hook, project: Path) -> tuple[list[str], list[str]]:
 
 def _figures(hook: Hook, folder: Path) -> Iterator[Figure]:
     lines, commands = build(hook, folder / "project")
-    sweep = rulerent(folder / "project", "ablate", "--json", "--no-cache")
+    sweep = median_run(folder / "project", "ablate", "--json", "--no-cache", runs=hook.runs)
     lost = [set(rule["lost"]) for rule in sweep.json["rules"]]
     assert len(lost) == len(lines), "the sweep found other rules than were written"
 

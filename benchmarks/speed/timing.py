@@ -61,3 +61,8 @@ def rulerent(project: Path, *arguments: str) -> Run:
         if process.returncode:
             raise subprocess.CalledProcessError(process.returncode, command, stdout.read())
         return Run(seconds, usage.ru_maxrss / (1 << (20 if sys.platform == "darwin" else 10)), stdout.read())
+
+
+def median_run(project: Path, *arguments: str, runs: int) -> Run:
+    ordered = sorted((rulerent(project, *arguments) for _ in range(runs)), key=lambda run: run.seconds)
+    return ordered[runs // 2]
