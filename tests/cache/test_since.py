@@ -253,3 +253,12 @@ def test_a_ref_that_git_does_not_know_is_refused(project, ref):
 
 def test_outside_a_repository_it_is_refused(project):
     assert project.deny_list("kilo").cases(flag=["kilo"]).ablate("--since", "main").slug == (2, "bad-ref")
+
+
+def test_a_gate_that_sweeps_no_rule_still_drops_a_stale_cache(project, tmp_path):
+    switch = str(tmp_path / "off").encode().hex()
+    unseen = f"import os\ncommand *= not os.path.exists(bytes.fromhex({switch!r}))\n"
+    assert start(project, before=unseen).ablate().verdicts["kilo"] == "load-bearing"
+    (tmp_path / "off").touch()
+    assert "The cache was dropped" in project.ablate("--since", "main", "--gate").stderr
+    assert project.ablate().verdicts["kilo"] == "unmeasured/no-case"

@@ -53,6 +53,10 @@ class Unscored:
 Outcome = Scored | Unscored
 
 
+def answer(outcome: Outcome) -> str:
+    return outcome.decision if isinstance(outcome, Scored) else outcome.reason
+
+
 @dataclass(frozen=True)
 class Judged:
     """A probe's predicate resolved the reply."""

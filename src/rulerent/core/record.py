@@ -82,8 +82,20 @@ class Move:
         return "lost" if self.lost else "gained" if self.gained else "changed"
 
 
+class _WithMoves:
+    moves: tuple[Move, ...]
+
+    @property
+    def lost(self) -> list[str]:
+        return [move.case.id for move in self.moves if move.lost]
+
+    @property
+    def gained(self) -> list[str]:
+        return [move.case.id for move in self.moves if move.gained]
+
+
 @dataclass(frozen=True)
-class PartResult:
+class PartResult(_WithMoves):
     """One alternative of a rule's pattern."""
 
     text: str
@@ -98,14 +110,6 @@ class PartResult:
     partners: tuple[str, ...] = ()
     moves: tuple[Move, ...] = ()
 
-    @property
-    def lost(self) -> list[str]:
-        return [move.case.id for move in self.moves if move.lost]
-
-    @property
-    def gained(self) -> list[str]:
-        return [move.case.id for move in self.moves if move.gained]
-
 
 @dataclass(frozen=True)
 class ListedRule:
@@ -115,7 +119,7 @@ class ListedRule:
 
 
 @dataclass(frozen=True)
-class RuleResult(ListedRule):
+class RuleResult(ListedRule, _WithMoves):
     verdict: Verdict
     reason: str | None
     note: str | None = None
@@ -127,14 +131,6 @@ class RuleResult(ListedRule):
     diff: str | None = None
     parts: tuple[PartResult, ...] | None = None
     """None unless they were asked for."""
-
-    @property
-    def lost(self) -> list[str]:
-        return [move.case.id for move in self.moves if move.lost]
-
-    @property
-    def gained(self) -> list[str]:
-        return [move.case.id for move in self.moves if move.gained]
 
 
 @dataclass(frozen=True)

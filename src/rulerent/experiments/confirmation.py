@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from rulerent.core.case import Case
-from rulerent.core.outcome import Scored, Unscored
+from rulerent.core.outcome import Scored, Unscored, answer
 from rulerent.core.record import Move
 from rulerent.core.rule import Rule
-from rulerent.experiments.control import Control, answer, flaky, recheck, unsteadiness
+from rulerent.experiments.control import Control, flaky, recheck, unsteadiness
 from rulerent.experiments.observations import Overlap
 from rulerent.experiments.suspects import Suspects
 from rulerent.experiments.trials import Trials

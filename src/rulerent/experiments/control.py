@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from rulerent.core.case import Case
 from rulerent.core.errors import MeasurementError
-from rulerent.core.outcome import Decision, Outcome, Scored, Unscored
+from rulerent.core.outcome import Decision, Outcome, Scored, Unscored, answer
 from rulerent.core.record import Baseline
 from rulerent.experiments.fidelity import baseline_infidelity
 from rulerent.experiments.observations import baseline_of
@@ -60,10 +60,6 @@ class Control:
     def record(self, policy: str) -> Baseline:
         left_out = [(case, self.left_out[case]) for case in self.cases if case in self.left_out]
         return baseline_of(policy, self.decisions(), left_out)
-
-
-def answer(outcome: Outcome) -> str:
-    return outcome.decision if isinstance(outcome, Scored) else outcome.reason
 
 
 def flaky(first: Outcome, second: Outcome) -> Unscored:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from rulerent.core.case import Case
 from rulerent.core.digest import digest
-from rulerent.core.outcome import FORKED, Outcome, Scored
+from rulerent.core.outcome import FORKED, Outcome, Scored, answer
 from rulerent.experiments.trials import Trials
 from rulerent.policies.policy import Variant
 
@@ -48,11 +48,11 @@ def _sample(trials: Trials, candidates: Iterable[Trial]) -> list[Trial]:
     sorts: dict[tuple[str, int], list[Trial]] = defaultdict(list)
     for trial in candidates:
         if (outcome := trials.ran_warm[trial]).start == FORKED:
-            sorts[_answer(outcome), min(len(trial[1].removed), 2)].append(trial)
+            sorts[answer(outcome), min(len(trial[1].removed), 2)].append(trial)
     return [
         trial
-        for (answer, _), members in sorted(sorts.items())
-        for trial in sorted(members, key=_rank)[: 1 if answer == "timeout" else _OF_EACH_SORT]
+        for (said, _), members in sorted(sorts.items())
+        for trial in sorted(members, key=_rank)[: 1 if said == "timeout" else _OF_EACH_SORT]
     ]
 
 
@@ -64,23 +64,19 @@ def _rank(trial: Trial) -> str:
 
 def _difference(trials: Trials, case: Case, variant: Variant) -> str | None:
     warm, plain = trials.ran_warm[case, variant], trials.run(case, variant, plain=True)
-    views: tuple[Callable[[Outcome], object], ...] = (_answer, _marks, _words)
+    views: tuple[Callable[[Outcome], object], ...] = (answer, _marks, _words)
     view = next((view for view in views if view(warm) != view(plain)), None)
     if view is None:
         return None
     # What differs among warm trials too is chance, which the sweep looks for by itself.
-    repeats = 1 if _answer(warm) == "timeout" else _WARM_REPEATS
+    repeats = 1 if answer(warm) == "timeout" else _WARM_REPEATS
     if any(view(trials.run(case, variant)) != view(warm) for _ in range(repeats)):
         return None
     if all(view(trials.run(case, variant, plain=True)) == view(warm) for _ in range(_PLAIN_REPEATS)):
         return None
-    if view is _answer:
-        return f"case {case.id} gave {_answer(warm)} on a warm process and {_answer(plain)} on a plain one"
+    if view is answer:
+        return f"case {case.id} gave {answer(warm)} on a warm process and {answer(plain)} on a plain one"
     return f"case {case.id} ran otherwise on a warm process than on a plain one"
-
-
-def _answer(outcome: Outcome) -> str:
-    return outcome.decision if isinstance(outcome, Scored) else outcome.reason
 
 
 def _marks(outcome: Outcome) -> frozenset[str]:

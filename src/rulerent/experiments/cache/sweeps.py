@@ -29,6 +29,8 @@ def remembered(trials: Trials, assignment: Assignment, observe: Callable[[], Obs
     before = trials.count + trials.cached
     with dropping_faults(trials):
         seen = observe()
+    # Where no rule was removed, nothing has ended it yet.
+    cache.end_verification()
     # In process, a crash is the engine's and not the policy's: it may have run out of memory.
     has_crashed = not trials.policy.runs_program and any(why.reason == "crash" for why in seen.unscored)
     if cache.is_whole and not has_crashed and not any(map(is_passing, seen.unscored)):

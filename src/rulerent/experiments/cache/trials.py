@@ -34,7 +34,7 @@ class TrialCache:
     def outcomes(self, cases: Sequence[Case], variant: Variant, run: Run) -> list[Outcome]:
         """`run` is given the cases that the cache lacks."""
         if variant.removed or variant.sabotaged or variant.inserted:
-            self._end_verification()
+            self.end_verification()
         keys = self._keys(cases, variant)
         known = {key: outcome for key in keys if (outcome := self._get(key))}
         verification = self._verification
@@ -61,7 +61,8 @@ class TrialCache:
         self._turns.clear()
         self._verification = Verification() if self.use == "verify" else None
 
-    def _end_verification(self) -> None:
+    def end_verification(self) -> None:
+        """The baseline is complete."""
         with self._lock:
             verification, self._verification = self._verification, None
             if verification and (case := verification.stale_case()):
@@ -69,7 +70,7 @@ class TrialCache:
                 self._keep(verification.fresh)
                 self.warnings.append(
                     f"{case.file}:{case.line} is answered otherwise than in an earlier sweep, though nothing "
-                    "that the cache sees has changed. The cache was dropped, and every trial ran afresh."
+                    "that the cache sees has changed. The cache was dropped."
                 )
 
     def _keys(self, cases: Sequence[Case], variant: Variant) -> list[str]:

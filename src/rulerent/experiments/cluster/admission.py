@@ -8,12 +8,11 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
 
 from rulerent.core.errors import MeasurementError
-from rulerent.core.outcome import Outcome, Scored
+from rulerent.core.outcome import Outcome, Scored, answer
 from rulerent.experiments.cluster import worker as remote
 from rulerent.experiments.cluster.link import Link
 from rulerent.experiments.cluster.messages import Job, Trial
 from rulerent.experiments.cluster.tools import programs_among
-from rulerent.experiments.control import answer
 from rulerent.experiments.shards.plan import differences
 from rulerent.store.release import release_digest
 

@@ -1,8 +1,8 @@
 """Whether the policy reads a string as a regex. In a fixed string or a glob, a bar is only a bar."""
 
 from rulerent.core.case import Case
-from rulerent.core.outcome import Scored
-from rulerent.experiments.control import Control, answer
+from rulerent.core.outcome import Scored, answer
+from rulerent.experiments.control import Control
 from rulerent.experiments.parts.reach import Reach
 from rulerent.experiments.parts.runs import Runs, Trial
 from rulerent.syntax.alternatives.pattern import Pattern

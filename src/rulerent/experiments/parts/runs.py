@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from rulerent.core.case import Case
-from rulerent.core.outcome import Outcome, Scored, Unscored
+from rulerent.core.outcome import Outcome, Scored, Unscored, answer
 from rulerent.core.rule import Rule
-from rulerent.experiments.control import Control, answer, flaky
+from rulerent.experiments.control import Control, flaky
 from rulerent.experiments.trials import Trials
 from rulerent.policies.policy import Variant
 from rulerent.syntax.alternatives.pattern import Part

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from rulerent.core.case import Case
-from rulerent.core.outcome import Outcome, Scored, Unscored
+from rulerent.core.outcome import Outcome, Scored, Unscored, answer
 from rulerent.core.record import Move
 from rulerent.core.rule import Rule
 from rulerent.experiments.assignment import Assignment
-from rulerent.experiments.control import answer, flaky, require_answers
+from rulerent.experiments.control import flaky, require_answers
 from rulerent.experiments.observations import Observations, Overlap
 from rulerent.experiments.scanner.doubts import annotation_warnings, blind_spots, refused_rules
 from rulerent.experiments.scanner.instrument import check_instrument, check_other_files

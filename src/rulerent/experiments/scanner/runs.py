@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from rulerent.core.case import Case
-from rulerent.core.outcome import Outcome, Scored, Unscored
+from rulerent.core.outcome import Outcome, Scored, Unscored, answer
 from rulerent.core.rule import Rule
-from rulerent.experiments.control import Control, answer, flaky
+from rulerent.experiments.control import Control, flaky
 from rulerent.experiments.trials import Trials
 from rulerent.policies.policy import Variant
 from rulerent.policies.scanner.names import Names

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rulerent.core.errors import MeasurementError
-from rulerent.core.outcome import Scored, Unscored
+from rulerent.core.outcome import Scored, Unscored, answer
 from rulerent.experiments.assignment import Assignment
 from rulerent.experiments.cache.sweeps import dropping_faults, settled
-from rulerent.experiments.control import answer
 from rulerent.experiments.evidence import Evidence
 from rulerent.experiments.methods import faithful_evidence, observations_of, observe
 from rulerent.experiments.observations import Observations

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 from rulerent.core.case import Case, Label
 from rulerent.core.errors import InputError
-from rulerent.core.outcome import Decision, Outcome, Scored, Unscored
+from rulerent.core.outcome import Decision, Outcome, Scored, Unscored, answer
 from rulerent.core.rule import Rule
 from rulerent.corpus.generated import Defuser
-from rulerent.experiments.control import answer, flaky
+from rulerent.experiments.control import flaky
 from rulerent.experiments.suggest.candidate import Candidate
 from rulerent.experiments.trials import Trials
 from rulerent.policies.policy import READ_MARK, Variant

@@ -4,10 +4,9 @@ import re
 from dataclasses import replace
 from itertools import chain
 
-from rulerent.core.outcome import Scored
+from rulerent.core.outcome import Scored, answer
 from rulerent.core.rule import Direction, Rule
 from rulerent.core.suggestion import Status, Suggestion
-from rulerent.experiments.control import answer
 from rulerent.experiments.suggest.attempts import Attempt
 from rulerent.experiments.suggest.search import Search
 

@@ -10,10 +10,10 @@ from itertools import islice
 from typing import TypeVar
 
 from rulerent.core.case import Case
+from rulerent.core.outcome import answer
 from rulerent.core.rule import Rule
 from rulerent.core.suggestion import Distinction
 from rulerent.corpus.placeholders import Placeholders
-from rulerent.experiments.control import answer
 from rulerent.experiments.suggest.attempts import Attempt
 from rulerent.experiments.suggest.candidate import Candidate
 from rulerent.experiments.suggest.frames import Frame
