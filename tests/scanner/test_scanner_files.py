@@ -150,7 +150,7 @@ def test_a_json_file_beside_the_rules_is_a_test_file(project):
     project.write("rules/r.yaml", SEMGREP)
     project.write("rules/r.json", '{\n// ruleid: nested\n"a": 1}')
     (project.root / "rules/logo.png").write_bytes(b"\x89PNG\0\0\xff\xfe\x80")
-    project.policy(kind="scanner", preset="semgrep", files=["rules"], corpus=["rules/*"])
+    project.policy(kind="scanner", preset="semgrep", files=["rules"], corpus=["rules"])
     found = Project(project.root)
     assert [case.id for case in found.corpus(found.policies()[0]).cases] == ["rules/r.json:3"]
 

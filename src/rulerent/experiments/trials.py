@@ -81,7 +81,7 @@ class Trials:
         def run(missing: Sequence[Case]) -> list[Outcome]:
             assert isinstance(self.policy, BatchPolicy)
             with self._lock:
-                self.engine_runs += 1
+                self.engine_runs += self.policy.runs_for(missing, variant)
             return self.policy.run_batch(missing, variant)
 
         return self._ask(cases, variant, run)

@@ -48,6 +48,9 @@ class BatchPolicy(Protocol):
     def run_batch(self, cases: Sequence[Case], variant: Variant) -> list[Outcome]:
         """An outcome for each case. May be called from several threads."""
 
+    def runs_for(self, cases: Sequence[Case], variant: Variant) -> int:
+        """How often the program is started for them."""
+
 
 def contents_of(rules: PolicyRules, variant: Variant) -> dict[str, bytes | None]:
     """What each of the policy's files holds in the variant. None for one that is gone."""

@@ -170,8 +170,7 @@ class ProgramPolicy(ABC):
         )
 
     def _environment(self, copy: Copy) -> dict[str, str]:
-        places = {"HOME": copy.home, "TMPDIR": copy.tmp, "PWD": copy.root, MARKS_VARIABLE: copy.marks}
-        return self._workspace.environment | {name: str(path) for name, path in places.items()}
+        return self._workspace.environment_in(copy) | {MARKS_VARIABLE: str(copy.marks)}
 
     def _steady(self, output: str, scratch: Mapping[str, str]) -> str:
         """Without secrets, and without what differs from one run to the next."""

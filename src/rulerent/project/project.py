@@ -40,7 +40,7 @@ class Project:
         return [resolve_rules(self.root, config) for config in configs if name in (None, config.name)]
 
     def corpus(self, policy: PolicyRules) -> Corpus:
-        refs = policy.config.corpus
+        refs = self._corpus_refs(policy.config)
         if policy.config.kind == "scanner":
             from rulerent.corpus.annotated import read_scanner_cases
 
@@ -53,11 +53,18 @@ class Project:
 
     def corpus_files(self, config: PolicyConfig) -> set[str]:
         found: set[str] = set()
-        for ref in config.corpus:
+        for ref in self._corpus_refs(config):
             # A fault in a corpus is reported when it is loaded.
             with suppress(InputError):
                 found.update(name for name in resolve(self.root, ref).files if not name.startswith(BUILTIN))
         return found
+
+    def _corpus_refs(self, config: PolicyConfig) -> list[str]:
+        if config.kind != "scanner":
+            return config.corpus
+        from rulerent.corpus.annotated import with_folders_opened
+
+        return with_folders_opened(self.root, config.corpus)
 
     def own_files(self) -> set[str]:
         """The corpora, rulerent.toml and the lock: what rulerent reads, and a policy seldom does."""

@@ -98,6 +98,9 @@ class Workspace:
         self.prepare()
         return "deferred" not in self._snapshot.start.values()
 
+    def environment_in(self, copy: Copy) -> dict[str, str]:
+        return self.environment | {"HOME": str(copy.home), "TMPDIR": str(copy.tmp), "PWD": str(copy.root)}
+
     def complete(self) -> None:
         """From now on no folder is deferred."""
         self.prepare()

@@ -70,6 +70,8 @@ def test_paths_count_from_the_root_and_only_where_a_case_gives_one(project):
     swept = agreed(policy(project, config).cases(flag=flag, ok=ok))
     assert (swept.json["baselines"][0]["recall"], swept.json["baselines"][0]["precision"]) == (100, 100)
     assert len(swept.rules["docs"]["lost"]) == 2
+    # The cases at docs/a take a run each in two baselines, the canary and the removal. Four repeats follow.
+    assert project.ablate("--no-cache", "--rule", "key").json["engine_runs"] == 2 * 4 + 4
 
 
 def test_a_file_that_gitleaks_passes_over_in_silence_is_no_pass(project):

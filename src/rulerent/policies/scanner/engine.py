@@ -72,7 +72,8 @@ class Engine:
     def _finish(self, copy: Copy, folder: Path, is_original: bool) -> Finished:
         (copy.tmp / _REPORT).unlink(missing_ok=True)
         argv, cwd = self._command(copy, folder, copy.tmp / _REPORT)
-        env = self._environment(copy) | {"PWD": str(cwd)}
+        offline = self._preset.env if self._preset else {}
+        env = {**self._workspace.environment_in(copy), **offline, **self._config.env, "PWD": str(cwd)}
         if not shutil.which(argv[0], path=env["PATH"]):
             raise _Failed(Unscored("crash", f"{argv[0]} is not on PATH"))
         if (option := self._unchecked) and not is_original:
@@ -126,11 +127,6 @@ class Engine:
         values = {"cases": folder.name, "report": str(report), "config": self._paths[0]}
         line = re.sub(r"\{(cases|report|config)\}", lambda at: shlex.quote(values[at[1]]), self._config.run)
         return ["/bin/sh", "-c", line], copy.root
-
-    def _environment(self, copy: Copy) -> dict[str, str]:
-        places = {"HOME": str(copy.home), "TMPDIR": str(copy.tmp)}
-        preset = dict(self._preset.env) if self._preset else {}
-        return self._workspace.environment | places | preset | self._config.env
 
 
 class _Failed(Exception):
