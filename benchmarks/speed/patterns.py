@@ -78,7 +78,7 @@ def figures(folder: Path) -> Iterator[Figure]:
     cases = dict(maker.line(made) for _ in range(CASES))
     run = sweep(folder / "once", _as_lines(patterns), cases)
     yield compared(size, run, patterns, cases)
-    yield Figure(f"{size}, memory", f"{run.megabytes:.0f} MB", run.megabytes, "MB", at_most=1024)
+    yield Figure(f"{size}, memory", f"{run.megabytes:.0f} MB", run.megabytes, " MB", at_most=1024)
 
     # As with a public list of secrets on real code: more for rulerent to read, and less for an engine to do.
     rare = dict(maker.line(made, share=0.001) for _ in range(CASES))

@@ -35,7 +35,7 @@ def figures(folder: Path) -> Iterator[Figure]:
         f"{runs} runs of gitleaks for {rules} rules, in {fast.seconds:.1f} s; "
         f"--exhaustive takes {all_runs} runs and {slow.seconds:.1f} s"
     )
-    yield Figure("scanner: rules for each engine run", measured, rules / runs, "×", at_least=5)  # noqa: RUF001
+    yield Figure("A scanner, rules for each engine run", measured, rules / runs, "x", at_least=5)
 
 
 def _project(folder: Path, program: str) -> Path:

@@ -25,7 +25,7 @@ def _shards(project: Path, whole: Run) -> Figure:
     _require_same(rulerent(project, "merge", "--json"), whole)
     largest, trials = max(run.json["trials"] for run in runs), whole.json["trials"]
     measured = f"{largest} trials in the largest against {trials} in one sweep"
-    return Figure(f"{SHARDS} shards of a bash hook", measured, trials / largest, "× fewer")  # noqa: RUF001
+    return Figure(f"{SHARDS} shards of a bash hook", measured, trials / largest, "x fewer")
 
 
 def _cluster(project: Path, whole: Run, folder: Path) -> Figure:
@@ -34,7 +34,7 @@ def _cluster(project: Path, whole: Run, folder: Path) -> Figure:
         run = rulerent(project, "ablate", "--json", "--no-cache", "--cluster", cluster.address)
     _require_same(run, whole)
     measured = f"{run.seconds:.1f} s against {whole.seconds:.1f} s with --jobs {WORKERS}, on the same machine"
-    return Figure(f"A cluster of {WORKERS} workers", measured, run.seconds / whole.seconds, "× the time")  # noqa: RUF001
+    return Figure(f"A cluster of {WORKERS} workers", measured, run.seconds / whole.seconds, "x the time")
 
 
 def _require_same(run: Run, whole: Run) -> None:

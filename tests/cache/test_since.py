@@ -262,3 +262,9 @@ def test_a_gate_that_sweeps_no_rule_still_drops_a_stale_cache(project, tmp_path)
     (tmp_path / "off").touch()
     assert "The cache was dropped" in project.ablate("--since", "main", "--gate").stderr
     assert project.ablate().verdicts["kilo"] == "unmeasured/no-case"
+
+
+def test_a_removed_rule_that_matched_inside_a_word_brings_its_partner(project):
+    cases = {"flag": ["ki", "kilo"], "ok": ["ls"]}
+    write_hook(start(project, ["kilo", "ki"], cases=cases), ["kilo"])
+    assert since(project).verdicts == {"kilo": "load-bearing"}

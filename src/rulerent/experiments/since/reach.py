@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from rulerent.core.case import Case
+from rulerent.core.case import Case, strings_in
 from rulerent.core.errors import MeasurementError
 from rulerent.core.rule import Direction, Rule
 from rulerent.experiments.assignment import Assignment
@@ -69,7 +69,14 @@ def _matches(policy: PolicyRules, rules: Sequence[Rule], cases: Sequence[Case], 
 
         return near_rules(policy, set(rules), cases, now.placeholders)
     suspects = Suspects(rules, Control(cases), now.placeholders, traced=False)
-    return {case: found for case in (cases if rules else ()) if (found := suspects.matching(case))}
+
+    def near(case: Case) -> list[Rule]:
+        """Also inside a word, where screening would not suspect a rule: nothing here makes up for a miss."""
+        text = "\n".join(strings_in(now.placeholders.fill(case.input))).casefold()
+        inside = (rule for rule in rules if any(one and one.casefold() in text for one in rule.patterns))
+        return list(dict.fromkeys([*suspects.matching(case), *inside]))
+
+    return {case: found for case in (cases if rules else ()) if (found := near(case))}
 
 
 def _acts(seen: Observations) -> Iterator[tuple[Case, Rule]]:
