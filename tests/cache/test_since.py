@@ -268,3 +268,18 @@ def test_a_removed_rule_that_matched_inside_a_word_brings_its_partner(project):
     cases = {"flag": ["ki", "kilo"], "ok": ["ls"]}
     write_hook(start(project, ["kilo", "ki"], cases=cases), ["kilo"])
     assert since(project).verdicts == {"kilo": "load-bearing"}
+
+
+def test_the_touched_cases_need_not_show_that_every_file_is_read(project):
+    project.write("late.txt", "tango\n")
+    write_hook(project, NAMES)
+    with (project.root / "guard.py").open("a") as hook:
+        hook.write("sys.exit(2 * (command in open('late.txt').read().split()))\n")
+    project.policy(files=["guard.py", "late.txt"], run="python3 -S guard.py", matcher="Bash")
+    project.cases(flag=["kilo", "tango"], ok=["ls"])
+    git(project, "init", "--initial-branch", "main")
+    commit(project)
+    project.cases(flag=["kilo", "tango", "lima"], ok=["ls"])
+    assert since(project).verdicts == {"lima": "load-bearing"}
+    read = {"tool_name": "Read", "tool_input": {"file_path": "notes.md"}}
+    assert since(project.cases(flag=["kilo", "tango"], ok=["ls", read])).verdicts == {}

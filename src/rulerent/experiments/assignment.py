@@ -22,6 +22,8 @@ class Assignment:
     """One rule was asked for by name."""
     warnings: Sequence[str] = ()
     """From reading the rules and the cases."""
+    exploring: bool = False
+    """It only chooses rules, and gives no verdict. So its few cases need not show that every file is read."""
 
     @property
     def name(self) -> str:

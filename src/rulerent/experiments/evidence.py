@@ -73,7 +73,8 @@ def gather_evidence(trials: Trials, assignment: Assignment) -> Evidence:
     suspects = Suspects(everything, control, assignment.placeholders, trials.watching)
     unparsable: dict[Rule, str] = {}
     if trials.policy.runs_program:
-        check_reads_copy(trials, control, suspects)
+        if not assignment.exploring:
+            check_reads_copy(trials, control, suspects)
         errors = {rule: trials.rules.file_of(rule).syntax_error(rule) for rule in everything}
         unparsable = {rule: error for rule, error in errors.items() if error}
     screening = _screening(trials, control, suspects, unparsable)

@@ -77,7 +77,8 @@ def case_key(case: Case) -> str:
 
 def sweep_key(assignment: Assignment) -> str:
     wanted = [rule.id for rule in assignment.wanted]
-    return _short(msgspec.json.encode((assignment.cases, wanted, assignment.exhaustive, assignment.single)))
+    manner = assignment.exhaustive, assignment.single, assignment.exploring
+    return _short(msgspec.json.encode((assignment.cases, wanted, manner)))
 
 
 def _short(content: bytes) -> str:

@@ -40,12 +40,18 @@ def reach_of(now: Assignment, difference: Difference, observe: Callable[[Assignm
     cases = [*(case for case in now.cases if case in touched), *gone]
     rules = set(difference.added_rules).union(*_matches(now.policy, now.policy.rules, cases, now).values())
     if cases:
-        try:
-            seen = observe(replace(now, cases=cases))
-        except MeasurementError:
-            raise Unbounded("the cases that are touched cannot be measured by themselves") from None
-        rules |= {*(rule for _, rule in _acts(seen)), *seen.failures, *seen.blind_spots}
+        rules |= _at_work(replace(now, cases=cases, exploring=True), observe)
     return Reach(touched, rules, set(difference.added_rules))
+
+
+def _at_work(few: Assignment, observe: Callable[[Assignment], Observations]) -> set[Rule]:
+    try:
+        seen = observe(few)
+    except MeasurementError as error:
+        if error.slug == "never-called":
+            return set()
+        raise Unbounded("the cases that are touched cannot be measured by themselves") from None
+    return {*(rule for _, rule in _acts(seen)), *seen.failures, *seen.blind_spots}
 
 
 def _require_telling_patterns(policy: PolicyRules, difference: Difference, by_removed: Matches) -> None:
