@@ -196,7 +196,7 @@ def test_command_passes_with_warnings_and_runs_no_check(project):
 
 def test_probes_in_the_manual_have_no_finding(project):
     project.write("AGENTS.md", "- Use pnpm.\n- Run the tests before you commit.\n")
-    manual = (Path(__file__).parents[2] / "docs/probes.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/reference/probes.md").read_text()
     probes = parsed("".join(re.findall(r"(?s)```toml\n(.*?)```", manual)))
     assert len(probes) == 2
     assert check_against(ProseProject(project.root).pile, probes).findings == ()
