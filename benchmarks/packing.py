@@ -2,7 +2,8 @@
 
     python benchmarks/packing.py DIR [--pack N] [--max-calls N]
 
-Prints the tables of docs/reference/local-model.md. The replies are kept in DIR, so a second run goes on from the first.
+Prints the tables of docs/reference/local-model.md.
+The replies are kept in DIR, so a second run goes on from the first.
 """
 
 import argparse

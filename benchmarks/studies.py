@@ -2,7 +2,8 @@
 
     python benchmarks/studies.py [RUNS]
 
-Prints the tables of docs/reference/study-results.md. Every study goes through the code that `study score` uses.
+Prints the tables of docs/reference/study-results.md.
+Every study goes through the code that `study score` uses.
 """
 
 import sys
