@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from rulerent.core.errors import InputError
+from rulerent.disk.writing import write_file
 
 FOLDER_NAME = ".rulerent"
 
@@ -21,4 +22,4 @@ def make_state_folder(root: Path) -> None:
     ignore = state_path(root, ".gitignore")
     ignore.parent.mkdir(exist_ok=True)
     if not ignore.exists():
-        ignore.write_text("*\n")
+        write_file(ignore, "*\n")

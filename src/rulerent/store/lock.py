@@ -1,7 +1,6 @@
 """rulerent.lock: TOML, with one rule or case a line."""
 
 import json
-import os
 import re
 import tomllib
 from dataclasses import asdict
@@ -11,6 +10,7 @@ import msgspec
 
 from rulerent.core.errors import InputError
 from rulerent.core.lock import LOCK_NAME, Lock
+from rulerent.disk.writing import write_file
 
 VERSION = 1
 _HEAD = "# Written by `rulerent gate --record`. Commit it, and review its changes like code."
@@ -51,20 +51,11 @@ class LockFile:
         return next((number for number, line in lines if all(_toml(one) in line for one in values)), 1)
 
     def write(self, lock: Lock) -> None:
-        """Whole or not at all."""
-        partial = self._path.with_name(f".{LOCK_NAME}.{os.urandom(4).hex()}")
         try:
-            with partial.open("x", encoding="utf-8", newline="\n") as file:
-                file.write(lock_text(lock))
-                file.flush()
-                os.fsync(file.fileno())
-            partial.replace(self._path)
+            write_file(self._path, lock_text(lock))
         except OSError as error:
             message = f"it cannot be written ({error.strerror}), so nothing was recorded. Check its folder."
             raise InputError(message, slug="unwritable-lock", file=LOCK_NAME) from None
-        finally:
-            if os.path.lexists(partial):
-                partial.unlink()
 
 
 def lock_text(lock: Lock) -> str:

@@ -1,7 +1,6 @@
 """The latest verdict of each rule, for `report`, `prune` and `gate`."""
 
 import json
-import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import msgspec
 
 from rulerent.core.errors import InputError
 from rulerent.core.receipt import Receipt
+from rulerent.disk.writing import write_file
 from rulerent.store.folder import FOLDER_NAME, make_state_folder, state_path
 
 VERSION = 1
@@ -37,11 +37,6 @@ def read_receipts(root: Path) -> Receipts:
 
 
 def write_receipts(root: Path, receipts: Iterable[Receipt]) -> None:
-    """Whole or not at all."""
     make_state_folder(root)
-    partial = state_path(root, f"{_NAME}.{os.getpid()}")
-    try:
-        partial.write_text(json.dumps({"format": VERSION, "receipts": list(receipts)}, default=vars))
-        partial.replace(state_path(root, _NAME))
-    finally:
-        partial.unlink(missing_ok=True)
+    document = {"format": VERSION, "receipts": list(receipts)}
+    write_file(state_path(root, _NAME), json.dumps(document, default=vars))

@@ -1,0 +1,115 @@
+"""Writes a file whole or not at all, and never through a link."""
+
+import errno
+import os
+import stat
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from rulerent.disk.locks import lock
+
+PARTIAL = ".rulerent-partial-"
+"""How the name of a file starts until all of it is on the disk."""
+_SECONDS_TO_WRITE = 3600
+"""Where there are no locks, an older partial file counts as abandoned."""
+
+
+def write_file(path: Path, content: str | bytes, *, within: Path | None = None, new: bool = False) -> None:
+    """Text becomes UTF-8, with its line ends as they are. A file that is replaced keeps its mode.
+
+    `within` is a folder above `path`: the folders between the two are made, and none may be a link.
+    With `new`, a file that is there already stays, and gives FileExistsError.
+    Every failure is an OSError that names the path, and leaves what was there.
+    """
+    data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
+    if within is not None:
+        make_folder(path.parent, within)
+    try:
+        mode = _mode_of_replaced(path, new)
+        remove_partial_files(path.parent)
+        _put(path, data, mode, new)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+
+
+def make_folder(folder: Path, within: Path) -> None:
+    """A cloned repository could hold a link on the way, which would lead a write anywhere."""
+    path = within
+    for part in folder.relative_to(within).parts:
+        path /= part
+        if part == ".." or path.is_symlink():
+            raise OSError(errno.ELOOP, f"{part} is a link, and nothing is written through one", str(path))
+        path.mkdir(exist_ok=True)
+
+
+def remove_partial_files(folder: Path) -> None:
+    """Those that killed runs have left. A run that still writes holds a lock on its own."""
+    for partial in folder.glob(f"{PARTIAL}*"):
+        with suppress(OSError):
+            if _is_abandoned(partial):
+                partial.unlink()
+
+
+def _is_abandoned(partial: Path) -> bool:
+    status = partial.lstat()
+    if not stat.S_ISREG(status.st_mode):
+        return False
+    with partial.open("rb") as file:
+        claim = lock(file.fileno())
+    return claim == "held" or (claim == "unsupported" and time.time() - status.st_mtime > _SECONDS_TO_WRITE)
+
+
+def _mode_of_replaced(path: Path, new: bool) -> int | None:
+    try:
+        mode = path.lstat().st_mode
+    except FileNotFoundError:
+        return None
+    if new:
+        raise OSError(errno.EEXIST, os.strerror(errno.EEXIST))
+    if stat.S_ISLNK(mode):
+        raise OSError(errno.ELOOP, "it is a link, and nothing is written through one")
+    if not stat.S_ISREG(mode):
+        raise OSError(errno.EISDIR if stat.S_ISDIR(mode) else errno.EINVAL, "it is not a plain file")
+    # Renaming would get past a file that its owner made read-only.
+    if not os.access(path, os.W_OK):
+        raise OSError(errno.EACCES, os.strerror(errno.EACCES))
+    return stat.S_IMODE(mode) & 0o777
+
+
+def _put(path: Path, data: bytes, mode: int | None, new: bool) -> None:
+    while True:
+        partial = path.with_name(f"{PARTIAL}{os.urandom(6).hex()}")
+        try:
+            with partial.open("xb") as file:
+                claim = lock(file.fileno(), wait=True)
+                if mode is not None:
+                    # Not all disks have modes.
+                    with suppress(OSError):
+                        partial.chmod(mode)
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+                if claim == "unsupported":
+                    # Windows renames no open file.
+                    file.close()
+                try:
+                    _name(partial, path, new)
+                except FileNotFoundError:
+                    # Another run took it for abandoned, in the instant before it was locked.
+                    continue
+                return
+        finally:
+            with suppress(OSError):
+                partial.unlink()
+
+
+def _name(partial: Path, path: Path, new: bool) -> None:
+    if new:
+        try:
+            return os.link(partial, path)
+        except OSError:
+            # Not all disks have hard links.
+            _mode_of_replaced(path, new)
+    partial.replace(path)
+    return None
