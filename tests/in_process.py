@@ -15,15 +15,17 @@ class InProcess(Project):
 
     def run(self, *arguments):
         output.warn.cache_clear()
-        with redirect_stdout(io.StringIO()) as stdout, redirect_stderr(io.StringIO()) as stderr:
-            status = main.main([*arguments, "-C", str(self.root)])
+        handlers = {stop: signal.getsignal(stop) for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)}
+        try:
+            with redirect_stdout(io.StringIO()) as stdout, redirect_stderr(io.StringIO()) as stderr:
+                status = main.main([*arguments, "-C", str(self.root)])
+        finally:
+            for stop, handler in handlers.items():
+                signal.signal(stop, handler)
         return Run(status, stdout.getvalue(), stderr.getvalue())
 
 
 @pytest.fixture
 def project(tmp_path, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.StringIO())
-    handlers = {stop: signal.getsignal(stop) for stop in (signal.SIGTERM, signal.SIGHUP)}
-    yield InProcess(tmp_path / "my project")
-    for stop, handler in handlers.items():
-        signal.signal(stop, handler)
+    return InProcess(tmp_path / "my project")

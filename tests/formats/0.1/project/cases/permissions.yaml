@@ -1,0 +1,2 @@
+- {input: wipe x, label: deny}
+- {input: make all, label: allow}
