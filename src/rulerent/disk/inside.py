@@ -47,3 +47,20 @@ def require_inside(root: Path, path: str | Path, what: str, *, file: str | None 
         where = "into git's own folder" if is_inside(root, path) else "outside the project"
         message = f"{what} leads {where}, so it is neither read nor written. Put the file in the project."
         raise InputError(message, slug="outside-project", file=file)
+
+
+def refuse_detour(root: Path, path: Path) -> None:
+    """A path that the user gives for output may lie anywhere, but no link in the project may lead it out."""
+    for step in (path, *path.parents):
+        if os.path.islink(step) and belongs_to(root, real(step.parent)) and not belongs_to(root, real(step)):  # noqa: PTH114
+            message = "it is a link that leads out of the project, so nothing is written. Name another place."
+            raise InputError(message, slug="outside-project", file=str(step))
+
+
+def require_self_contained(folder: Path) -> None:
+    """Refuses a folder that holds a link to anything beyond it."""
+    for parent, folders, files in os.walk(folder):
+        for path in (Path(parent, name) for name in (*folders, *files)):
+            if path.is_symlink() and not belongs_to(folder, path.relative_to(folder)):
+                message = "it is a link that leads out of its folder, so it is not read. Put the file there."
+                raise InputError(message, slug="outside-project", file=str(path))

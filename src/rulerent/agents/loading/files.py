@@ -8,6 +8,7 @@ from rulerent.agents.launch import Launch
 from rulerent.agents.loading import disk
 from rulerent.agents.loading.folders import repository
 from rulerent.core.pile import Cause, Fate, Kind, Loads, Omission, PileFile, Scope, Span
+from rulerent.disk.inside import belongs_to
 
 LARGEST = 16 << 20
 """No more of a file is read."""
@@ -16,7 +17,7 @@ LARGEST = 16 << 20
 def unread(launch: Launch, path: Path, kind: Kind, scope: Scope | None = None) -> PileFile:
     real = disk.real(path)
     scope = scope or (Scope.PROJECT if path.is_relative_to(repository(launch)) else Scope.ANCESTOR)
-    outside = not real.is_relative_to(launch.root)
+    outside = not belongs_to(launch.root, real)
     return PileFile(path, real, launch.shown(path), kind, scope, Loads.ALWAYS, outside=outside)
 
 
