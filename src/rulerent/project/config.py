@@ -4,11 +4,13 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from rulerent.agents.protocol import Agent, Event, check_matcher
 from rulerent.core.case import strings_in
 from rulerent.core.errors import InputError
 from rulerent.project.root import CONFIG_NAME
+from rulerent.project.sandbox_demand import user_demands_sandbox
 from rulerent.syntax.rule_file import Split
 from rulerent.syntax.toml_tables import TomlFile, read_toml
 
@@ -18,13 +20,13 @@ _LISTS = ("files", "corpus", "only", "exclude", "keep", "allow", "skip")
 _SCAN_SECONDS = 600
 """A scanner's timeout is for one run over the whole corpus."""
 _RESULT_KEYS = ("findings", "path", "id", "line", "scanned", "errors", "format")
-_PROGRAM_KEYS = ("run", "split", "timeout", "env", "pass_exits", "warm")
+_PROGRAM_KEYS = ("run", "split", "timeout", "env", "pass_exits", "warm", "sandbox")
 _KEYS_BY_KIND = {
     "hook": (*_PROGRAM_KEYS, "settings", "agent", "event", "matcher"),
     "command": (*_PROGRAM_KEYS, "flags_by"),
     "permissions": ("agent", "mode"),
     "patterns": ("dialect", "ignore_case", "allow", "skip", "named", "timeout"),
-    "scanner": ("preset", "run", "results", "suffix", "timeout", "env", "pass_exits"),
+    "scanner": ("preset", "run", "results", "suffix", "timeout", "env", "pass_exits", "sandbox"),
 }
 
 
@@ -48,6 +50,8 @@ class PolicyConfig(Struct, frozen=True, forbid_unknown_fields=True):
     env: dict[str, str] = {}
     pass_exits: list[int] = []
     warm: bool = True
+    sandbox: bool = False
+    """Once read, also true where the whole file or the user demands it."""
     dialect: Literal["python", "re2", "posix"] = "python"
     ignore_case: bool = False
     allow: list[Text] = []
@@ -66,6 +70,8 @@ class CopyConfig(Struct, frozen=True, forbid_unknown_fields=True):
 
 class Config(Struct, frozen=True, forbid_unknown_fields=True):
     keep: list[Text] = []
+    sandbox: bool = False
+    """Once read, also true where the user demands it."""
     policy: list[PolicyConfig] = []
     placeholders: dict[str, str | list[str]] = {}
     copy: CopyConfig = CopyConfig()
@@ -90,7 +96,12 @@ def read_config(root: Path) -> Config:
     config = file.convert(Config)
     for index, (policy, table) in enumerate(zip(config.policy, tables, strict=True)):
         _check(policy, table, [other.name for other in config.policy[:index]], file, index)
-    return config
+    return _sandboxed(config) if config.sandbox or user_demands_sandbox() else config
+
+
+def _sandboxed(config: Config) -> Config:
+    policies = [replace(policy, sandbox="sandbox" in _KEYS_BY_KIND[policy.kind]) for policy in config.policy]
+    return replace(config, sandbox=True, policy=policies)
 
 
 def config_file(root: Path) -> TomlFile | None:
@@ -112,6 +123,8 @@ def _check(
         for key in keys:
             if key in table and key not in _KEYS_BY_KIND[policy.kind]:
                 raise refuse(key, f'`{key}` would have no effect: it belongs to kind = "{kind}". Remove it.')
+    if table.get("sandbox") is False and file.data.get("sandbox"):
+        raise refuse("sandbox", "`sandbox = true` at the top holds for every policy. Remove one of the two.")
     if policy.kind == "scanner" and (fault := _scanner_fault(policy)):
         raise refuse(*fault)
     if policy.kind in ("hook", "command") and (policy.run is None) == (policy.settings is None):
