@@ -1,0 +1,55 @@
+"""One target on seeds of which a piece is repeated, or nested, many times.
+
+Short inputs never show a recursion that is too deep, or time that grows with the square of the length.
+"""
+
+import random
+import re
+import sys
+import time
+from pathlib import Path
+
+from properties.targets import TARGETS
+
+from fuzz.findings import Findings
+
+_LONG = 40_000
+_MOST_SECONDS = 4
+_SHORT = 2500
+_QUICK = 0.012
+"""In seconds. What is quicker on a short input cannot reach `_MOST_SECONDS` by growing with its square."""
+_BRACKETS = ((b"(", b")"), (b"[", b"]"), (b"{", b"}"), (b'{"a":', b"}"), (b"$(", b")"), (b"{a=", b"}"))
+
+
+def main(name, folder, seconds):
+    target, chance = TARGETS[name], random.Random()
+    findings = Findings(target, folder, _MOST_SECONDS)
+    usual = {seed: min(findings.attempt(seed) for _ in range(2)) for seed in target.seeds}
+    runs, end = 0, time.monotonic() + seconds
+    while time.monotonic() < end:
+        seed = chance.choice(target.seeds)
+        grown = _grower(seed, chance)
+        # If the process dies, this is the input that killed it.
+        (folder / "last").write_bytes(grown(_LONG))
+        runs += 1
+        short = findings.attempt(grown(_SHORT)) - usual[seed]
+        if runs % 10 == 0 or (
+            short > _QUICK and findings.attempt(grown(2 * _SHORT)) - usual[seed] > 2.7 * short
+        ):
+            findings.attempt(grown(_LONG))
+    print(f"number_of_executed_units: {runs}")
+
+
+def _grower(seed, chance):
+    tokens = re.findall(rb"\w+|.", seed, re.DOTALL) if chance.randrange(4) else seed.splitlines(keepends=True)
+    start = chance.randrange(len(tokens))
+    end = start + chance.choice((1, 1, 1, 2, 3, 6))
+    before, piece, after = (b"".join(part) for part in (tokens[:start], tokens[start:end], tokens[end:]))
+    if chance.randrange(6) == 0:
+        left, right = chance.choice(_BRACKETS)
+        return lambda size: before + left * (size // 4) + piece + right * (size // 4) + after
+    after = after if chance.randrange(4) else b""
+    return lambda size: before + piece * (size // len(piece)) + after
+
+
+main(sys.argv[1], Path(sys.argv[2]), int(sys.argv[3]))

@@ -1,0 +1,39 @@
+"""Rule finding and removal, in each language."""
+
+import re
+from contextlib import suppress
+
+from properties.checks.common import as_text, assert_in_order, assert_is_line, some
+
+from rulerent.core.errors import InputError
+from rulerent.project.pattern_lists.file import PatternFile
+from rulerent.syntax.alternatives.finder import PatternFinder
+from rulerent.syntax.naming import Namer
+from rulerent.syntax.patterns.context import Context
+from rulerent.syntax.rule_file import RuleFile
+
+
+def rule_file(name, data):
+    with suppress(InputError):
+        check_rules(PatternFile(name, data, Namer(), None, False), data)
+    file = RuleFile(name, data, Namer())
+    check_rules(file, data)
+    finder, context = PatternFinder(file), Context(file)
+    for rule in some(file.rules, data):
+        context.around(rule)
+        for pattern in finder.patterns(rule):
+            for part in pattern.parts[:3]:
+                assert rule.span.start <= part.off.at <= rule.span.end, "a part lies outside its rule"
+                assert_is_line(part.line, as_text(file.source))
+                pattern.refusal(part)
+
+
+def check_rules(file, data):
+    assert_in_order([rule.span for rule in file.rules], len(file.source))
+    assert len({rule.id for rule in file.rules}) == len(file.rules), "two rules have one id"
+    assert file.without([]) == data
+    for rule in some(file.rules, data):
+        assert re.fullmatch(r"\S(.*\S)?", rule.id)
+        assert file.without([rule]) != data or "rulerent_removed" in rule.text, "nothing is taken out"
+        file.syntax_error(rule)
+    file.without(file.rules, watch_handlers=True, watch_rules=True)
