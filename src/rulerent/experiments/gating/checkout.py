@@ -15,14 +15,13 @@ from rulerent.agents.loading.tree import DEPENDENCIES
 from rulerent.core.errors import MeasurementError, RulerentError
 from rulerent.experiments.gating.shared_files import SharedFiles
 from rulerent.project.root import CONFIG_NAME
-from rulerent.workspace.git import GitError, git_paths
+from rulerent.workspace.git import GitError, is_repository, tracked, untracked
 from rulerent.workspace.stand_ins import in_full
 from rulerent.workspace.temporary import temporary_folder
 
 T = TypeVar("T")
 
 _PERSONAL = ("CLAUDE.local.md", "settings.local.json", "AGENTS.override.md")
-_SUBMODULE = "160000 "
 
 
 @dataclass(frozen=True)
@@ -80,9 +79,9 @@ def _is_about_absence(error: RulerentError) -> bool:
 def _files(root: Path) -> tuple[Path, list[str]]:
     """The top of the repository, and the paths from there. A project that git ignores whole stands alone."""
     top = repository(Launch.at(root, root, user=False))
-    if _is_repository(top):
+    if is_repository(top):
         prefix = _prefix(root.relative_to(top))
-        names = list(_committable(top, prefix))
+        names = _committable(top, prefix)
         if not prefix or any(name.startswith(prefix) for name in names):
             return top, names
     return root, list(_unignored(root))
@@ -92,31 +91,15 @@ def _prefix(folder: Path) -> str:
     return "".join(f"{part}/" for part in folder.parts)
 
 
-def _is_repository(folder: Path) -> bool:
-    return disk.is_file(folder / ".git") or disk.is_file(folder / ".git/HEAD")
-
-
-def _committable(top: Path, prefix: str = "") -> Iterator[str]:
+def _committable(top: Path, prefix: str = "") -> list[str]:
     """A new file counts before `git add`, or a lock recorded then would fail once it is committed."""
-    for entry in _listed(top, "--stage"):
-        name = entry.partition("\t")[2]
-        if entry.startswith(_SUBMODULE) and _is_repository(top / name) and not (top / name).is_symlink():
-            yield from (f"{name}/{inner}" for inner in _committable(top / name))
-        else:
-            yield name
-    yield from filter(_is_for_sharing, _listed(top, "--others", "--exclude-standard", "--", prefix or "."))
-
-
-def _listed(top: Path, *which: str) -> list[str]:
     try:
-        return git_paths(top, "ls-files", *which)
-    except GitError as error:
-        raise _no_listing(str(error)) from None
-
-
-def _no_listing(why: str) -> MeasurementError:
-    message = f"git cannot list the project's files ({why}), so nothing was checked. Make `git status` work."
-    return MeasurementError(message, slug="no-git")
+        (files, submodules), new = tracked(top), untracked(top, prefix or ".")
+    except GitError as why:
+        message = f"git cannot list the project's files ({why}), so nothing was checked."
+        raise MeasurementError(f"{message} Make `git status` work.", slug="no-git") from None
+    files += (f"{name}/{inner}" for name in submodules for inner in _committable(top / name))
+    return [*files, *filter(_is_for_sharing, new)]
 
 
 def _unignored(root: Path) -> Iterator[str]:

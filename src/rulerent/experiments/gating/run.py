@@ -7,9 +7,11 @@ from pathlib import Path
 from rulerent.core.errors import InputError
 from rulerent.core.gate import Breach, GateResult
 from rulerent.core.lock import LOCK_NAME, Lock
+from rulerent.core.receipt import Receipt
 from rulerent.corpus.redaction import redact
 from rulerent.experiments.gating.case_checks import case_breaches
 from rulerent.experiments.gating.checkout import Checkout, open_checkout
+from rulerent.experiments.gating.committed_state import require_own_state
 from rulerent.experiments.gating.notes import notes_on, stray_warnings
 from rulerent.experiments.gating.rule_checks import rule_breaches
 from rulerent.experiments.gating.scan_checks import scan_breaches
@@ -40,7 +42,7 @@ def gate(
     recorded = _read(file, root, record=record, loosen=loosen)
     config, keep = config_file(root), Keep(root)
     # What this machine alone has measured must not sway a check.
-    local = read_receipts(root).values() if record and config and "prose" in config.data else ()
+    local = _own_receipts(root) if record and config and "prose" in config.data else []
     with open_checkout(root) as checkout:
         survey = take_survey(checkout, recorded or _EMPTY, local, jobs, progress)
     found = [_cleaned(breach, checkout) for breach in _breaches(survey, recorded or _EMPTY, file, keep)]
@@ -78,6 +80,11 @@ def _read(file: LockFile, root: Path, *, record: bool, loosen: bool) -> Lock | N
         )
         raise InputError(message, slug="no-lock")
     return lock
+
+
+def _own_receipts(root: Path) -> list[Receipt]:
+    require_own_state(root)
+    return list(read_receipts(root).values())
 
 
 def _breaches(survey: Survey, lock: Lock, file: LockFile, keep: Keep) -> list[Breach]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rulerent.core.errors import InputError
-from rulerent.workspace.git import GitError, git, git_paths
+from rulerent.workspace.git import GitError, edited_paths, git, git_paths, untracked
 
 
 @dataclass(frozen=True)
@@ -40,16 +40,8 @@ def changes_since(root: Path, ref: str) -> Changes:
     try:
         top = Path(os.fsdecode(git(root, "rev-parse", "--show-toplevel").removesuffix(b"\n")))
         commit = git(root, "merge-base", "--end-of-options", ref, "HEAD").decode().strip()
-        difference = (
-            "--name-only",
-            "--no-renames",
-            "--no-ext-diff",
-            "--no-textconv",
-            "--ignore-submodules=none",
-        )
-        differing = git_paths(top, "diff", *difference, commit, "--")
-        added = git_paths(top, "diff", *difference, "--diff-filter=A", commit, "--")
-        added += git_paths(top, "ls-files", "--others", "--exclude-standard")
+        edited = edited_paths(top, commit)
+        added = [*(path for path, how in edited.items() if how == "A"), *untracked(top)]
     except GitError as error:
         why = str(error) or "it shares no commit with HEAD"
         raise InputError(
@@ -61,4 +53,4 @@ def changes_since(root: Path, ref: str) -> Changes:
     def from_root(paths: list[str]) -> frozenset[str]:
         return frozenset(Path(os.path.relpath(top / path, root)).as_posix() for path in paths)
 
-    return Changes(root, commit, from_root(differing + added), from_root(added))
+    return Changes(root, commit, from_root([*edited, *added]), from_root(added))
