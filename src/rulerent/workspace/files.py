@@ -3,6 +3,7 @@
 # pathlib would take longer than the calls themselves.
 # ruff: noqa: PTH101, PTH102, PTH106, PTH108, PTH115, PTH123, PTH208, PTH211
 
+import errno
 import hashlib
 import os
 import stat
@@ -14,6 +15,7 @@ LONG_AGO = 1_600_000_000 * 10**9
 NOWHERE = "/dev/null/deferred"
 """The target of a link through which nothing can be read or written."""
 _BLOCK = 1 << 18
+_PASSING_FAULTS = (errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EIO, errno.ESTALE)
 
 
 def fingerprint_file(source: str, target: str | None = None) -> str | None:
@@ -21,7 +23,10 @@ def fingerprint_file(source: str, target: str | None = None) -> str | None:
     try:
         # Not blocking, in case a FIFO has taken its place.
         reader = os.open(source, os.O_RDONLY | os.O_NONBLOCK)
-    except OSError:
+    except OSError as error:
+        # To leave the file out of the copy would turn a passing fault into a verdict.
+        if error.errno in _PASSING_FAULTS:
+            raise
         return None
     try:
         status = os.fstat(reader)

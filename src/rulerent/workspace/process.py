@@ -12,6 +12,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Literal
 
+from rulerent.workspace.custody import Custody
+from rulerent.workspace.interrupts import uninterrupted
+from rulerent.workspace.keeper import signal_group
+
 OUTPUT_LIMIT = 4 << 20
 MOST_RESIDENTS = 8
 """For each working folder."""
@@ -38,9 +42,9 @@ class Finished:
 class Resident:
     """A process that stays, to be talked to. It must end when its input does, as when rulerent is killed."""
 
-    def __init__(self, process: "subprocess.Popen[bytes]") -> None:
+    def __init__(self, process: "subprocess.Popen[bytes]", custody: Custody) -> None:
         assert process.stdin and process.stdout and process.stderr
-        self._process = process
+        self._process, self._custody = process, custody
         self._input, self._output, self._errors = process.stdin, process.stdout, process.stderr
         os.set_blocking(self._errors.fileno(), False)
         self._selector = selectors.DefaultSelector()
@@ -75,7 +79,8 @@ class Resident:
         self._input.close()
         # It ends its own children first, which are in other groups.
         self.read(time.monotonic() + _SECONDS_TO_LEAVE)
-        _kill_group(self._process.pid)
+        _signal(self._process, signal.SIGKILL)
+        self._custody.release(self._process.pid)
         self._process.wait()
         with self._reading:
             self._selector.close()
@@ -84,7 +89,7 @@ class Resident:
 
 
 class Runner:
-    """Owns the processes that it starts, from any thread."""
+    """Owns the processes that it starts, from any thread. None outlives it, even if rulerent is killed."""
 
     def __init__(self, *, grace: float = 0, output_limit: int = OUTPUT_LIMIT) -> None:
         """`grace` is the seconds a process gets to end its own children, which may be in other groups."""
@@ -93,6 +98,7 @@ class Runner:
         self._residents: dict[Path, list[Resident]] = {}
         self._lock = threading.Lock()
         self._stopped = False
+        self._custody: Custody | None = None
 
     @property
     def stopped(self) -> bool:
@@ -106,18 +112,22 @@ class Runner:
         env: Mapping[str, str],
         timeout: float,
         watch: Watch | None = None,
+        pass_fds: Sequence[int] = (),
     ) -> Finished:
-        with _start(argv, cwd, env) as process:
+        with self._lock:
+            custody = self._open_custody()
+        with _start(argv, cwd, env, custody, pass_fds) as process:
             try:
                 with self._lock:
                     self._running.add(process)
                     if self._stopped:
-                        _kill_group(process.pid)
+                        raise KeyboardInterrupt
                 deadline = time.monotonic() + timeout
                 stdout, stderr, cut = _exchange(process, stdin, deadline, self._output_limit, watch)
             finally:
                 # Also after a normal end: a hook may have left children behind.
                 self._end([process])
+                custody.release(process.pid)
                 with self._lock:
                     self._running.discard(process)
         if self._stopped:
@@ -129,48 +139,78 @@ class Runner:
     def keep(self, argv: Sequence[str], cwd: Path, env: Mapping[str, str]) -> Resident:
         """Where there are too many in this folder, the oldest goes. One thread at a time uses a folder."""
         with self._lock:
-            if self._stopped:
-                raise KeyboardInterrupt
+            custody = self._open_custody()
             residents = [one for one in self._residents.get(cwd, ()) if one.is_open]
             if len(residents) >= MOST_RESIDENTS:
                 residents.pop(0).close()
-            self._residents[cwd] = [*residents, Resident(_start(argv, cwd, env))]
+            self._residents[cwd] = [*residents, Resident(_start(argv, cwd, env, custody), custody)]
             return self._residents[cwd][-1]
 
     def stop(self) -> None:
-        """Ends all that run, and all that are started from now on."""
-        with self._lock:
+        """Ends all that run and all that they have left behind. None is started from now on."""
+        with uninterrupted(), self._lock:
             self._stopped = True
             self._end(list(self._running))
             for residents in self._residents.values():
                 for resident in residents:
                     resident.close()
+            if self._custody:
+                self._custody.end()
+
+    def _open_custody(self) -> Custody:
+        if self._stopped:
+            raise KeyboardInterrupt
+        if self._custody is None:
+            with NO_FORK:
+                self._custody = Custody(self._grace)
+        return self._custody
 
     def _end(self, processes: Sequence["subprocess.Popen[bytes]"]) -> None:
         warned = [process for process in processes if self._grace and process.poll() is None]
         deadline = time.monotonic() + self._grace
         try:
             for process in warned:
-                _kill_group(process.pid, signal.SIGTERM)
+                _signal(process, signal.SIGTERM)
             for process in warned:
                 with suppress(subprocess.TimeoutExpired):
                     process.wait(max(deadline - time.monotonic(), 0))
         finally:
             for process in processes:
-                _kill_group(process.pid)
+                _signal(process, signal.SIGKILL)
 
 
-def _start(argv: Sequence[str], cwd: Path, env: Mapping[str, str]) -> "subprocess.Popen[bytes]":
-    pipe = subprocess.PIPE
+def _start(
+    argv: Sequence[str], cwd: Path, env: Mapping[str, str], custody: Custody, pass_fds: Sequence[int] = ()
+) -> "subprocess.Popen[bytes]":
+    pipe, env = subprocess.PIPE, {**env, **custody.environment}
     with NO_FORK:
-        return subprocess.Popen(
-            argv, stdin=pipe, stdout=pipe, stderr=pipe, cwd=cwd, env=env, start_new_session=True, bufsize=0
+        process = subprocess.Popen(
+            argv,
+            stdin=pipe,
+            stdout=pipe,
+            stderr=pipe,
+            cwd=cwd,
+            env=env,
+            start_new_session=True,
+            bufsize=0,
+            pass_fds=pass_fds,
         )
+    custody.hold(process.pid)
+    return process
 
 
-def _kill_group(pid: int, how: signal.Signals = signal.SIGKILL) -> None:
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(pid, how)
+def _signal(process: "subprocess.Popen[bytes]", number: int) -> None:
+    """Its group. Once it has been reaped, a process with its number is a stranger, and its group is gone."""
+    if process.returncode is None or not _exists(process.pid):
+        signal_group(process.pid, number)
+
+
+def _exists(pid: int) -> bool:
+    try:
+        os.getpgid(pid)
+    except OSError as error:
+        return not isinstance(error, ProcessLookupError)
+    return True
 
 
 def _exchange(
