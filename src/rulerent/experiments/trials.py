@@ -4,7 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, Executor, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
 from functools import lru_cache
 from typing import TypeVar
@@ -22,6 +22,7 @@ from rulerent.policies.kinds import MakePolicy, make_policy
 from rulerent.policies.policy import BatchPolicy, Policy, Variant
 from rulerent.project.project import Project
 from rulerent.project.rules import PolicyRules
+from rulerent.workspace.interrupts import uninterrupted
 from rulerent.workspace.scratch import Workspace, open_workspace
 
 T = TypeVar("T")
@@ -200,16 +201,36 @@ def open_trials(
     cache: CacheUse | None = None,
 ) -> Iterator[list[Trials]]:
     check_jobs(jobs)
+    is_sandboxed = {one.config.name: project.config.sandbox or one.config.sandbox for one in policies}
+    opened: dict[str, Trials] = {}
+    with ExitStack() as stack:
+        executor = ThreadPoolExecutor(jobs or cores())
+        # The two sorts share no copy, or a plain trial could run what a sandboxed one has left there.
+        sorts = {
+            sandboxed: [one for one in policies if is_sandboxed[one.config.name] == sandboxed]
+            for sandboxed in sorted(set(is_sandboxed.values()), reverse=True)
+        }
+        workspaces = [stack.enter_context(_workspace_for(project, sorts[key], key)) for key in sorts]
+        caches = [stack.enter_context(open_cache(project, workspace, cache)) for workspace in workspaces]
+        stack.callback(_stop, workspaces, executor)
+        for members, workspace, cache_of in zip(sorts.values(), workspaces, caches, strict=True):
+            made = [(rules, make(rules, workspace, project.placeholders)) for rules in members]
+            for pair in made:
+                trials = Trials(*pair, executor, progress or Silent(), cache_of(*pair), workspace)
+                opened[trials.name] = trials
+        yield [opened[one.config.name] for one in policies]
+
+
+def _stop(workspaces: Iterable[Workspace], executor: Executor) -> None:
+    with uninterrupted():
+        for workspace in workspaces:
+            workspace.runner.stop()
+        executor.shutdown(cancel_futures=True)
+
+
+def _workspace_for(
+    project: Project, policies: Sequence[PolicyRules], sandboxed: bool
+) -> AbstractContextManager[Workspace]:
     under_test = {file.path for policy in policies for file in (*policy.files, *policy.programs)}
     commands = [policy.config.run or policy.config.settings or "" for policy in policies]
-    with (
-        open_workspace(project.root, under_test, project.config.copy.skip, commands) as workspace,
-        open_cache(project, workspace, cache) as cache_of,
-    ):
-        executor = ThreadPoolExecutor(jobs or cores())
-        try:
-            made = [(rules, make(rules, workspace, project.placeholders)) for rules in policies]
-            yield [Trials(*pair, executor, progress or Silent(), cache_of(*pair), workspace) for pair in made]
-        finally:
-            workspace.runner.stop()
-            executor.shutdown(cancel_futures=True)
+    return open_workspace(project.root, under_test, project.config.copy.skip, commands, sandboxed)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from rulerent.core.outcome import Outcome, Unscored
 from rulerent.workspace.process import OUTPUT_LIMIT, Finished
+from rulerent.workspace.room import SHORTAGE
 
 _CRASHES = re.compile(
     r"""(?mx)
@@ -37,10 +38,15 @@ def failure(finished: Finished, payload: Iterable[str], timeout: float) -> Unsco
     if not finished.stdout and not finished.stderr:
         return None
     # Hooks quote the input in their messages, and the input may itself hold a traceback.
-    quoted = [text for text in payload if len(text) > 12]
+    texts = list(payload)
+    quoted = [text for text in texts if len(text) > 12]
     for output, is_stderr in ((finished.stderr, True), (finished.stdout, False)):
         for text in quoted:
             output = output.replace(text, "")
+        # The shell's "Cannot fork" has status 2, which is a hook's way to deny.
+        short = SHORTAGE.search(output[-20_000:]) if is_stderr else None
+        if short and not any(short[0] in text for text in texts):
+            return Unscored("crash", f"the machine ran short: {short[0]}")
         for match in _CRASHES.finditer(output[-20_000:]):
             python = match["python"] or match["compile"]
             is_cut_quote = any(match[0].rstrip(". ")[-40:] in text for text in quoted)

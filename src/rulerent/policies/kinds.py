@@ -19,6 +19,7 @@ _KINDS = {
 
 
 def make_policy(rules: PolicyRules, workspace: Workspace, placeholders: Placeholders) -> Policy:
+    assert workspace.sandboxed or not rules.config.sandbox
     kind = resolve_name(f"rulerent.policies.{_KINDS[rules.config.kind]}")
     policy: Policy = kind(rules, workspace, placeholders)
     return policy

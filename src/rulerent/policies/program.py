@@ -1,6 +1,5 @@
 """A policy that is a program: each trial runs it in a scratch copy that holds the variant."""
 
-import os
 import re
 import shutil
 import uuid
@@ -14,9 +13,10 @@ from rulerent.core.case import Case, Input, strings_in
 from rulerent.core.outcome import FORKED, Decision, Outcome, Scored, Unscored
 from rulerent.core.rule import Rule
 from rulerent.corpus.placeholders import Placeholders
+from rulerent.disk.reading import read_start
 from rulerent.policies.failures import failure, is_by_signal, split_complaints
 from rulerent.policies.policy import READ_MARK, Variant, contents_of
-from rulerent.policies.warm.pool import Pool, Start
+from rulerent.policies.warm.pool import Files, Pool, Start
 from rulerent.policies.warm.server import Server
 from rulerent.project.rules import PolicyRules
 from rulerent.syntax.rule_file import RuleFile
@@ -28,6 +28,7 @@ from rulerent.workspace.scratch import Workspace
 
 DEFAULT_BRANCH = "work"
 _BRANCH = "RULERENT_BRANCH"
+_MOST_MARK_BYTES = 256 << 20
 _CLOCK = re.compile(r"\d\d:\d\d:\d\d(?:[.,]\d+)?|\b1\d{9,}(?:\.\d+)?\b")
 
 
@@ -86,9 +87,7 @@ class ProgramPolicy(ABC):
         starts = [
             Start((call.shell, "-c", call.command), {**env, **call.env, **self.config.env}) for call in calls
         ]
-        # Spoiled files test the instrument itself, so they get the real thing.
-        may_fork = variant.warm and not variant.sabotaged
-        servers = self._pool.servers(copy, starts, files) if may_fork else [""] * len(calls)
+        servers = self._servers(copy, starts, files, variant)
         ends = [self._finish(copy, *each) for each in zip(calls, starts, servers, strict=True)]
         marks = _marks_in(copy) | {READ_MARK for path in variant.sabotaged if copy.was_read(path)}
         scratch = {
@@ -104,10 +103,19 @@ class ProgramPolicy(ABC):
         start = FORKED if any(isinstance(one, Server) for one in servers) else next(iter(servers), "")
         return self._outcome(payload, answers, marks, scratch, str(start))
 
+    def _servers(self, copy: Copy, starts: list[Start], files: Files, variant: Variant) -> list[Server | str]:
+        # Spoiled files test the instrument itself, so they get the real thing.
+        if not variant.warm or variant.sabotaged:
+            return [""] * len(starts)
+        # A process that stayed could change the copy while rulerent writes there from outside.
+        if self._workspace.sandboxed:
+            return ["it runs in the sandbox"] * len(starts)
+        return self._pool.servers(copy, starts, files)
+
     def _finish(self, copy: Copy, call: Call, start: Start, server: Server | str) -> Finished | None:
         stdin, timeout = call.stdin.encode(errors="replace"), self.config.timeout
         if not isinstance(server, Server):
-            return self._workspace.runner.run(start.argv, stdin, copy.root, start.env, timeout)
+            return self._workspace.run(copy, start.argv, stdin, copy.root, start.env, timeout)
         finished = server.run(stdin, copy.root, {_BRANCH: start.env[_BRANCH]}, timeout)
         if finished is None:
             server.process.close()
@@ -136,7 +144,8 @@ class ProgramPolicy(ABC):
                 failed = failed or Unscored(
                     "crash", f"exit status {finished.status}, which is no answer{said}"
                 )
-                return replace(failed, detail=self._steady(failed.detail, scratch)[:300], start=start)
+                where = " (in the sandbox)" if self._workspace.sandboxed else ""
+                return replace(failed, detail=self._steady(failed.detail, scratch)[:300] + where, start=start)
             decisions.append(decision)
             output += finished.stdout + stderr
             complaints += [self._steady(line, scratch) for line in complained]
@@ -157,8 +166,8 @@ class ProgramPolicy(ABC):
 
         def check(copy: Copy) -> Finished:
             copy.place({file.path: content})
-            return self._workspace.runner.run(
-                (*command, f"./{file.path}"), b"", copy.root, self._environment(copy), 60
+            return self._workspace.run(
+                copy, (*command, f"./{file.path}"), b"", copy.root, self._environment(copy), 60
             )
 
         finished = self._workspace.attempt(check, thorough=False)
@@ -183,5 +192,7 @@ class ProgramPolicy(ABC):
 
 
 def _marks_in(copy: Copy) -> set[str]:
-    is_there = os.access(copy.marks, os.F_OK)
-    return set(copy.marks.read_text(errors="replace").split()) if is_there else set()
+    try:
+        return set(read_start(copy.marks, _MOST_MARK_BYTES).decode(errors="replace").split())
+    except FileNotFoundError:
+        return set()

@@ -3,65 +3,92 @@
 import os
 import shlex
 import shutil
-import subprocess
 import sys
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
+from rulerent.disk.inside import is_inside
+from rulerent.workspace.process import NO_FORK, Finished, Runner
+from rulerent.workspace.sandbox import Sandbox
+from rulerent.workspace.sandbox_view import view_options
+
 # Tools that keep their installs under HOME would find nothing in the scratch one.
-_TOOL_HOMES = {
+_INSTALLS = {
     "PYENV_ROOT": ".pyenv",
-    "PYTHONUSERBASE": ".local",
     "ASDF_DATA_DIR": ".asdf",
     "MISE_DATA_DIR": ".local/share/mise",
     "VOLTA_HOME": ".volta",
     "RBENV_ROOT": ".rbenv",
-    "UV_CACHE_DIR": ".cache/uv",
     "UV_PYTHON_INSTALL_DIR": ".local/share/uv/python",
 }
+_PREFIXES = {"PYTHONUSERBASE": ".local"}
+_CACHES = {"UV_CACHE_DIR": ".cache/uv"}
+"""A tool must write there, so in a sandbox it starts an empty one in the scratch HOME."""
 _WHERE_AM_I = {
     "python3": ("-c", "import sys; print(sys.executable)"),
     "python": ("-c", "import sys; print(sys.executable)"),
     "node": ("-p", "process.execPath"),
 }
+_SECONDS_FOR_A_SHIM = 20
 
 
-def base_environment(project: Path, bin_folder: Path) -> dict[str, str]:
-    path = os.environ.get("PATH", os.defpath)
-    _bypass_shims(project, bin_folder)
+def sandbox_for(project: Path, bin_folder: Path, runner: Runner) -> Sandbox:
+    """One that shows the programs which `base_environment` leads to."""
+    programs = [*os.get_exec_path(), *(f"{prefix}/bin" for prefix in _folders(_PREFIXES).values())]
+    view = view_options(project, programs, _folders(_INSTALLS).values())
+    return Sandbox(runner, project, [*view, "--ro-bind", str(bin_folder), str(bin_folder)])
+
+
+def base_environment(
+    project: Path, bin_folder: Path, runner: Runner, sandbox: Sandbox | None
+) -> dict[str, str]:
     environment = {
-        "PATH": f"{bin_folder}{os.pathsep}{path}",
+        "PATH": os.environ.get("PATH", os.defpath),
         "LANG": "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8",
         "USER": "user",
         "PYTHONDONTWRITEBYTECODE": "1",
         "PYTHONHASHSEED": "0",
         "NO_COLOR": "1",
+        **_folders(_INSTALLS | _PREFIXES | ({} if sandbox else _CACHES)),
     }
-    for name, usual in _TOOL_HOMES.items():
-        folder = Path(os.environ.get(name) or Path.home() / usual)
-        if folder.is_dir():
-            environment[name] = str(folder)
-    return environment
-
-
-def _bypass_shims(project: Path, bin_folder: Path) -> None:
-    """A version manager's shim reads settings that a trial does not have, and can cost more than the hook."""
-    bin_folder.mkdir()
+    # A version manager's shim reads settings that a trial does not have, and can cost more than the hook.
     for name, question in _WHERE_AM_I.items():
         shim = shutil.which(name)
-        if shim is None or Path(shim).parent.name != "shims":
-            continue
-        try:
-            answer = subprocess.run(
-                [shim, *question],
-                cwd=project,
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                text=True,
-                timeout=20,
-                check=True,
-            )
-        except (OSError, subprocess.SubprocessError):
-            continue
-        wrapper = bin_folder / name
-        wrapper.write_text(f'#!/bin/sh\nexec {shlex.quote(answer.stdout.strip())} "$@"\n')
+        if shim and Path(shim).parent.name == "shims":
+            with suppress(OSError):
+                _wrap(bin_folder / name, _ask([shim, *question], project, environment, runner, sandbox))
+    return environment | {"PATH": f"{bin_folder}{os.pathsep}{environment['PATH']}"}
+
+
+def _folders(usual: Mapping[str, str]) -> dict[str, str]:
+    folders = {name: Path(os.environ.get(name) or Path.home() / place) for name, place in usual.items()}
+    return {name: str(folder) for name, folder in folders.items() if folder.is_dir()}
+
+
+def _ask(
+    argv: Sequence[str],
+    project: Path,
+    environment: Mapping[str, str],
+    runner: Runner,
+    sandbox: Sandbox | None,
+) -> Finished:
+    if sandbox is None:
+        return runner.run(argv, b"", project, os.environ, _SECONDS_FOR_A_SHIM)
+    # A project's `.python-version` or `mise.toml` can name a program of its own.
+    versions = {name: value for name, value in os.environ.items() if name.endswith("_VERSION")}
+    finished = sandbox.run(
+        argv, b"", project, {**environment, **versions, "HOME": "/tmp"}, _SECONDS_FOR_A_SHIM
+    )
+    if finished.status == 0 or is_inside(project, Path(argv[0]).absolute().parent):
+        return finished
+    # The user's default version may be set in a hidden file. Away from the project, the shim is safe.
+    return runner.run(argv, b"", Path("/"), {**os.environ, "PWD": "/"}, _SECONDS_FOR_A_SHIM)
+
+
+def _wrap(wrapper: Path, answer: Finished) -> None:
+    lines = answer.stdout.strip().splitlines()
+    if answer.status == 0 and not answer.cut and len(lines) == 1:
+        with NO_FORK:
+            wrapper.write_text(f'#!/bin/sh\nexec {shlex.quote(lines[0])} "$@"\n')
         wrapper.chmod(0o755)

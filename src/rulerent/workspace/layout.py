@@ -7,6 +7,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from rulerent.disk.inside import require_inside
 from rulerent.workspace.files import is_stand_in
 
 # Bytecode goes because it could outlive the source that a trial changes.
@@ -34,9 +35,15 @@ class Item(NamedTuple):
 
 class Layout:
     def __init__(
-        self, project: Path, scratch: Path, under_test: Collection[str], skip: Collection[str]
+        self,
+        project: Path,
+        scratch: Path,
+        under_test: Collection[str],
+        skip: Collection[str],
+        confined: bool = False,
     ) -> None:
-        self.project = project
+        """A `confined` copy holds nothing from outside the project."""
+        self.project, self.confined = project, confined
         self._scratch, self._skip = str(scratch), [one.rstrip("/") for one in skip]
         self.needed = _with_parents(under_test)
         self._edits: Edits = {}
@@ -83,6 +90,8 @@ class _Walk:
             if self._layout.leaves_out(entry, path):
                 continue
             is_needed = path in self._layout.needed
+            if entry.is_symlink() and is_needed and self._layout.confined:
+                require_inside(self._layout.project, entry.path, path)
             if entry.is_symlink() and not is_needed:
                 yield from self._link(entry.path, path, folder if is_installed else path)
             elif is_installed:
@@ -99,7 +108,7 @@ class _Walk:
         real, project = Path(os.path.realpath(source)), self._layout.project
         if real.is_relative_to(project):
             yield Item(path, "link", os.path.relpath(real, (project / path).parent))
-        elif real in self._followed or not _is_little_data(real):
+        elif self._layout.confined or real in self._followed or not _is_little_data(real):
             yield Item(path, "exit", str(real), owner)
         elif real.is_file():
             # A hook that logs through the link would otherwise write its cases to the user's real log.

@@ -10,12 +10,14 @@ from pathlib import Path
 from typing import TypeVar
 
 from rulerent.workspace.copy import Copy
-from rulerent.workspace.environment import base_environment
+from rulerent.workspace.environment import base_environment, sandbox_for
 from rulerent.workspace.files import shows_use
 from rulerent.workspace.layout import Edits, Layout
 from rulerent.workspace.listings import Lister, hold_little, lister_in
-from rulerent.workspace.process import Runner
+from rulerent.workspace.process import Finished, Runner
 from rulerent.workspace.reach import Reach
+from rulerent.workspace.room import check_room
+from rulerent.workspace.sandbox import Sandbox
 from rulerent.workspace.snapshot import Snapshot
 from rulerent.workspace.sources import text_of, with_helpers
 from rulerent.workspace.temporary import temporary_folder
@@ -40,10 +42,15 @@ class Workspace:
         under_test: Collection[str],
         skip: Collection[str],
         commands: Collection[str] = (),
+        sandboxed: bool = False,
     ) -> None:
-        self.project = project
+        self.project, self.sandboxed = project, sandboxed
+        self._sandbox: Sandbox | None = None
         self.runner = Runner()
-        self._folder, self._layout = folder, Layout(project, folder.parent, under_test, skip)
+        self._folder, self._layout = (
+            folder,
+            Layout(project, folder.parent, under_test, skip, confined=sandboxed),
+        )
         self._idle = {hollow: queue.SimpleQueue[Copy]() for hollow in (False, True)}
         self._under_test, self._commands = under_test, commands
         self._excused: dict[frozenset[str], bool] = {}
@@ -62,12 +69,16 @@ class Workspace:
         with self._lock:
             if self.environment:
                 return
+            bin_folder = self._folder / "bin"
+            bin_folder.mkdir(exist_ok=True)
+            if self.sandboxed:
+                self._sandbox = sandbox_for(self.project, bin_folder, self.runner)
             sees_use = shows_use(self._folder)
             whole = not (sees_use and self._layout.is_large())
             self._snapshot = Snapshot(self._layout, self._folder / "snapshot", whole)
             self._reach = Reach(self._snapshot, sees_use)
-            self.environment = base_environment(self.project, self._folder / "bin")
-            self._toolchain = Toolchain(self.environment, self._folder / "bin")
+            self.environment = base_environment(self.project, bin_folder, self.runner, self._sandbox)
+            self._toolchain = Toolchain(self.environment, bin_folder)
 
     def fingerprint(self, ignoring: Collection[str]) -> str:
         """Of the tree as it was copied at the start, without these files. `reached` holds the rest."""
@@ -101,6 +112,15 @@ class Workspace:
     def environment_in(self, copy: Copy) -> dict[str, str]:
         return self.environment | {"HOME": str(copy.home), "TMPDIR": str(copy.tmp), "PWD": str(copy.root)}
 
+    def run(
+        self, copy: Copy, argv: Sequence[str], stdin: bytes, cwd: Path, env: Mapping[str, str], timeout: float
+    ) -> Finished:
+        """The one way to run a policy's program to its end."""
+        if self._sandbox is None:
+            return self.runner.run(argv, stdin, cwd, env, timeout)
+        copy.marks.touch()
+        return self._sandbox.run(argv, stdin, cwd, env, timeout, (copy.root, copy.home, copy.tmp, copy.marks))
+
     def complete(self) -> None:
         """From now on no folder is deferred."""
         self.prepare()
@@ -132,6 +152,7 @@ class Workspace:
                 if not copy.met_deferred():
                     raise
                 copy.wires.tripped |= copy.wires.listed
+            check_room(self._folder)
             listed = self._clean(copy, thorough)
             if listed and not self._may_stay_deferred(listed):
                 copy.wires.tripped |= listed
@@ -199,7 +220,8 @@ class Workspace:
     def _clean(self, copy: Copy, thorough: bool) -> frozenset[str]:
         """Returns the deferred folders that the work has seen in a listing."""
         self._reach.take_in()
-        copy.reset(thorough)
+        # A link that was planted in a folder's place, and missed, would lead rulerent's own writes outside.
+        copy.reset(thorough or self.sandboxed)
         self._reach.note(copy.wires.read, copy.wires.left_by)
         listed, copy.wires.listed = frozenset(copy.wires.listed), set()
         return listed
@@ -207,7 +229,11 @@ class Workspace:
 
 @contextmanager
 def open_workspace(
-    project: Path, under_test: Collection[str], skip: Collection[str] = (), commands: Collection[str] = ()
+    project: Path,
+    under_test: Collection[str],
+    skip: Collection[str] = (),
+    commands: Collection[str] = (),
+    sandboxed: bool = False,
 ) -> Iterator[Workspace]:
     with temporary_folder() as folder:
-        yield Workspace(project, folder, under_test, skip, commands)
+        yield Workspace(project, folder, under_test, skip, commands, sandboxed)

@@ -11,6 +11,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from rulerent.core.outcome import Unscored
+from rulerent.disk.inside import real
 from rulerent.policies.failures import failure
 from rulerent.policies.scanner.presets import PRESETS
 from rulerent.policies.scanner.report import BadReport, PlaceOf, Report, read_report
@@ -70,19 +71,19 @@ class Engine:
             remove(folder)
 
     def _finish(self, copy: Copy, folder: Path, is_original: bool) -> Finished:
-        (copy.tmp / _REPORT).unlink(missing_ok=True)
+        remove(copy.tmp / _REPORT)
         argv, cwd = self._command(copy, folder, copy.tmp / _REPORT)
         offline = self._preset.env if self._preset else {}
         env = {**self._workspace.environment_in(copy), **offline, **self._config.env, "PWD": str(cwd)}
         if not shutil.which(argv[0], path=env["PATH"]):
             raise _Failed(Unscored("crash", f"{argv[0]} is not on PATH"))
         if (option := self._unchecked) and not is_original:
-            finished = self._workspace.runner.run([*argv, option], b"", cwd, env, self._config.timeout)
+            finished = self._workspace.run(copy, [*argv, option], b"", cwd, env, self._config.timeout)
             if finished.status == 0 or finished.cut:
                 return finished
             # An old release lacks the option. With it, one bad pattern stops the whole scan.
             self._unchecked = None
-        return self._workspace.runner.run(argv, b"", cwd, env, self._config.timeout)
+        return self._workspace.run(copy, argv, b"", cwd, env, self._config.timeout)
 
     def _answer(self, copy: Copy, finished: Finished, place_of: PlaceOf, texts: Iterable[str]) -> Report:
         # Stdout may be a report that quotes a traceback from a case.
@@ -99,7 +100,7 @@ class Engine:
     def _report(self, finished: Finished, file: Path, place_of: PlaceOf) -> Report | None:
         """None unless the exit status says that the scan was finished."""
         is_on_stdout = self._config.run is not None and "{report}" not in self._config.run
-        if not is_on_stdout and not file.is_file():
+        if not is_on_stdout and (file.is_symlink() or not file.is_file()):
             return None
         text = finished.stdout if is_on_stdout else file.read_text("utf-8-sig", errors="replace")
         if finished.status in (0, *self._config.pass_exits):
@@ -147,7 +148,8 @@ def _unopened(folder: Path, places: Iterable[str]) -> frozenset[str]:
     """The files that the engine never read. None, where the file system does not record reads."""
 
     def is_unread(place: str) -> bool:
-        return (folder / place).is_file() and (folder / place).stat().st_atime <= _LONG_AGO
+        path = folder / place
+        return path.is_file() and path.stat().st_atime <= _LONG_AGO and real(path) == path
 
     unread = sorted(filter(is_unread, places))
     if unread:

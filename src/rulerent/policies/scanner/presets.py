@@ -8,6 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
+from rulerent.disk.inside import is_inside
+
 _DEEPEST_EXTENSION = 3
 _START = re.compile(r"(?<![\[\\])(?<!/\|)\^(?!\|/)|\\A")
 """The start of the path, but not in `(^|/)`, which holds in any folder."""
@@ -51,6 +53,8 @@ def _extended(root: Path, config: str) -> dict[str, bytes]:
         for _ in range(_DEEPEST_EXTENSION):
             path = PurePosixPath(tomllib.loads((root / config).read_text("utf-8"))["extend"]["path"])
             if path.is_absolute() or ".." in path.parts or not (root / path).is_file():
+                break
+            if not is_inside(root, str(path)):
                 break
             config = str(path)
             found[config] = (root / path).read_bytes()

@@ -1,0 +1,103 @@
+"""Runs a command under bubblewrap: with no network, and with writes only where they are granted."""
+
+import os
+import re
+import select
+import shutil
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from rulerent.core.errors import MeasurementError
+from rulerent.disk.inside import is_inside
+from rulerent.workspace.process import Finished, Runner
+
+_APART = (
+    *("--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--die-with-parent"),
+    *("--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"),
+)
+_LINGER = '"$@"; s=$?; kill -0 -1 2>/dev/null && command -p sleep 0.05; exit $s'
+"""All in a sandbox ends with its command, but a child such as `tee` may still be passing the answer on."""
+_SECONDS_TO_START = 60
+_SECONDS_TO_EMPTY = 30
+
+
+class Sandbox:
+    def __init__(self, runner: Runner, project: Path, view: Sequence[str]) -> None:
+        """`view` holds the options that show the machine's files. It fails here unless it works."""
+        self._runner, self._program, self._view = runner, _find_bubblewrap(project), view
+        finished = self.run([":"], b"", project, {}, _SECONDS_TO_START)
+        if finished.status or finished.cut:
+            raise _failed(finished)
+
+    def run(
+        self,
+        argv: Sequence[str],
+        stdin: bytes,
+        cwd: Path,
+        env: Mapping[str, str],
+        timeout: float,
+        writable: Sequence[Path] = (),
+    ) -> Finished:
+        """On return no process of it is left, so none can swap a folder for a link while rulerent tidies up.
+
+        Each `writable` place is a mount of its own, which cannot itself be replaced.
+        """
+        options = [*_APART, *self._view]
+        options += [word for place in writable for word in ("--bind", str(place), str(place))]
+        # Bubblewrap itself gets no variable: LD_PRELOAD would run the project's code outside.
+        options += [word for name, value in env.items() for word in ("--setenv", name, value)]
+        options += ["--remount-ro", "/", "--chdir", str(cwd)]
+        reading, writing = os.pipe()
+        with open(reading, "rb", buffering=0) as reports:  # noqa: PTH123
+            os.set_blocking(reading, False)
+            line = [self._program, *options, "--json-status-fd", str(writing), "/bin/sh", "-c", _LINGER, "sh"]
+            try:
+                finished = self._runner.run([*line, *argv], stdin, Path("/"), {}, timeout, pass_fds=[writing])
+            finally:
+                os.close(writing)
+                report = reports.read() or b""
+                if first := re.search(rb'"child-pid": *(\d+)', report):
+                    _wait_for(int(first[1]))
+        # Its own failure has status 1, like many an answer. Only a command that started has an exit.
+        if b'"exit-code"' not in report and finished.status >= 0 and not finished.cut:
+            raise _failed(finished)
+        return finished
+
+
+def _find_bubblewrap(project: Path) -> str:
+    if sys.platform != "linux":
+        raise _unavailable("it needs Linux", "Run rulerent in a Linux container or virtual machine")
+    folders = [one for one in os.get_exec_path() if one.startswith("/") and not is_inside(project, one)]
+    program = shutil.which("bwrap", path=os.pathsep.join(folders))
+    if program is None:
+        raise _unavailable("bwrap is not on PATH", "Install the package bubblewrap")
+    return program
+
+
+def _wait_for(pid: int) -> None:
+    """The sandbox's first process ends only when all others in it have."""
+    try:
+        process = os.pidfd_open(pid)
+    except ProcessLookupError:
+        return
+    except (AttributeError, OSError) as error:
+        raise _unavailable(f"its end cannot be awaited ({error})", "Use Linux 5.3 or later") from None
+    try:
+        waiting = select.poll()
+        waiting.register(process, select.POLLIN)
+        if not waiting.poll(_SECONDS_TO_EMPTY * 1000):
+            raise _unavailable(f"its process {pid} does not end", "End it, and run the command again")
+    finally:
+        os.close(process)
+
+
+def _failed(finished: Finished) -> MeasurementError:
+    said = "".join(finished.stderr.strip().splitlines()[-1:]) or f"status {finished.status}"
+    remedy = "Allow unprivileged user namespaces; in a container, its seccomp profile may forbid them"
+    return _unavailable(f"bubblewrap failed ({said})", remedy)
+
+
+def _unavailable(cause: str, remedy: str) -> MeasurementError:
+    message = f"The sandbox is demanded, but {cause}, so nothing was measured. {remedy}."
+    return MeasurementError(message, slug="no-sandbox")
