@@ -1,9 +1,10 @@
 """Mutation testing for AI agent config. These names are the Python interface; all else is private."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
-
+# Nothing is imported here: under `python -m`, a project's own typing.py would run. See __main__.py.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from rulerent.core.errors import InputError, MeasurementError, RulerentError
     from rulerent.core.verdict import Verdict
     from rulerent.experiments.ablation import ablate
@@ -96,8 +97,10 @@ _MODULES = {
 }
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> "Any":
     """Loaded on first use, so that a command does not pay for the others."""
+    from importlib import import_module
+
     if name not in _MODULES:
         raise AttributeError(f"module 'rulerent' has no attribute {name!r}")
     return getattr(import_module(f"rulerent.{_MODULES[name]}"), name)
