@@ -8,7 +8,7 @@ SCANNERS := $(REAL)/scanners
 SEMGREP := semgrep==1.189.0 $(patsubst %,opentelemetry-instrumentation-%==0.66b2,logging requests threading)
 APT_PRIVATE = -qq -o Dir::Etc::SourceList="$$PWD/sources.list" -o Dir::Etc::SourceParts="$$PWD/none" -o Dir::State::Lists="$$PWD/lists" -o Dir::Cache="$$PWD" -o Acquire::Languages=none -o APT::Sandbox::User="$$(id -un)"
 
-.PHONY: bench demo demo-prose test test-real lint constraints
+.PHONY: bench demo demo-prose docs fuzz test test-real lint constraints
 
 demo: $(VENV)/installed
 	@$(BIN)/rulerent demo
@@ -28,11 +28,19 @@ test-real: $(VENV)/installed-dev $(VENV)/installed-local $(REAL)/installed $(SCA
 bench: $(VENV)/installed-dev $(SCANNERS)/installed
 	RULERENT_REAL_PREFIX="$(CURDIR)/$(REAL)" $(BIN)/python -m benchmarks.speed $(TOPICS)
 
+# Two minutes for each parser. TARGETS chooses some.
+fuzz: $(VENV)/installed-dev
+	$(BIN)/pip install -q --disable-pip-version-check -c constraints.txt -e '.[fuzz]'
+	$(BIN)/python -m fuzz $(TARGETS)
+
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict src
 	$(BIN)/lint-imports
+
+docs: $(VENV)/installed
+	$(BIN)/python docs/generate.py
 
 # Pins the newest releases that pyproject.toml allows.
 constraints:
