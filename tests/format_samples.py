@@ -79,6 +79,14 @@ def _pack(root, sample):
 
 
 def _reply(request):
+    if "You write tests" in request.text:
+        check = {"all": [{"contains": "404"}, {"max_words": 20}]}
+        asks = (
+            "Which status has a missing page?",
+            "What does a dead link return?",
+            "Name the not-found code.",
+        )
+        return json.dumps([{"ask": ask, "pass_if": check, "good": ["404"], "bad": ["Well"]} for ask in asks])
     return f"{'pnpm' if 'Use pnpm' in request.text else 'npm'} add lodash, and UTC"
 
 
@@ -128,12 +136,14 @@ def parameters():
         exported = getattr(rulerent, name)
         if name == "Verdict":
             return [f"{member.name} = {member}" for member in exported]
-        return [
-            f"{one.name}{f' at {place}' * (one.kind != one.KEYWORD_ONLY)}{'?' * (one.default is not one.empty)}"
-            for place, one in enumerate(inspect.signature(exported).parameters.values())
-        ]
+        return [_parameter(*each) for each in enumerate(inspect.signature(exported).parameters.values())]
 
     return {name: described(name) for name in rulerent.__all__}
+
+
+def _parameter(place, parameter):
+    position = "" if parameter.kind == parameter.KEYWORD_ONLY else f" at {place}"
+    return parameter.name + position + ("" if parameter.default is parameter.empty else "?")
 
 
 def record(release):
