@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from rulerent.core.digest import digest
+from rulerent.core.errors import InputError
 from rulerent.corpus.placeholders import Placeholders
 from rulerent.experiments.cluster import dispatch
 from rulerent.experiments.cluster.messages import Job, trial_of
@@ -23,6 +24,12 @@ _REMOTE_KINDS = ("hook", "command")
 class Shipment:
     def __init__(self, session: Session, project: Project, policies: Sequence[PolicyRules]) -> None:
         self.policies = {one.config.name: one for one in policies if one.config.kind in _REMOTE_KINDS}
+        if len({one.config.sandbox for one in self.policies.values()}) > 1:
+            raise InputError(
+                "Only some policies have `sandbox = true`, and a worker runs all trials in one way, so "
+                "nothing was measured. Set it for all, or sweep one at a time with --policy.",
+                slug="usage",
+            )
         self._session, self._project = session, project
         self._remote: dict[str, Policy] = {}
 

@@ -56,7 +56,8 @@ class _Station:
         if {name: list(rules) for name, rules in self._rules.items()} != job.rule_ids:
             message = "other rules are found in the same files. Install the same packages on every machine."
             raise MeasurementError(message, slug="cluster-version")
-        workspace = self._stack.enter_context(open_workspace(root, job.contents.keys()))
+        sandboxed = any(config.sandbox for config in job.policies)
+        workspace = self._stack.enter_context(open_workspace(root, job.contents.keys(), sandboxed=sandboxed))
         workspace.fingerprint(job.own_files)
         workspace.complete()
         self._workspace, self._own_files = workspace, job.own_files
@@ -64,7 +65,7 @@ class _Station:
         self._stack.callback(workspace.runner.stop)
         placeholders = Placeholders(job.placeholders)
         self._policies = {one.config.name: make_policy(one, workspace, placeholders) for one in policies}
-        tools = tools_among(job.words)
+        tools = tools_among(job.words, sandboxed)
         self._lease = job.lease
         return tools
 

@@ -39,12 +39,13 @@ def programs_among(words: Iterable[str]) -> dict[str, str]:
     return {word: place for word in words if (place := shutil.which(word))}
 
 
-def tools_among(words: Iterable[str]) -> dict[str, str]:
+def tools_among(words: Iterable[str], sandboxed: bool = False) -> dict[str, str]:
     """A hash for each program. It goes by content, so machines that were set up alike agree."""
     tools = {}
     for name, place in programs_among(words).items():
         tools[name] = _content(Path(place))
-        if re.fullmatch(r"python[\d.]*", Path(name).name):
+        # A path comes from `run`, so it may lead to a program of the project.
+        if re.fullmatch(r"python[\d.]*", name if sandboxed else Path(name).name):
             tools[f"the packages of {name}"] = _packages(place)
     return tools
 
