@@ -1,7 +1,7 @@
 """Copies, removes and ages files. An aged file shows by its times whether it is used afterwards."""
 
 # pathlib would take longer than the calls themselves.
-# ruff: noqa: PTH101, PTH102, PTH106, PTH108, PTH115, PTH123, PTH208, PTH211
+# ruff: noqa: PTH101, PTH102, PTH104, PTH106, PTH108, PTH115, PTH123, PTH208, PTH211
 
 import errno
 import hashlib
@@ -15,6 +15,8 @@ LONG_AGO = 1_600_000_000 * 10**9
 NOWHERE = "/dev/null/deferred"
 """The target of a link through which nothing can be read or written."""
 _BLOCK = 1 << 18
+_LONGEST_WAY_DOWN = 256
+"""A deeper folder is moved up, since the system takes no path beyond a certain length."""
 _PASSING_FAULTS = (errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EIO, errno.ESTALE)
 
 
@@ -115,12 +117,22 @@ def shows_use(folder: Path) -> bool:
 
 
 def remove(path: Path | str) -> None:
-    """Never follows a link, and is not stopped by a folder that a hook made read-only."""
-    with suppress(FileNotFoundError, NotADirectoryError):
-        if not stat.S_ISDIR(os.lstat(path).st_mode):
-            os.unlink(path)
-            return
-        os.chmod(path, 0o700)
-        for name in os.listdir(path):
-            remove(f"{path}/{name}")
-        os.rmdir(path)
+    """Never follows a link, and is not stopped by a folder that a hook made read-only or nested deep."""
+    top = str(path)
+    pending, emptied = [top], set()
+    while pending:
+        folder = pending.pop()
+        with suppress(FileNotFoundError, NotADirectoryError):
+            if not stat.S_ISDIR(os.lstat(folder).st_mode):
+                os.unlink(folder)
+                continue
+            os.chmod(folder, 0o700)
+            if len(folder) - len(top) > _LONGEST_WAY_DOWN:
+                pending.append(f"{top}/{os.urandom(8).hex()}")
+                os.rename(folder, pending[-1])
+            elif folder not in emptied:
+                # Once only, or a process that goes on writing there would keep this going for ever.
+                emptied.add(folder)
+                pending += [folder, *(f"{folder}/{name}" for name in os.listdir(folder))]
+            else:
+                os.rmdir(folder)

@@ -7,8 +7,9 @@ from pathlib import Path
 
 _LEAST_BYTES, _LEAST_FILES = 1 << 20, 16
 SHORTAGE = re.compile(
-    r"No space left on device|Dis[ck] quota exceeded|File too large|File size limit exceeded|\bENOSPC\b"
-    r"|disk is full|Too many open files|Cannot allocate memory|[Cc]an(?:not|'t) fork|fork: (?:retry|Resource)"
+    r"No space left on device|Dis[ck] quota exceeded|\b(?:ENOSPC|EDQUOT|EFBIG|EMFILE|ENOMEM)\b|disk is full"
+    r"|(?:write error:|\[Errno \d+\]) (?:File too large|Too many open files|Cannot allocate memory)"
+    r"|: (?:[Cc]an(?:not|'t) fork|fork: (?:retry|Resource|Cannot))|: echo: (?:echo: )?I/O error"
 )
 """What programs say when the machine has run short."""
 
