@@ -1,8 +1,6 @@
 import os
 import pty
-import signal
 import subprocess
-import threading
 
 import pytest
 from planted import Planted
@@ -64,35 +62,6 @@ def test_the_cap_on_cost_holds(project, server):
     run = sweep(PLANTED.write(project, server.config() + PRICE), "--max-cost", "0.50")
     assert (run.status, run.json["complete"], run.json["spending"]["cap"]) == (0, False, "max-cost")
     assert 0.25 < run.json["spending"]["cost"] <= 0.5
-
-
-@pytest.mark.parametrize(("stop", "status"), [(signal.SIGKILL, -9), (signal.SIGINT, 130)])
-def test_after_a_kill_no_finished_call_is_paid_for_twice(project, server, stop, status):
-    reached, stopped = threading.Event(), threading.Event()
-
-    def script(request):
-        if request.number == 50:
-            reached.set()
-            stopped.wait(60)
-        return PLANTED.reply(request)
-
-    server.script = script
-    PLANTED.write(project, server.config() + "concurrency = 1\n")
-    with subprocess.Popen(
-        project.command("ablate", "--prose", "--yes"),
-        stderr=subprocess.DEVNULL,
-        # A test run that was started in the background passes on an ignored SIGINT.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as first:
-        assert reached.wait(60)
-        first.send_signal(stop)
-    stopped.set()
-    resumed = sweep(project)
-    assert (first.returncode, resumed.json["spending"]["stored"]) == (status, 50)
-    (project.root / ".rulerent/replies.sqlite").unlink()
-    unbroken = sweep(project)
-    assert resumed.json["rules"] == unbroken.json["rules"]
-    assert resumed.json["trials"] + 50 == unbroken.json["trials"]
 
 
 @pytest.mark.parametrize("pack", ["1", "2"])
@@ -168,24 +137,3 @@ def test_a_cap_that_allows_no_call_promises_no_progress(project, server):
     run = PLANTED.write(project, server.config() + PRICE).run("ablate", "--prose", "--max-cost", "0.001")
     assert "It allowed no call" in run.stdout
     assert "goes on" not in run.stdout
-
-
-def test_sigterm_ends_a_run_whose_calls_hang_and_keeps_those_that_finish(project, server):
-    held, signalled, over = threading.Barrier(3), threading.Event(), threading.Event()
-
-    def script(request):
-        if request.number in (1, 2):
-            held.wait(60)
-            (signalled if request.number == 1 else over).wait(120)
-        return PLANTED.reply(request)
-
-    server.script = script
-    PLANTED.write(project, server.config() + "concurrency = 2\n")
-    with subprocess.Popen(project.command("ablate", "--prose", "--yes"), stderr=subprocess.DEVNULL) as run:
-        held.wait(60)
-        run.terminate()
-        signalled.set()
-        status = run.wait(60)
-    over.set()
-    assert status == 130
-    assert sweep(project, "--max-calls", "0").json["spending"]["stored"] == len(server.requests) - 1

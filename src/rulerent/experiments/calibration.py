@@ -4,13 +4,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from rulerent.core.digest import digest
 from rulerent.core.errors import InputError, MeasurementError
 from rulerent.core.pile import Loads, Pile, PileFile
 from rulerent.core.plan import Plan
 from rulerent.core.reply import Answer, NoReply
 from rulerent.core.weight import Calibration, Tokens, Weight
 from rulerent.experiments.calls import Call, Scheduler, Terms, estimate_calls, open_scheduler
-from rulerent.experiments.calls.call import digest
 from rulerent.experiments.progress import Progress
 from rulerent.experiments.weighing import pile_to_weigh, weigh_on
 from rulerent.models.counting import agent_of, counting_request, make_counter

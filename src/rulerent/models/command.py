@@ -5,9 +5,10 @@ import os
 import shutil
 import tempfile
 from collections.abc import Sequence
+from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Struct
@@ -22,12 +23,14 @@ from rulerent.models.messages import LAYOUT, messages_of
 from rulerent.models.model import UNLIMITED, Deliver, Model, Setting
 from rulerent.models.prices import most_of
 from rulerent.models.secrets import detail_of, masked
+from rulerent.models.statuses import Fault
 from rulerent.workspace.process import Finished, Runner
 from rulerent.workspace.temporary import temporary_folder
 
 _MAX_TOKENS = 1024
 _TIMEOUT = 300
-_FAULTS: dict[int, Literal["passing", "fatal"]] = {os.EX_TEMPFAIL: "passing", 126: "fatal", 127: "fatal"}
+_FAULTS: dict[int, Fault] = {75: "passing", 126: "fatal", 127: "fatal"}
+"""By exit status. 75 is EX_TEMPFAIL."""
 
 _Count = Annotated[int, Meta(ge=0)]
 
@@ -60,6 +63,8 @@ class CommandModel:
             setting.refuse("channel", "max_tokens", "temperature")
         self._line = CommandLine(setting.name, setting.root)
         self._runner = Runner()
+        self._stack = ExitStack()
+        self._scratch: Path | None = None
         self.card = ModelCard(
             name=masked(f"command:{setting.name}"),
             route="this command, run on this machine with your environment",
@@ -82,6 +87,7 @@ class CommandModel:
         return most if self._speaks_json or most == 0 else None
 
     def start(self) -> None:
+        self._setting.require_no_sandbox()
         program = self._line.argv[0]
         if shutil.which(program) is None:
             message = f"{masked(program)} is not a program that can be run. Install it, or correct `model`."
@@ -92,25 +98,29 @@ class CommandModel:
                 "rule taken out. Set TMPDIR to a folder outside it.",
                 slug="bad-config",
             )
+        self._scratch = self._stack.enter_context(temporary_folder())
 
     def answer(self, requests: Sequence[Request], deliver: Deliver) -> None:
         for index, request in enumerate(requests):
             self._line.refuse_pile(request.pile)
+            self._line.refuse_edits()
             deliver(index, self._call(request))
 
     def close(self) -> None:
-        self._runner.stop()
+        with self._stack:
+            self._runner.stop()
 
     @cached_property
     def _fingerprint(self) -> str:
         config = self._config
         settings = self._speaks_json, config.channel, self.card.max_tokens, config.temperature
-        return json.dumps([self.card.name, LAYOUT, *settings, self._line.digests()])
+        return json.dumps([self.card.name, LAYOUT, *settings, self._line.digests])
 
     def _call(self, request: Request) -> Answer:
         timeout = self._config.timeout or _TIMEOUT
         # An empty folder: a command that is itself an agent would load the project's own pile.
-        with temporary_folder() as folder:
+        with tempfile.TemporaryDirectory(dir=self._scratch, ignore_cleanup_errors=True) as name:
+            folder = Path(name)
             place = {"PWD": str(folder), "OLDPWD": str(folder), "RULERENT_PROJECT": str(self._setting.root)}
             prompt = self._prompt(request).encode(errors="replace")
             try:

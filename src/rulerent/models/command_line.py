@@ -3,14 +3,16 @@
 import hashlib
 import os
 import shlex
+from functools import cached_property
 from pathlib import Path
 
-from rulerent.core.errors import InputError
+from rulerent.core.errors import InputError, MeasurementError
 from rulerent.core.request import Variant
 
 _OPERATORS = frozenset(("|", "||", "&", "&&", ";", "<", ">", ">>", "2>", "2>&1", "2>/dev/null"))
 _WRITTEN = (".log", ".jsonl", ".out", ".db", ".sqlite")
 """A file that the command adds to would make each run look like another model."""
+_SCRIPTS = (".py", ".sh", ".bash", ".zsh", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php")
 _LARGEST_READ = 16 << 20
 
 
@@ -18,14 +20,27 @@ class CommandLine:
     def __init__(self, line: str, root: Path) -> None:
         self._root = root
         self._files: list[Path] = []
+        self._programs: dict[Path, object] = {}
         program, *arguments = _words(line)
         # As in a shell, a program without a slash is looked for on the PATH alone.
         first = self._located(program) if "/" in program else program
         self.argv = (first, *map(self._argument, arguments))
 
+    @cached_property
     def digests(self) -> list[str]:
         """Of the files that it names, so that an edited script does not meet the old one's replies."""
+        self._programs = {path: _stamp(path) for path in self._files if _is_program(path)}
         return [_digest(path) for path in self._files if path.suffix not in _WRITTEN]
+
+    def refuse_edits(self) -> None:
+        """The replies of an edited script would be stored, and scored, as those of the old one."""
+        for path, stamp in self._programs.items():
+            if _stamp(path) != stamp:
+                raise MeasurementError(
+                    f"{path.name} was changed during the run, so its replies would be those of two models. "
+                    "No result is given. Run the command again.",
+                    slug="model-changed",
+                )
 
     def refuse_pile(self, pile: Variant) -> None:
         for file in pile:
@@ -63,6 +78,19 @@ def _words(line: str) -> list[str]:
         message = f"The command holds `{operator}`, but no shell runs it. Put it in a script, and name that."
         raise InputError(message, slug="bad-config")
     return words
+
+
+def _is_program(path: Path) -> bool:
+    """Any other file may be one that the command itself writes to."""
+    return path.suffix in _SCRIPTS or (not path.suffix and os.access(path, os.X_OK))
+
+
+def _stamp(path: Path) -> object:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns
 
 
 def _digest(path: Path) -> str:

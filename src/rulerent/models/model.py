@@ -11,7 +11,9 @@ from rulerent.core.errors import InputError
 from rulerent.core.plan import ModelCard, Price
 from rulerent.core.reply import Answer
 from rulerent.core.request import Request
+from rulerent.project.config import config_file
 from rulerent.project.model_config import ModelConfig
+from rulerent.project.sandbox_demand import user_demands_sandbox
 from rulerent.syntax.toml_tables import TomlFile
 
 UNLIMITED = "Nothing limits the length of this model's answers, so the largest figures are no bound."
@@ -68,6 +70,20 @@ class Setting:
 
     def read_options(self, struct: type[S]) -> S:
         return TomlFile(f"`options` of {self.kind}:", "", self.config.options, "bad-config").convert(struct)
+
+    def require_no_sandbox(self) -> None:
+        """For a kind that runs a program. That needs the network and keys, which a sandbox denies."""
+        if user_demands_sandbox():
+            who, remedy = "RULERENT_SANDBOX", "unset the variable"
+        elif (file := config_file(self.root)) and file.data.get("sandbox"):
+            who, remedy = "`sandbox = true`", "move that key into each [[policy]]"
+        else:
+            return
+        raise InputError(
+            f"{who} demands the sandbox, and a model of the kind {self.kind}: runs a program outside it, so "
+            f"nothing was run. Use an API or the local model, or {remedy}.",
+            slug="sandbox-model",
+        )
 
     def refuse(self, *keys: str) -> None:
         """Rejects the keys that this kind has no use for, since they would quietly do nothing."""

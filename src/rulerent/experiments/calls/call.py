@@ -1,11 +1,10 @@
 """A request for one model, and the key of its reply in the store."""
 
-import hashlib
-import json
 from dataclasses import astuple
 from functools import lru_cache
 from typing import NamedTuple
 
+from rulerent.core.digest import digest
 from rulerent.core.request import Request, Variant
 from rulerent.models.model import Model
 
@@ -30,10 +29,6 @@ class Call(NamedTuple):
             request.answers,
             astuple(request.task) if request.task else None,
         )
-
-
-def digest(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
 
 @lru_cache(maxsize=256)

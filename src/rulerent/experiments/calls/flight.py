@@ -16,8 +16,10 @@ from rulerent.models.model import Model
 from rulerent.store.replies import ReplyStore
 
 _ATTEMPTS = 4
-_GRACE_SECONDS = 5
+_GRACE_SECONDS = 30
 """How long an interrupted run waits for the replies that it has already paid for."""
+_GRACE_SECONDS_OF_A_TASK = 5
+"""An agent goes on working, and spending, for as long as it is waited for."""
 
 
 @dataclass(eq=False)
@@ -38,10 +40,16 @@ class _Ended:
 
 class Flight:
     def __init__(
-        self, health: Mapping[int, Health], budget: Budget, store: ReplyStore, advance: Callable[[], None]
+        self,
+        health: Mapping[int, Health],
+        budget: Budget,
+        store: ReplyStore,
+        advance: Callable[[], None],
+        tell: Callable[[str, int], None],
     ) -> None:
-        """`health` is by the `id` of each model."""
-        self._health, self._budget, self._store, self._advance = health, budget, store, advance
+        """`health` is by the `id` of each model. `tell` begins a stage of progress."""
+        self._health, self._budget, self._store = health, budget, store
+        self._advance, self._tell = advance, tell
         self._events: queue.SimpleQueue[tuple[Job, Answer] | _Ended] = queue.SimpleQueue()
         self._waiting: deque[Job] = deque()
         self._threads: list[threading.Thread] = []
@@ -54,7 +62,14 @@ class Flight:
             while self._running or (self._waiting and not self._budget.cap):
                 self._take_event(self._launch())
         except KeyboardInterrupt:
-            self._let_finish(_GRACE_SECONDS)
+            if paid := sum(thread.is_alive() for thread in self._threads):
+                # The same Ctrl-C may have ended the reader of a pipe.
+                with suppress(OSError):
+                    self._tell(
+                        "waiting for the replies that are paid for; interrupt again to give them up", paid
+                    )
+            has_task = any(job.call.request.task for job in jobs)
+            self._let_finish(_GRACE_SECONDS_OF_A_TASK if has_task else _GRACE_SECONDS)
             raise
         except Exception:
             self._let_finish(None)
@@ -93,7 +108,8 @@ class Flight:
     def _start(self, model: Model, batch: list[Job]) -> None:
         self._health[id(model)].running += 1
         self._running += 1
-        if model.card.concurrency == 1:
+        # Here an interrupt ends the call at once, which suits only one that costs nothing.
+        if model.card.concurrency == 1 and model.most_cost(batch[0].call.request) == 0:
             self._answer(model, batch)
         else:
             self._threads = [thread for thread in self._threads if thread.is_alive()]
@@ -149,5 +165,6 @@ class Flight:
 
     def _let_finish(self, seconds: float | None) -> None:
         deadline = None if seconds is None else time.monotonic() + seconds
-        for thread in self._threads:
+        # An interrupt may have come before the last one was started.
+        for thread in filter(threading.Thread.is_alive, self._threads):
             thread.join(None if deadline is None else max(deadline - time.monotonic(), 0))

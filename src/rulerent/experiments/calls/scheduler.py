@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
+from rulerent.core.digest import digest
 from rulerent.core.plan import Plan, Spending
 from rulerent.core.reply import Answer
 from rulerent.experiments.calls.budget import Budget
-from rulerent.experiments.calls.call import Call, digest
+from rulerent.experiments.calls.call import Call
 from rulerent.experiments.calls.flight import Flight, Job
 from rulerent.experiments.calls.health import Health
 from rulerent.experiments.calls.terms import Terms
@@ -44,13 +46,15 @@ class Scheduler:
         Raises MeasurementError when a model does not answer at all, and InputError without the user's yes.
         """
         jobs = [self._job(call) for call in calls]
-        new = [job for job in jobs if job.answer is None]
-        if new and not self._budget.cap:
-            self._budget.cap = self._budget.barred_by(new[0].call)
-        if new and not self._budget.cap:
+        if not self._is_started and self._to_send(jobs):
             self._start()
-            self._progress.begin(", ".join(model.card.name for model in self._models), stage, len(new))
-            Flight(self._health, self._budget, self.store, self._progress.advance).run(new)
+            # Another run may have paid for them while this one asked the user, or waited for its turn.
+            for job in jobs:
+                self._look_up(job)
+        if new := self._to_send(jobs):
+            tell = partial(self._progress.begin, ", ".join(model.card.name for model in self._models))
+            tell(stage, len(new))
+            Flight(self._health, self._budget, self.store, self._progress.advance, tell).run(new)
         return [job.answer for job in jobs]
 
     def require_answers(self) -> None:
@@ -62,20 +66,34 @@ class Scheduler:
         name = call.key
         key = digest(name, self._drawn[name])
         self._drawn[name] += 1
-        if stored := self.store.get(key):
+        job = Job(Call(call.model, replace(call.request, seed=int(key[:12], 16))), key)
+        self._look_up(job)
+        return job
+
+    def _look_up(self, job: Job) -> None:
+        if job.key and job.answer is None and (stored := self.store.get(job.key)):
+            job.answer = stored
             self._budget.stored += 1
             self._budget.heard(stored)
-            self._health[id(call.model)].answered = call.request
-        return Job(Call(call.model, replace(call.request, seed=int(key[:12], 16))), key, answer=stored)
+            self._health[id(job.call.model)].answered = job.call.request
+
+    def _to_send(self, jobs: list[Job]) -> list[Job]:
+        """Those without a reply, unless a cap bars the first."""
+        new = [job for job in jobs if job.answer is None]
+        if new and not self._budget.cap:
+            self._budget.cap = self._budget.barred_by(new[0].call)
+        return [] if self._budget.cap else new
 
     def _start(self) -> None:
-        if self._is_started:
-            return
         caps = self._terms.max_calls, self._terms.max_cost
         self._terms.obtain(
             replace(self._plan(), max_calls=caps[0], max_cost=caps[1], stored=self._budget.stored)
         )
-        self.store.check_writable()
+        cards = [model.card for model in self._models]
+        # In one order, or two studies could each wait for the model that the other has.
+        for name in sorted({card.name for card in cards}):
+            self.store.claim(name, partial(self._progress.begin, name, "waiting for another run to end", 1))
+        self.store.make_room(sum(card.concurrency for card in cards))
         for model in self._models:
             model.start()
         self._is_started = True

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
+from rulerent.core.digest import digest
 from rulerent.core.errors import MeasurementError
 from rulerent.core.outcome import Mark, Unscored
 from rulerent.core.reply import Answer, Reply
 from rulerent.core.request import Request, Variant
 from rulerent.corpus.probes import Probe, judge, numbered, split_numbered
 from rulerent.experiments.calls import Call, Scheduler
-from rulerent.experiments.calls.call import digest, pile_digest
+from rulerent.experiments.calls.call import pile_digest
 from rulerent.experiments.prose.trials import Marks, Trial
 from rulerent.models.model import Model
 
@@ -46,7 +47,7 @@ class ModelExaminer:
 
     def remembered(self, name: str, value: list[list[str]]) -> list[list[str]]:
         key = digest(self._run, name)
-        earlier: list[list[str]] | None = self._scheduler.store.choice(key)
+        earlier = self._scheduler.store.choice(key, list[list[str]])
         if earlier is None and value:
             self._scheduler.store.keep_choice(key, value)
         return value if earlier is None else earlier

@@ -40,11 +40,11 @@ def plan_of(pile: ProsePile, subjects: Subjects, model: Model, procedure: Proced
         [*typical(most_size, most_calls - most_singles), *typical(1, most_singles)], largest=True
     )
     subject = f"{probed:,} of {count(len(subjects.rules), 'rule')}, with {count(len(probes), 'probe')}"
-    notes = *_cost_notes(model.card, whole, expected), *plan_notes(pile, subjects, model)
+    notes = *cost_notes(model.card, whole, expected), *plan_notes(pile, subjects, model)
     return Plan(subject, (model.card,), expected, largest, notes, warnings=subjects.warnings)
 
 
-def _cost_notes(card: ModelCard, whole: Variant, expected: Estimate) -> Iterator[str]:
+def cost_notes(card: ModelCard, whole: Variant, expected: Estimate) -> Iterator[str]:
     if not expected.calls:
         return
     yield (

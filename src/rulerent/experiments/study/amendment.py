@@ -101,7 +101,7 @@ def _tallies(project: ProseProject, study: Study) -> Iterator[int]:
     """These still count the replies of a model that has changed since, which no request would find."""
     for root in _roots(project, study):
         with closing(ReplyStore(root)) as store:
-            yield store.choice(tally_key(study.current)) or 0
+            yield store.choice(tally_key(study.current), int) or 0
 
 
 def _roots(project: ProseProject, study: Study) -> set[Path]:

@@ -9,6 +9,7 @@ import msgspec
 
 from rulerent.core.errors import InputError
 from rulerent.corpus.probes import Probe, parse_probes
+from rulerent.disk.inside import require_self_contained
 from rulerent.experiments.study.design import MAIN, NO_PILE, Design, Entry
 from rulerent.syntax.toml_tables import Steps, TomlFile, read_toml
 
@@ -29,6 +30,8 @@ def require_study(folder: Path) -> None:
     if not (folder / DESIGN_NAME).is_file():
         message = f"there is no {DESIGN_NAME} here, so it is no study. `rulerent study new` writes one."
         raise InputError(message, slug="no-study", file=str(folder))
+    # What a study holds is sent to a model, and quoted in reports.
+    require_self_contained(folder)
 
 
 def read_draft(folder: Path) -> Draft:

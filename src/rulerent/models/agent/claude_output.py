@@ -13,7 +13,6 @@ from rulerent.core.traffic import Ending
 from rulerent.models.agent.output import (
     event_in,
     events_in,
-    fault_of,
     no_result,
     table,
     tables,
@@ -21,6 +20,7 @@ from rulerent.models.agent.output import (
     total,
 )
 from rulerent.models.agent.seat import Seat
+from rulerent.models.statuses import fault_of
 from rulerent.workspace.process import Finished
 
 _ITS_OWN = "<synthetic>"

@@ -7,8 +7,9 @@ from rulerent.agents.logs.records import Record, optional, text_of
 from rulerent.core.reply import Answer, NoReply, Reply, Usage, Work
 from rulerent.core.request import Request
 from rulerent.models.agent.codex_calls import called_ids, is_complete, logged_calls, normalised
-from rulerent.models.agent.output import event_in, events_in, fault_of, no_result, table, tool_call, total
+from rulerent.models.agent.output import event_in, events_in, no_result, table, tool_call, total
 from rulerent.models.agent.seat import Seat
+from rulerent.models.statuses import fault_of
 from rulerent.workspace.process import Finished
 
 _STATUS = re.compile(r"status:? (\d{3})")

@@ -67,6 +67,7 @@ class AgentModel:
         return self._program.most_cost(request)
 
     def start(self) -> None:
+        self._setting.require_no_sandbox()
         if (found := shutil.which(self._program.command)) is None:
             raise MeasurementError(
                 f"`{self._program.command}` is not on PATH, so {self.card.name} cannot be called. Install "

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from typing import Any, Literal
+from typing import Any
 
 from rulerent.agents.logs.records import BadLine, Record, decode
 from rulerent.core.reply import NoReply, ToolCall
@@ -10,7 +10,6 @@ from rulerent.models.agent.seat import Seat
 from rulerent.models.secrets import masked
 from rulerent.workspace.process import Finished
 
-Fault = Literal["passing", "call", "fatal"]
 _PATHS = ("file_path", "notebook_path", "path")
 
 
@@ -37,12 +36,6 @@ def tables(record: Record, key: str) -> list[Record]:
 
 def total(records: Iterable[Record], key: str) -> int:
     return sum(value for record in records if isinstance(value := record.get(key), int))
-
-
-def fault_of(status: object) -> Fault:
-    if status in (401, 402, 403, 404):
-        return "fatal"
-    return "call" if isinstance(status, int) and status < 500 and status not in (408, 409, 429) else "passing"
 
 
 def no_result(done: Finished, *, began: bool) -> NoReply:

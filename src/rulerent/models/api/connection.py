@@ -51,14 +51,15 @@ class Connection:
             return faults.refusal(error.status_code, error.response.headers, error.response.content)
         except Exception as error:  # The SDKs let some errors of their HTTP library through.
             return faults.lost(error, self._place, self._timeout)
+        # A server that stops inside a character may leave half of it.
+        text = content.decode("utf-8-sig", errors="replace")
         try:
-            # A server that stops inside a character may leave half of it.
-            document = json.loads(content.decode("utf-8-sig", errors="replace"))
+            document = json.loads(text)
             if isinstance(document, dict) and document.get("error"):
                 return faults.refusal(200, {}, content)
             return msgspec.convert(document, shape)
         except (ValueError, msgspec.ValidationError, RecursionError) as error:
-            return faults.garbled(str(error))
+            return faults.garbled(faults.page_in(text) or str(error))
 
     def close(self) -> None:
         self._client.close()

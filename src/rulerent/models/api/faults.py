@@ -9,14 +9,11 @@ from contextlib import suppress
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 from http import HTTPStatus
-from typing import Any, Literal
+from typing import Any
 
 from rulerent.core.reply import NoReply
+from rulerent.models.statuses import Fault, fault_of
 
-Fault = Literal["passing", "call", "fatal"]
-
-_FATAL = frozenset((401, 402, 403, 404, 405, 407, 410, 501))
-_PASSING = frozenset((408, 409, 425, 429))
 _MAY_HAVE_RUN = frozenset((200, 408, 502, 504, 524))
 """A gateway that gives up on the model does not stop it."""
 _MEETS_EVERY_CALL = re.compile(
@@ -26,6 +23,8 @@ _MEETS_EVERY_CALL = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_READ = 20_000
+_PAGE = re.compile(r"\s*<(?:!doctype html|html|head)\b", re.IGNORECASE)
+_TITLE = re.compile(r"<title>([^<]{1,100})</title>", re.IGNORECASE)
 
 
 def refusal(status: int, headers: Mapping[str, str], content: bytes) -> NoReply:
@@ -33,7 +32,7 @@ def refusal(status: int, headers: Mapping[str, str], content: bytes) -> NoReply:
     if HTTPStatus.MULTIPLE_CHOICES <= status < HTTPStatus.BAD_REQUEST:
         return NoReply(f"HTTP {status}: a redirect, which the key does not follow; correct the URL", "fatal")
     text = content[:_LONGEST_READ].decode(errors="replace")
-    message = _message(text)
+    message = page_in(text) or _message(text)
     wait = retry_after(headers)
     fault = _fault(status, text, wait)
     return NoReply(
@@ -58,6 +57,15 @@ def lost(error: BaseException, place: str, timeout: float) -> NoReply:
     return NoReply(f"the connection to {place} broke ({cause})", "passing", cost=None)
 
 
+def page_in(text: str) -> str | None:
+    """A proxy, or a network that wants a login, answers with a web page."""
+    if not _PAGE.match(text):
+        return None
+    title = _TITLE.search(text[:_LONGEST_READ])
+    named = f", titled {title[1].strip()!r}" if title else ""
+    return f"it is a web page{named}; check the URL, and whether the network wants a login"
+
+
 def garbled(why: str) -> NoReply:
     return NoReply(f"what came back is not a whole reply ({why})", "passing", cost=None)
 
@@ -75,10 +83,7 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
 
 
 def _fault(status: int, text: str, wait: float | None) -> Fault:
-    if status in _FATAL or (wait is None and _MEETS_EVERY_CALL.search(text)):
-        return "fatal"
-    is_clients = HTTPStatus.BAD_REQUEST <= status < HTTPStatus.INTERNAL_SERVER_ERROR
-    return "call" if is_clients and status not in _PASSING else "passing"
+    return "fatal" if wait is None and _MEETS_EVERY_CALL.search(text) else fault_of(status)
 
 
 def _message(text: str) -> str:
