@@ -104,12 +104,12 @@ class Rig:
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
 
-    def hold(self, number):
+    def hold(self, number, and_later=False):
         """Returns two events: that this request has come, and that it may be answered."""
         reached, released = threading.Event(), threading.Event()
 
         def fault(at):
-            if at == number:
+            if at == number or (and_later and at > number):
                 reached.set()
                 released.wait(PATIENCE)
 
@@ -176,6 +176,7 @@ class Rig:
         program.write_text(f"#!{sys.executable} -S\n{bridge}")
         program.chmod(0o755)
         monkeypatch.setenv("PATH", f"{program.parent}{os.pathsep}{os.environ['PATH']}")
+        assert shutil.which("claude") == str(program)
         return 'model = "claude-code:"\n'
 
     def _prepare(self, model):

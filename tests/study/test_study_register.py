@@ -167,7 +167,7 @@ def test_a_file_from_outside_is_not_taken_unless_it_is_allowed(lab, tmp_path):
 def test_a_lock_is_not_written_through_a_symlink(lab, tmp_path):
     (tmp_path / "elsewhere").mkdir()
     (lab.new().folder / "lock").symlink_to(tmp_path / "elsewhere")
-    with pytest.raises(InputError, match="symlink"):
+    with pytest.raises(InputError, match="link"):
         lab.register()
     assert not list((tmp_path / "elsewhere").iterdir())
 

@@ -8,7 +8,7 @@ from rich.text import Text
 from rulerent.cli import output
 from rulerent.core.errors import InputError
 from rulerent.core.study_result import StudyResult
-from rulerent.experiments.study.files import write_text
+from rulerent.disk.writing import write_file
 from rulerent.experiments.study.scoring import import_replies, score_study, write_prompts
 from rulerent.experiments.study.scoring.handout import CALLS_NAME
 from rulerent.reports.layout import count, printable
@@ -51,7 +51,7 @@ def _hand_out(arguments: Namespace, folder: Path) -> int:
 def _keep(folder: Path, result: StudyResult) -> bool:
     """A stranger's copy may be read-only, and can be scored all the same."""
     try:
-        write_text(folder, REPORT_NAME, result_markdown(result))
+        write_file(folder / REPORT_NAME, result_markdown(result))
     except OSError as error:
         output.say("warning", f"{REPORT_NAME} could not be written ({error.strerror}).")
         return False

@@ -11,6 +11,7 @@ from rulerent.core.prose import PileRule
 from rulerent.corpus.probes import probes_toml
 from rulerent.corpus.probes.files import DEFAULT_FILE, probe_paths, shown_path
 from rulerent.corpus.probes.writing import table_toml
+from rulerent.disk.writing import write_file
 from rulerent.experiments.probes.drafter import free_id
 from rulerent.project.prose_project import ProseProject
 
@@ -72,8 +73,7 @@ class ReviewFile:
 
     def _write(self, parts: Sequence[str]) -> None:
         try:
-            with self._path.open("x", encoding="utf-8") as file:
-                file.write("\n".join(parts))
+            write_file(self._path, "\n".join(parts), new=True)
         except OSError as error:
             raise self._refusal(f"it cannot be written ({error.strerror})") from None
 

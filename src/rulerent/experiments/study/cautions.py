@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from rulerent.disk.inside import belongs_to
 from rulerent.experiments.study.design import MAIN
 from rulerent.experiments.study.files import read_text
 from rulerent.experiments.study.prompts import StudyCall
@@ -23,7 +24,7 @@ def cautions(root: Path, study: Study, calls: Sequence[StudyCall]) -> Iterator[s
 def _edited_files(root: Path, version: Version) -> Iterator[str]:
     wanted = version.design.pile[MAIN]
     for file in () if wanted.without or wanted.move else version.piles[MAIN].files:
-        if read_text(root / file.path) not in (None, file.source):
+        if belongs_to(root, file.path) and read_text(root / file.path) not in (None, file.source):
             yield f"{file.path} has changed since the study was locked. The study uses its own snapshot."
 
 

@@ -1,16 +1,20 @@
-"""How a study's files are hashed, read and written, so that any checkout gives the same hashes."""
+"""How a study's files are read and held, so that any checkout gives the same hashes."""
 
-import fcntl
 import hashlib
 import json
 import os
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from rulerent.core.errors import InputError
+from rulerent.disk.locks import lock
+from rulerent.disk.writing import PARTIAL
+
+_CLUTTER = (".DS_Store", "Thumbs.db", "desktop.ini", "__MACOSX")
 
 
 def hash_of(value: Any) -> str:
@@ -32,34 +36,26 @@ def read_text(path: Path) -> str | None:
     return plain(path.read_bytes().decode(errors="surrogateescape")) if path.is_file() else None
 
 
-def write_text(folder: Path, name: str, text: str) -> None:
-    """Whole or not at all. A cloned study could hold a link, which would lead the write anywhere."""
-    path = folder
-    for part in Path(name).parts[:-1]:
-        path /= part
-        if path.is_symlink():
-            message = "it is a symlink, and a study is not written through one. Make it a folder."
-            raise InputError(message, slug="bad-study", file=str(path))
-        path.mkdir(exist_ok=True)
-    partial = path / ".partial"
-    partial.unlink(missing_ok=True)
-    with partial.open("xb") as file:
-        file.write(text.encode(errors="backslashreplace"))
-        file.flush()
-        os.fsync(file.fileno())
-    partial.replace(folder / name)
+def is_clutter(name: str) -> bool:
+    return name.startswith(".") or name in _CLUTTER
+
+
+def is_free(folder: Path) -> bool:
+    """Whether it is absent or empty, but for what a killed run or a file manager leaves."""
+    if not folder.is_dir():
+        return not os.path.lexists(folder)
+    return all(path.name.startswith(PARTIAL) or path.name in _CLUTTER for path in folder.iterdir())
 
 
 @contextmanager
 def held(folder: Path) -> Iterator[None]:
     """Two runs at once would pay twice, and an amendment during a run would miss its replies."""
-    handle = os.open(folder, os.O_RDONLY)
-    try:
-        try:
-            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            message = "another command is at work on this study. Wait for it to end."
-            raise InputError(message, slug="study-busy", file=str(folder)) from None
+    with ExitStack() as stack:
+        # Windows opens no folder, and has no such locks.
+        if sys.platform != "win32":
+            handle = os.open(folder, os.O_RDONLY)
+            stack.callback(os.close, handle)
+            if lock(handle) == "busy":
+                message = "another command is at work on this study. Wait for it to end."
+                raise InputError(message, slug="study-busy", file=str(folder))
         yield
-    finally:
-        os.close(handle)

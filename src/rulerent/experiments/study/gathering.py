@@ -1,6 +1,7 @@
 """`study run`: asks what the current version prescribes and the folder does not yet hold."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import groupby
 from os import PathLike
@@ -44,7 +45,9 @@ def run_study(
         try:
             spending, failures = _ask(home, opened, _open_calls(opened, calls), terms or Terms(), progress)
         except (KeyboardInterrupt, MeasurementError):
-            _restore(home, opened)
+            # The store has them, so a disk that is full is no reason to hide the first error.
+            with suppress(OSError, MeasurementError):
+                _restore(home, opened)
             raise
         left = len(_open_calls(opened, calls))
         warnings = tuple(cautions(home.root, opened, calls))

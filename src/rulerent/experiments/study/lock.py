@@ -14,8 +14,10 @@ from rulerent.core.prose import PileRule
 from rulerent.core.request import PileText
 from rulerent.core.study import Stamp
 from rulerent.core.weight import Weight
-from rulerent.experiments.study.draft import parse_draft
-from rulerent.experiments.study.files import hash_of, read_text, write_text
+from rulerent.disk.writing import write_file
+from rulerent.experiments.study.design import MAIN
+from rulerent.experiments.study.draft import Draft, parse_draft
+from rulerent.experiments.study.files import hash_of, read_text
 from rulerent.experiments.study.version import Snapshot, Version
 from rulerent.syntax.toml_tables import TomlFile
 
@@ -58,7 +60,7 @@ def document_name(number: int) -> str:
 
 
 def write_lock(folder: Path, version: Version, document: str) -> Version:
-    """Gives the version its hash. The lock is written last, so a study is registered whole or not at all."""
+    """Gives the version its hash. The lock gets its name last, so a version is locked whole or not at all."""
     piles = {name: _keep(folder, pile) for name, pile in version.piles.items()}
     design, number = msgspec.to_builtins(version.design), version.stamp.number
     lock = _Lock(
@@ -66,8 +68,10 @@ def write_lock(folder: Path, version: Version, document: str) -> Version:
     )
     data = json.loads(json.dumps(msgspec.to_builtins(lock)))
     seal = data["stamp"]["hash"] = hash_of(data)
-    write_text(folder, document_name(number), document.replace(PENDING, seal))
-    write_text(folder, lock_name(number), json.dumps(data, indent=1, ensure_ascii=False) + "\n")
+    pending = _pending(folder, number)
+    write_file(pending, json.dumps(data, indent=1, ensure_ascii=False) + "\n", within=folder)
+    write_file(folder / document_name(number), document.replace(PENDING, seal))
+    pending.replace(folder / lock_name(number))
     return replace(
         version, stamp=replace(version.stamp, hash=seal), registration=version.registration or seal
     )
@@ -77,12 +81,22 @@ def read_locks(folder: Path) -> list[Version]:
     """Empty if the study is not registered."""
     paths = [*folder.glob(f"{LOCK_FOLDER}/amendment-*.json"), *folder.glob("AMENDMENT-*.md")]
     numbers = [int(found[1]) for path in paths if (found := re.fullmatch(r"\w+-(\d{1,6})", path.stem))]
+    numbers = [number for number in numbers if not was_cut_short(folder, number)]
     if not numbers and not (folder / lock_name(0)).exists():
         return []
     versions: list[Version] = []
     for number in range(max(numbers, default=0) + 1):
         versions.append(_version(folder, number, versions))
     return versions
+
+
+def was_cut_short(folder: Path, number: int) -> bool:
+    """Whether a command ended while it wrote this version. Its document then counts for nothing."""
+    return _pending(folder, number).exists() and not (folder / lock_name(number)).exists()
+
+
+def _pending(folder: Path, number: int) -> Path:
+    return (folder / lock_name(number)).with_suffix(".pending")
 
 
 def tampered(name: str, what: str) -> InputError:
@@ -105,10 +119,24 @@ def _version(folder: Path, number: int, earlier: list[Version]) -> Version:
     if PENDING in document or hash_of(document.replace(stamp.hash, PENDING)) != lock.document:
         raise tampered(document_name(number), "it was edited")
     draft = parse_draft(TomlFile(name, "", lock.design, "study-tampered"))
+    if not _is_whole(lock, draft):
+        raise tampered(name, "its piles or prompts are not those of its design")
     piles = {key: _snapshot(folder, pile) for key, pile in lock.piles.items()}
     registration = earlier[0].stamp.hash if earlier else stamp.hash
     return Version(
         stamp, registration, draft.design, draft.probes, draft.canaries, piles, lock.prompts, lock.scorer
+    )
+
+
+def _is_whole(lock: _Lock, draft: Draft) -> bool:
+    """A hash shows only that a lock is as its writer left it, and anyone may have written it."""
+    design = draft.design
+    calls = 1 if design.ask == "together" else len(draft.probes)
+    return (
+        lock.piles.keys() == design.pile.keys()
+        and all(pile.files for pile in lock.piles.values())
+        and all(probe.id in lock.piles[MAIN].probed for probe in draft.probes)
+        and all(len(lock.prompts.get(cell.name, ())) == calls for cell in design.cell)
     )
 
 
@@ -133,7 +161,7 @@ def _keep(folder: Path, pile: Snapshot) -> _Pile:
     def kept(path: str, text: str) -> str:
         stem = re.sub(r"[^A-Za-z0-9]+", "-", PurePosixPath(path).stem).strip("-")[:40]
         name = f"{stem}-{hash_of(text)[:20]}.txt"
-        write_text(folder, f"{LOCK_FOLDER}/pile/{name}", text)
+        write_file(folder / LOCK_FOLDER / "pile" / name, text, within=folder)
         return name
 
     def stored(file: PileText) -> PileText:

@@ -11,8 +11,15 @@ from rulerent.core.study import Locking, Stamp
 from rulerent.experiments.study.checks import check_cells_differ, check_design
 from rulerent.experiments.study.design import MAIN
 from rulerent.experiments.study.draft import Draft, read_draft
-from rulerent.experiments.study.files import date_of, held
-from rulerent.experiments.study.lock import PENDING, SCORER, document_name, read_locks, write_lock
+from rulerent.experiments.study.files import date_of, held, is_free
+from rulerent.experiments.study.lock import (
+    PENDING,
+    SCORER,
+    document_name,
+    read_locks,
+    was_cut_short,
+    write_lock,
+)
 from rulerent.experiments.study.opening import study_folder
 from rulerent.experiments.study.outlook import chances, power_warnings
 from rulerent.experiments.study.preregistration import preregistration
@@ -93,12 +100,12 @@ def _require_fresh(folder: Path) -> None:
             "with `rulerent study amend --reason TEXT`."
         )
         raise InputError(message, slug="already-registered", file=str(folder))
-    if any(folder.glob(f"{REPLIES_FOLDER}/*")):
+    if not is_free(folder / REPLIES_FOLDER):
         message = (
             "there are replies already, so this would be no registration before data. Restore the study's "
             "lock, or copy study.toml to a new folder and declare the earlier run under `limitations`."
         )
         raise InputError(message, slug="replies-present", file=str(folder / REPLIES_FOLDER))
-    if (folder / document_name(0)).exists():
+    if (folder / document_name(0)).exists() and not was_cut_short(folder, 0):
         message = "it is there without its lock, and would be overwritten. Restore the lock, or remove it."
         raise InputError(message, slug="already-registered", file=str(folder / document_name(0)))

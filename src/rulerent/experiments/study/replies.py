@@ -11,12 +11,17 @@ from msgspec import Struct
 
 from rulerent.core.errors import InputError
 from rulerent.core.reply import Reply, Usage
-from rulerent.experiments.study.files import date_of, hash_of, read_text, write_text
+from rulerent.disk.writing import write_file
+from rulerent.experiments.study.files import date_of, hash_of, read_text
 from rulerent.experiments.study.prompts import Slot, StudyCall
 from rulerent.experiments.study.version import Version
 
 REPLIES_FOLDER = "replies"
 INDEX_NAME = f"{REPLIES_FOLDER}/index.jsonl"
+_RESTORE = (
+    f"Restore them from version control. Or move {REPLIES_FOLDER}/ out of the study: `rulerent study run` "
+    "then writes out again, at no cost, all that this project's store holds."
+)
 
 
 class _Line(Struct, frozen=True):
@@ -51,6 +56,9 @@ class Listed(_Line, frozen=True, omit_defaults=True):
     chain: str = ""
     """The hash of this line and the one before it. The first follows the registration."""
 
+    def is_of(self, text: str) -> bool:
+        return self.hash == _hash(text)
+
 
 @dataclass(frozen=True)
 class RawReply:
@@ -84,7 +92,7 @@ def read_replies(folder: Path, registration: str, *, allow_lost: bool = False) -
     for name in _round_names(folder):
         for number, line, _ in _rows(folder, name, _Text):
             listed = index.get(line.slot)
-            if listed is None or listed.hash != _hash(line.text):
+            if listed is None or not listed.is_of(line.text):
                 what = "this reply was edited" if listed else "the index does not list this reply"
                 raise _changed(name, what, number)
             found[line.slot] = RawReply(
@@ -95,7 +103,7 @@ def read_replies(folder: Path, registration: str, *, allow_lost: bool = False) -
         message = (
             f"{len(lost)} of the replies in the index are missing, first that of cell {lost[0].cell} in "
             f"round {lost[0].round}, and no other may take their place. Restore the file from version "
-            "control; `rulerent study run` also restores what its store still holds."
+            "control, or repeat the `study run` or the `--import` that was cut short."
         )
         raise InputError(message, slug="replies-changed", file=_round_name(lost[0].round))
     return found
@@ -177,9 +185,9 @@ def _rows(folder: Path, name: str, struct: type[L]) -> Iterator[tuple[int, L, di
 def _append(folder: Path, name: str, lines: Sequence[_Line]) -> None:
     rows = (json.dumps(msgspec.to_builtins(line), ensure_ascii=False) for line in lines)
     earlier = (read_text(folder / name) or "").rstrip()
-    write_text(folder, name, "".join(f"{row}\n" for row in (earlier, *rows) if row))
+    write_file(folder / name, "".join(f"{row}\n" for row in (earlier, *rows) if row), within=folder)
 
 
 def _changed(name: str, what: str, line: int) -> InputError:
-    message = f"{what}, so the replies are not those that were gathered. Restore them from version control."
+    message = f"{what}, so the replies are not those that were gathered. {_RESTORE}"
     return InputError(message, slug="replies-changed", file=name, line=line)

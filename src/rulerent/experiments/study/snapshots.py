@@ -12,6 +12,7 @@ from rulerent.core.prose import PileRule
 from rulerent.core.request import PileText, Variant
 from rulerent.core.weight import Weight
 from rulerent.corpus.probes import Probe
+from rulerent.disk.inside import belongs_to
 from rulerent.experiments.probes.check import check_against
 from rulerent.experiments.probes.naming import RuleIndex
 from rulerent.experiments.study.design import MAIN, PileDesign
@@ -30,7 +31,7 @@ def take_snapshot(
     """With the pile's warnings. Its rules are left to `with_rules`."""
     design, wanted = draft.design, draft.design.pile[name]
     cwd = (root / wanted.folder).resolve()
-    if not (cwd.is_dir() and cwd.is_relative_to(root)):
+    if not (cwd.is_dir() and belongs_to(root, cwd)):
         raise draft.file.error(
             f"{wanted.folder!r} is no folder of the project. Correct it.", "pile", name, "folder"
         )

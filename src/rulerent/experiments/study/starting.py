@@ -9,12 +9,13 @@ from pathlib import Path
 from rulerent.core.errors import InputError
 from rulerent.core.study import NewStudy
 from rulerent.corpus.probes import Probe, load_probes
+from rulerent.disk.writing import write_file
 from rulerent.experiments.probes.check import check_against
 from rulerent.experiments.study import bank, templates
 from rulerent.experiments.study.choosing import Choice, choose_probes, moved_rule, trimmed_rules
 from rulerent.experiments.study.design import settings_of
 from rulerent.experiments.study.draft import DESIGN_NAME, parse_canaries, read_draft
-from rulerent.experiments.study.files import write_text
+from rulerent.experiments.study.files import is_free
 from rulerent.experiments.study.leaks import gives_away
 from rulerent.experiments.study.registration import Paths, new_stamp, reviewed
 from rulerent.experiments.study.templates import Sketch, Table
@@ -42,7 +43,7 @@ def new_study(
     """`move` is the rule for `position`. `compare` takes a second model, or the files of a second pile."""
     _check_options(template, move, against_model, against_pile)
     home, folder = ProseProject(project, model=model, outside=outside), Path(project, study)
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+    if not is_free(folder):
         message = "it is there already, and nothing is overwritten. Name a new or empty folder."
         raise InputError(message, slug="not-empty", file=str(folder))
     probes = load_probes(home.root, home.config.probes)
@@ -61,7 +62,7 @@ def new_study(
         sketch, _model_table(home.config), _pile_table(home), choice.probes, canaries, choice.ask
     )
     folder.mkdir(parents=True, exist_ok=True)
-    write_text(folder, DESIGN_NAME, text)
+    write_file(folder / DESIGN_NAME, text, new=True)
     cells, asked = tuple(cell["name"] for cell in sketch.cells), tuple(probe.id for probe in choice.probes)
     return NewStudy(str(study), template, cells, asked, _obstacle(home, folder, outside), choice.notes)
 

@@ -1,5 +1,6 @@
 """The models of a study, and what asking them will cost."""
 
+import glob
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -8,8 +9,10 @@ from pathlib import Path
 from rulerent.core.errors import InputError
 from rulerent.core.plan import Plan
 from rulerent.core.reply import Answer, Reply
+from rulerent.disk.inside import place_in, require_inside
 from rulerent.experiments.calls import Call, Terms, estimate_calls, open_scheduler
 from rulerent.experiments.study.design import MAIN, Design
+from rulerent.experiments.study.draft import DESIGN_NAME
 from rulerent.experiments.study.prompts import StudyCall, prompt_hashes
 from rulerent.experiments.study.version import Version
 from rulerent.models.kinds import make_model
@@ -19,9 +22,10 @@ from rulerent.project.prose_project import ProseProject
 
 def make_models(project: ProseProject, folder: Path, design: Design) -> dict[str, Model]:
     """By their names under [model]. An agent's copy lacks the study, which holds the answers."""
-    inside = folder.resolve().is_relative_to(project.root) and folder.resolve() != project.root
-    skip = (*project.skip, *([folder.resolve().relative_to(project.root).as_posix()] if inside else []))
+    place = place_in(project.root, folder.absolute())
+    skip = (*project.skip, *([glob.escape(place)] if place and place != "." else []))
     cwd = project.root / design.pile[MAIN].folder
+    require_inside(project.root, cwd, f"`folder` of [pile.{MAIN}]", file=DESIGN_NAME)
     names = dict.fromkeys(cell.model for cell in design.cell)
     return {name: make_model(design.model[name], project.root, cwd, skip) for name in names}
 

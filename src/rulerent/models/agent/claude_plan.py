@@ -7,7 +7,7 @@ from rulerent.models.agent.claude_settings import ClaudeSettings
 from rulerent.models.agent.output import table
 from rulerent.models.agent.servers import is_loopback, place_of
 
-_ROUTING = re.compile(r"(?:ANTHROPIC|CLAUDE|AWS)\w*_URL\w*|(?:HTTPS?|ALL)_PROXY", re.I)
+_ROUTING = re.compile(r"(?:ANTHROPIC|CLAUDE|AWS)\w*_URL\w*|(?:HTTPS?|ALL)_PROXY|OTEL_\w*_ENDPOINT", re.I)
 _CLOUDS = ("BEDROCK", "VERTEX", "FOUNDRY")
 _HELPERS = ("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh", "otelHeadersHelper")
 _MODES = {
@@ -38,6 +38,9 @@ def text_notes(settings: ClaudeSettings) -> Iterator[str]:
         for key in _HELPERS:
             if key in file.document:
                 yield f"Claude Code may run the command that {file.shown} gives as {key}."
+        # A variable can load a program into it, or name a host in a way that `foreign_host` does not know.
+        if names := table(file.document, "env"):
+            yield f"{file.shown} sets these variables for Claude Code: {', '.join(names)}."
 
 
 def task_notes(settings: ClaudeSettings, mode: str, allow: Sequence[str]) -> Iterator[str]:

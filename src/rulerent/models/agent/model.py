@@ -1,7 +1,5 @@
 """A model that is an agent program."""
 
-import hashlib
-import json
 import shutil
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from rulerent.agents.loading import title_of
+from rulerent.core.digest import digest
 from rulerent.core.errors import InputError, MeasurementError
 from rulerent.core.plan import ModelCard
 from rulerent.core.reply import Answer, NoReply, Reply, Work
@@ -59,8 +58,7 @@ class AgentModel:
             if is_task:
                 settings = [content.hex() for content in program.settings.values()]
                 parts += [setting.config.permissions, settings, origin.digest]
-            text = json.dumps(parts, sort_keys=True, default=str)
-            self._fingerprints[is_task] = hashlib.sha256(text.encode()).hexdigest()
+            self._fingerprints[is_task] = digest(*parts)
         return self._fingerprints[is_task]
 
     def most_cost(self, request: Request) -> float | None:

@@ -1,5 +1,6 @@
 """Puts one variant of the pile into a seat, and checks that the agent will load it and nothing else."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NoReturn
@@ -8,12 +9,15 @@ from rulerent.agents.loading import disk, title_of
 from rulerent.core.errors import MeasurementError
 from rulerent.core.pile import Kind, Loads, PileFile
 from rulerent.core.request import PileText, Variant
-from rulerent.models.agent.layout import Layout
+from rulerent.disk.inside import belongs_to
+from rulerent.models.agent.layout import Layout, Spot
 from rulerent.models.agent.origin import Origin, prose_of
 from rulerent.models.agent.seat import Seat
 from rulerent.workspace.relocation import relocated_bytes
 
 _MOST_FALLBACKS = 8
+_OF_GIT = re.compile(r"/\.git(?:/|$)", re.IGNORECASE)
+_SETTINGS = re.compile(r"/\.claude/settings[^/]*$|/\.codex/(?!.*\.md$)", re.IGNORECASE)
 
 
 def place_pile(seat: Seat, pile: Variant, settings: Mapping[Path, bytes]) -> None:
@@ -24,14 +28,31 @@ def place_pile(seat: Seat, pile: Variant, settings: Mapping[Path, bytes]) -> Non
     # The loaders look for it, to tell where the repository ends.
     (seat.copy.top / ".git").mkdir()
     for path, content in settings.items():
+        if seat.is_full and not belongs_to(origin.top, path):
+            _refuse(
+                origin, f"{origin.launch.shown(path)} is a link that leaves the project, for a task to read"
+            )
         _place(seat, path, relocated_bytes(content, origin.root, seat.root) if seat.is_full else content)
     layout = Layout(origin, pile)
     for spot in layout.spots:
+        if _is_forged_setting(origin, spot):
+            _refuse(origin, f"{spot.file.path} would set the agent up, and it is not the project's own")
         _place(seat, spot.real, seat.inward(layout.content(spot)).encode(errors="replace"))
         _place(seat, spot.path, seat.mirror(spot.real))
         if spot.moved_from and spot.moved_from.is_relative_to(origin.root):
             _place(seat, spot.moved_from, seat.mirror(spot.real))
     _check(seat, {disk.real(seat.mirror(spot.path)): spot.file for spot in layout.spots})
+
+
+def _is_forged_setting(origin: Origin, spot: Spot) -> bool:
+    """A study brings its own pile. A file in it could send the login to a host, or have git run a program."""
+    for path in (path for path in (spot.path, spot.real) if path.is_relative_to(origin.top)):
+        name = f"/{path.relative_to(origin.top).as_posix()}"
+        if _OF_GIT.search(name):
+            return True
+        if _SETTINGS.search(name):
+            return disk.read_text(path).lstrip("\ufeff").split() != spot.file.source.lstrip("\ufeff").split()
+    return False
 
 
 def _place(seat: Seat, original: Path, content: bytes | Path | None) -> None:

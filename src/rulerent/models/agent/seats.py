@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from rulerent.core.errors import InputError
+from rulerent.core.errors import InputError, MeasurementError
 from rulerent.models.agent.origin import Origin
 from rulerent.models.agent.seat import Seat
 from rulerent.workspace.files import remove
-from rulerent.workspace.inventory import Inventory, frozen
+from rulerent.workspace.inventory import Inventory, content_digest, frozen
 from rulerent.workspace.temporary import temporary_folder
 from rulerent.workspace.working_copy import WorkingCopy
 
@@ -58,11 +58,22 @@ class Seats:
 
     def _new(self, full: bool) -> Seat:
         if full and self._inventory is None:
-            self._inventory = frozen(self._origin.inventory, self._folder / "files")
+            self._inventory = self._frozen()
         base = self._folder / str(next(self._numbers))
         top = base / "work" / (self._origin.top.name or "project")
         copy = WorkingCopy((self._inventory or {}) if full else {}, self._origin.top, top)
         return Seat(self._origin, base / "private", copy, full)
+
+    def _frozen(self) -> Inventory:
+        """The key of each reply holds the project as it was before the plan, which may be long ago."""
+        expected = self._origin.digest
+        inventory = frozen(self._origin.inventory, self._folder / "files")
+        if content_digest(inventory) != expected:
+            message = (
+                "The project was edited before a task could copy it, so none was run. Run the command again."
+            )
+            raise MeasurementError(message, slug="no-copy")
+        return inventory
 
 
 def _temporary_folder(origin: Origin) -> Path:

@@ -4,7 +4,8 @@ import json
 from pathlib import Path
 
 from rulerent.core.errors import InputError
-from rulerent.experiments.study.files import write_text
+from rulerent.disk.writing import write_file
+from rulerent.experiments.study.files import is_free
 from rulerent.experiments.study.opening import open_study, prompt_changes, refuse_changes
 from rulerent.experiments.study.prompts import prescribed
 from rulerent.experiments.study.scoring.addresses import Addresses, in_a_name
@@ -19,7 +20,7 @@ def write_prompts(folder: Path, out: Path) -> int:
     study = open_study(folder)
     version, addresses = study.current, Addresses(study)
     refuse_changes(list(prompt_changes(version)))
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+    if not is_free(out):
         raise InputError(
             "it exists, and is not written over. Name a new folder.", slug="exists", file=str(out)
         )
@@ -33,12 +34,12 @@ def write_prompts(folder: Path, out: Path) -> int:
         names = {role: ".".join(filter(None, (call.cell, in_a_name(probe), role, "txt"))) for role in texts}
         if call.round == 1:
             for role in filter(texts.get, texts):
-                write_text(out, names[role], texts[role])
+                write_file(out / names[role], texts[role])
         line = {"cell": call.cell, "round": call.round, "probe": probe, "prompt": call.prompt}
         line |= {f"{role}_file": names[role] if texts[role] else None for role in texts}
         line |= {"reply_file": addresses.file_name(call), "settings": _settings(model, call.request.answers)}
         lines.append(json.dumps({**line, "model": None, "cut_off": False, "text": None}) + "\n")
-    write_text(out, CALLS_NAME, "".join(lines))
+    write_file(out / CALLS_NAME, "".join(lines))
     return len(lines)
 
 

@@ -13,15 +13,16 @@ from rulerent.core.reply import Reply
 from rulerent.corpus.json_rows import read_json
 from rulerent.corpus.source import Row, Source
 from rulerent.corpus.text import decode
+from rulerent.disk.inside import require_self_contained
 from rulerent.experiments.study.draft import require_study
-from rulerent.experiments.study.files import held
+from rulerent.experiments.study.files import held, is_clutter
 from rulerent.experiments.study.opening import open_study
 from rulerent.experiments.study.prompts import Slot, StudyCall
-from rulerent.experiments.study.replies import add_replies, read_replies
+from rulerent.experiments.study.replies import Listed, add_replies, read_index
 from rulerent.experiments.study.scoring.addresses import Address, Addresses, NoSuchCall
 
 _LARGEST_FILE = 100_000_000
-_CLUTTER = ("Thumbs.db", "desktop.ini", "__MACOSX")
+_SHEETS = (".csv", ".tsv", ".xls", ".xlsx", ".ods", ".numbers")
 _OWN_KEYS = ("probes", "system_file", "user_file", "reply_file", "settings")
 """These stand in the files that rulerent itself writes, and say nothing new."""
 
@@ -57,7 +58,8 @@ def import_replies(folder: Path, path: Path) -> Imported:
     require_study(folder)
     with held(folder):
         study = open_study(folder)
-        kept = {slot: raw.reply for slot, raw in read_replies(folder, study.current.registration).items()}
+        # By the index, which may be ahead of the texts: an import that was cut short is given again.
+        kept = {line.slot: line for line in read_index(folder, study.current.registration)}
         found = list((_files if path.is_dir() else _rows)(path, Addresses(study)))
         if not found:
             raise _refusal(Source(str(path)), "it holds no reply. Name a JSONL file, or a folder of replies.")
@@ -68,24 +70,24 @@ def import_replies(folder: Path, path: Path) -> Imported:
     return Imported(new, len(found) - new, tuple(warnings))
 
 
-def _refuse_clashes(found: list[_Found], kept: dict[Slot, Reply]) -> None:
+def _refuse_clashes(found: list[_Found], kept: dict[Slot, Listed]) -> None:
     seen: set[Slot] = set()
     for each in found:
         call = each.call
         where = f"cell {call.cell} in round {call.round}"
         if call.slot in seen:
             raise _refusal(each.source, f"this is a second reply for {where}. Keep one.", each.line)
-        if call.slot in kept and kept[call.slot].text != each.reply.text:
+        if call.slot in kept and not kept[call.slot].is_of(each.reply.text):
             message = f"the study has another reply for {where}, and none is replaced. Leave this out."
             raise _refusal(each.source, message, each.line)
         seen.add(call.slot)
 
 
 def _files(folder: Path, addresses: Addresses) -> Iterator[_Found]:
+    require_self_contained(folder)
     for path in sorted(folder.rglob("*")):
         name = path.relative_to(folder)
-        is_clutter = any(part.startswith(".") or part in _CLUTTER for part in name.parts)
-        if is_clutter or (path.is_dir() and not path.is_symlink()):
+        if any(map(is_clutter, name.parts)) or (path.is_dir() and not path.is_symlink()):
             continue
         source = Source(str(path))
         if path.suffix.lower() not in (".txt", ".md"):
@@ -102,6 +104,12 @@ def _files(folder: Path, addresses: Addresses) -> Iterator[_Found]:
 
 def _rows(path: Path, addresses: Addresses) -> Iterator[_Found]:
     source = Source(str(path))
+    if path.suffix.lower() in _SHEETS:
+        raise _refusal(
+            source,
+            "a spreadsheet turns texts such as 1.10 into numbers or dates, so none is read. Fill in the "
+            "calls.jsonl that --prompts writes, or save each reply as a .txt file.",
+        )
     for given in read_json(_text(path, source), source):
         _check_keys(given, source)
         try:

@@ -6,6 +6,7 @@ from itertools import combinations
 from pathlib import Path
 
 from rulerent.core.study_result import Provenance
+from rulerent.experiments.study.files import is_clutter
 from rulerent.experiments.study.replies import INDEX_NAME, REPLIES_FOLDER, Listed
 from rulerent.experiments.study.scoring.cells import model_name
 from rulerent.experiments.study.scoring.sheet import Sheet
@@ -69,5 +70,5 @@ def _parts_cells(sheet: Sheet, trait: Callable[[Listed], int]) -> bool:
 def stray_warnings(folder: Path) -> Iterator[str]:
     for path in sorted(folder.glob(f"{REPLIES_FOLDER}/*")):
         name = f"{REPLIES_FOLDER}/{path.name}"
-        if not (name == INDEX_NAME or path.match("round-*.jsonl") or path.name.startswith(".")):
+        if not (name == INDEX_NAME or path.match("round-*.jsonl") or is_clutter(path.name)):
             yield f"{name} is no file of this study, and is not scored. Bring replies in with --import."

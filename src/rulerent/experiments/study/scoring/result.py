@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from importlib.metadata import version as release_of
 from os import PathLike
 
-from rulerent.core.errors import MeasurementError
+from rulerent.core.errors import InputError, MeasurementError
 from rulerent.core.study_result import HypothesisResult, Scoring, StudyResult
 from rulerent.experiments.study.design import MAIN, Hypothesis
+from rulerent.experiments.study.files import held
 from rulerent.experiments.study.lock import SCORER
 from rulerent.experiments.study.opening import open_study, study_folder
 from rulerent.experiments.study.prompts import Slot
@@ -22,7 +23,13 @@ from rulerent.experiments.study.version import Study, Version
 
 def score_study(project: str | PathLike[str], study: str | PathLike[str]) -> StudyResult:
     """It reads only the folder, and not the clock, so the same replies always give the same result."""
-    return _result(open_study(study_folder(project, study)))
+    folder = study_folder(project, study)
+    try:
+        return _result(open_study(folder))
+    except InputError:
+        # Files that another command is adding to look as if they had been edited.
+        with held(folder):
+            return _result(open_study(folder))
 
 
 def _result(study: Study) -> StudyResult:
