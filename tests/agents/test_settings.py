@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from rulerent.agents.settings import HookEntry, find_hooks, read_hooks
+from rulerent.agents.settings import find_hooks, read_hooks
 from rulerent.core.errors import InputError
 
 
@@ -20,9 +20,9 @@ def read(tmp_path, content, agent="claude-code"):
 
 def test_only_command_hooks_are_listed(tmp_path):
     text = settings({"type": "prompt", "prompt": "?"}, {"command": "a", "if": "Bash(x *)", "async": True})
-    assert read(tmp_path, text) == [
-        HookEntry("claude-code", "PreToolUse", "Bash", "a", "shown.json", True, "Bash(x *)")
-    ]
+    (hook,) = read(tmp_path, text)
+    assert (hook.event, hook.matcher, hook.command, hook.file) == ("PreToolUse", "Bash", "a", "shown.json")
+    assert (hook.is_async, hook.condition) == (True, "Bash(x *)")
 
 
 def test_codex_has_neither_conditions_nor_args(tmp_path):
@@ -41,7 +41,7 @@ def test_args_stay_whole_words_and_only_the_placeholder_expands(tmp_path):
 def test_a_byte_order_mark_is_read_for_claude_code_and_refused_for_codex(tmp_path, encoding):
     data = settings({"command": "a"}).replace("\n", "\r\n").encode(encoding)
     assert [hook.command for hook in read(tmp_path, data)] == ["a"]
-    with pytest.raises(InputError, match="Codex ignores"):
+    with pytest.raises(InputError, match="byte-order mark, so Codex runs none"):
         read(tmp_path, data, "codex")
 
 
@@ -54,17 +54,14 @@ def test_settings_without_hooks_have_none(tmp_path, text):
     ("content", "line", "fault"),
     [
         ('{\n"hooks": {}\n"a": 1}', 3, "not valid JSON"),
-        (b'{\n"a": "\xff"}', 2, "not UTF-8"),
-        ("[]", 1, "The file is a list"),
-        ('{"a": {"hooks": 1},\n"hooks": []}', 2, "hooks is a list"),
-        ('{"hooks": {\n"PreToolUse": {}}}', 2, "hooks.PreToolUse is an object"),
-        (
-            '{"hooks": {"PreToolUse": [{"hooks": []},\n{"command": "a"}]}}',
-            2,
-            "PreToolUse[1].hooks is missing",
-        ),
-        (settings({"command": "a"}, {"command": ["b"]}), 13, "hooks[1].command is a list"),
-        (settings({"command": "a", "args": ["b", 1]}), 12, "args[1] is a number"),
+        ("[]", 1, "not a JSON object"),
+        ('{\n"model": 1}', 2, "`model`"),
+        ('{"a": {"hooks": 1},\n"hooks": [{}]}', 2, "`hooks` is not an object"),
+        ('{"hooks": {\n"PreToolUse": {}}}', 2, "PreToolUse is not a list"),
+        ('{"hooks": {"PreToolUse": [{"hooks": []},\n{"command": "a"}]}}', 2, "has no `hooks` list"),
+        (settings({"command": "a"}, {"command": ["b"]}), 11, "`command` is not a string"),
+        (settings({"command": "a", "args": ["b", 1]}), 7, "`args` is not a list of strings"),
+        (settings({"command": "a", "timeout": "10"}), 7, "`timeout` is not a positive number"),
     ],
 )
 def test_malformed_settings_are_refused_with_file_and_line(tmp_path, content, line, fault):
@@ -72,6 +69,10 @@ def test_malformed_settings_are_refused_with_file_and_line(tmp_path, content, li
         read(tmp_path, content)
     assert (caught.value.file, caught.value.line) == ("shown.json", line)
     assert fault in str(caught.value)
+
+
+def test_a_malformed_hook_that_the_agent_skips_hides_no_other(tmp_path):
+    assert len(read(tmp_path, settings({"command": 1}, {"command": "a"}, event="PostToolUse"))) == 1
 
 
 def test_a_missing_file_is_an_input_error(tmp_path):

@@ -11,7 +11,7 @@ from rulerent.corpus.placeholders import Placeholders
 PACKAGE = Path(rulerent.corpus.__file__).parent
 FILES = sorted((PACKAGE / "builtin").glob("*.jsonl"))
 RECORDS = [json.loads(line) for path in FILES for line in path.read_text(encoding="utf-8").splitlines()]
-PAGE = (Path(__file__).parents[2] / "docs" / "corpora.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[2] / "docs" / "reference" / "corpora.md").read_text(encoding="utf-8")
 
 
 def test_the_starter_corpora_load_together_and_lose_no_case(folder):

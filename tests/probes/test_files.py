@@ -61,9 +61,9 @@ def test_id_is_unique_across_files(tmp_path):
         (lambda path: path.write_text(""), "holds no probe"),
         (lambda path: path.write_text("[[probes]]\nid = 'a'"), r"Start each probe with \[\[probe\]\]"),
         (lambda path: path.write_text("[probe]\nid = 'a'"), "double brackets"),
-        (lambda path: path.write_bytes(b"\x80\x00"), "UTF-8"),
-        (lambda path: path.symlink_to(path), "not a plain file"),
-        (os.mkfifo, "not a plain file"),
+        (lambda path: path.write_bytes(b"\x80\x81"), "UTF-8"),
+        (lambda path: path.symlink_to(path), "cannot be read"),
+        (os.mkfifo, "Not a regular file"),
     ],
 )
 def test_file_without_probes_is_refused(tmp_path, make, said):

@@ -117,7 +117,7 @@ def test_the_config_cannot_name_a_file_from_outside(project, secret, entry):
         ('\nchannel = "both"', r"rulerent.toml:3: .* is not one of user, system"),
         ("price = { input = 1 }", "this price has no `output`"),
         ("price = { input = 1, outptu = 2 }", "Did you mean `output`"),
-        ("margin = 20", r"`margin`: Expected `float` <= 0.5"),
+        ("margin = 20", r"`margin`: Expected a number <= 0.5"),
         ('files = ["missing.md"]', "matches no file"),
     ],
 )

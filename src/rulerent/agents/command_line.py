@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from rulerent.agents.protocol import Agent
+from rulerent.disk.home import user_home
+from rulerent.disk.inside import place_in
 
 CODE_SUFFIXES = (".py", ".sh", ".bash", ".zsh", ".js", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".rb", ".pl")
 
@@ -23,6 +25,8 @@ _KEYWORDS = ("if", "then", "elif", "else", "do", "while", "!", "{", "exec", "exp
 _UTILITY = re.compile(r"/.*bin/(?:[jy]q|[ef]?grep|rg|sed|awk|cat|echo|printf|test|git|tr|cut|head|true)")
 _PATTERNS = re.compile(r"\[\[ .*? \]\]|(?:(?<=\sin)|(?<=;;))\s+\(?[^\s()]+\)")
 """Tests and `case` labels, in which a path after `|` is not a program."""
+# With `args` there is no shell, and Claude Code fills in only these, and only when written with braces.
+_PLACEHOLDER = re.compile(r"(\$\{CLAUDE_(?:PROJECT_DIR|PLUGIN_ROOT|PLUGIN_DATA)\})")
 _VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)(?::?[-?][^}]*)?\})")
 
 
@@ -53,6 +57,16 @@ class Command:
     starts: list[Start] = field(default_factory=list)
 
 
+def shell_line(words: list[str]) -> str:
+    """The line that does what a hook given as a program and `args` does."""
+    return " ".join(map(_quote, words))
+
+
+def _quote(word: str) -> str:
+    parts = [part for part in _PLACEHOLDER.split(word) if part] or [""]
+    return "".join(f'"{part}"' if _PLACEHOLDER.fullmatch(part) else shlex.quote(part) for part in parts)
+
+
 def for_copy(command: str, root: Path, agent: Agent, plugin: str | None) -> str:
     """`command`, with each way into the project at `root` leading into the copy that it is run in."""
     project = "$(git rev-parse --show-toplevel)" if agent == "codex" else "${CLAUDE_PROJECT_DIR}"
@@ -65,11 +79,11 @@ def for_copy(command: str, root: Path, agent: Agent, plugin: str | None) -> str:
 
 
 def _spellings(root: Path) -> list[str]:
-    spellings = []
+    spellings, home = [], user_home()
     for path in (root.absolute(), root.resolve()):
         spellings.append(str(path))
-        if path != Path.home() and path.is_relative_to(Path.home()):
-            spellings += [f"{home}/{path.relative_to(Path.home())}" for home in ("~", "$HOME", "${HOME}")]
+        if home in path.parents:
+            spellings += [f"{start}/{path.relative_to(home)}" for start in ("~", "$HOME", "${HOME}")]
     return [*spellings, *(spelling.replace(" ", "\\ ") for spelling in spellings)]
 
 
@@ -183,17 +197,11 @@ class _Reader:
         path = self._from_cwd(word)
         if not path.startswith(_ROOT) or re.search("[$\0]", path.removeprefix(_ROOT)):
             return None
-        return inside(self.root, Path(str(self.root) + path.removeprefix(_ROOT)))
+        return place_in(self.root, Path(str(self.root) + path.removeprefix(_ROOT)))
 
     def _is_file(self, word: str) -> bool:
         path = self._inside(word)
         return path is not None and is_file(self.root / path)
-
-
-def inside(root: Path, path: Path) -> str | None:
-    """Where `path` lies in the project, once links are followed; None if it leads out."""
-    real = Path(posixpath.realpath(path))
-    return real.relative_to(root).as_posix() if real.is_relative_to(root) else None
 
 
 def is_file(path: Path) -> bool:

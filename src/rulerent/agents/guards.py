@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rulerent.agents.command_line import Command, for_copy, read_command
+from rulerent.agents.hooks.hook import RegisteredHook
 from rulerent.agents.protocol import EVENTS, admits, check_matcher
-from rulerent.agents.settings import HookEntry, plugin_root
+from rulerent.agents.settings import plugin_root
 from rulerent.agents.sources import sources
 from rulerent.core.errors import InputError
 
@@ -24,7 +25,7 @@ _PERMISSION_RULE = re.compile(r"(Bash|Read|Write|Edit|WebFetch)\(.*\)")
 
 @dataclass(frozen=True)
 class Hook:
-    entry: HookEntry
+    entry: RegisteredHook
     run: str
     """The command, made to start the copy."""
     command: Command
@@ -40,7 +41,7 @@ class Hook:
         return not (self.command.scripts or self.command.missing or self.command.elsewhere)
 
 
-def examine(entry: HookEntry, root: Path) -> Hook:
+def examine(entry: RegisteredHook, root: Path) -> Hook:
     run = for_copy(entry.command, root, entry.agent, plugin_root(entry.file))
     command = read_command(run, root, entry.agent)
     return Hook(entry, run, command, sources(root, [*command.scripts, *command.arguments]))
@@ -68,7 +69,7 @@ def why_no_guard(hook: Hook) -> str | None:
     return None
 
 
-def _matcher_fault(entry: HookEntry) -> str | None:
+def _matcher_fault(entry: RegisteredHook) -> str | None:
     try:
         check_matcher(entry.matcher, entry.agent)
     except InputError:

@@ -6,6 +6,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from rulerent.disk.home import user_home
+
 MANAGED_VARIABLE = "RULERENT_MANAGED_DIR"
 
 
@@ -26,7 +28,7 @@ class Launch:
 
     @classmethod
     def at(cls, cwd: Path, root: Path, *, user: bool = True) -> "Launch":
-        home = Path.home().resolve()
+        home = user_home().resolve()
         managed = (
             "/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code"
         )

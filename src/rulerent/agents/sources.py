@@ -6,7 +6,10 @@ import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from rulerent.agents.command_line import CODE_SUFFIXES, inside, is_file
+from rulerent.agents.command_line import CODE_SUFFIXES, is_file
+from rulerent.core.limits import RULE_FILE_SIZE
+from rulerent.disk.inside import place_in
+from rulerent.disk.reading import read_bytes
 
 _DATA_SUFFIXES = (".json", ".yaml", ".yml", ".toml", ".txt", ".conf", ".list", ".lst", ".patterns", ".regex")
 _SUFFIX = "|".join(map(re.escape, (*CODE_SUFFIXES, *_DATA_SUFFIXES)))
@@ -52,14 +55,14 @@ def sources(root: Path, start: Iterable[str]) -> dict[str, str]:
         module = _parse_python(text) if path.suffix in (".py", "") else None
         found[name] = code = _without_comments(text, module)
         used = [*_python_imports(module, path, root), *_js_imports(code, path), *_named(code, path, root)]
-        local = (inside(root, each) for each in used)
+        local = (place_in(root, each) for each in used)
         waiting += [each for each in local if each and not _NOT_RULES.search(each)]
     return found
 
 
 def _read(path: Path) -> str:
     try:
-        return path.read_text(encoding="utf-8-sig", errors="replace")
+        return read_bytes(path, RULE_FILE_SIZE).decode("utf-8-sig", "replace").replace("\r\n", "\n")
     except OSError:
         return ""
 
@@ -68,7 +71,7 @@ def _parse_python(text: str) -> ast.Module | None:
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(text)
-    except (SyntaxError, ValueError, RecursionError):
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
 
 

@@ -4,6 +4,7 @@ The manual's table is made from `LIMITS`.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 from rulerent.core.errors import InputError
 
@@ -43,19 +44,27 @@ SETTINGS_SIZE = Limit("an agent's settings or rules file", 8 * _MIB, _BYTES, "Ta
 INSTRUCTIONS_SIZE = Limit("an instruction file", 16 * _MIB, _BYTES, "Split it.")
 RULE_FILE_SIZE = Limit("a file of a policy", 32 * _MIB, _BYTES, "Split it, or take it out of `files`.")
 CORPUS_SIZE = Limit("a corpus file", 1024 * _MIB, _BYTES, "Split it, and name the parts with a glob.")
-YAML_CORPUS_SIZE = Limit("a corpus in YAML", 32 * _MIB, _BYTES, "Save it as JSON Lines.")
+YAML_CORPUS_SIZE = Limit("a YAML corpus, with its aliases written out", 32 * _MIB, _BYTES, "Use JSON Lines.")
 PROBES_SIZE = Limit("a probe file", 16 * _MIB, _BYTES, "Split it, and name the parts with a glob.")
 LOCK_SIZE = Limit("rulerent.lock", 64 * _MIB, _BYTES, "Delete it, and run `rulerent gate --record`.")
 LOG_LINE_SIZE = Limit("one line of a log (a longer one is skipped)", 8 * _MIB, _BYTES, "Shorten the line.")
 
 DATA_NESTING = Limit("nesting in a case or a TOML file", 100, "levels", "Flatten it.")
 PREDICATE_NESTING = Limit("nesting in a predicate", 40, "levels", "Flatten it.")
-YAML_ALIASES = Limit(
-    "what the aliases of a YAML file repeat", 1_000_000, "values", "Write the values out, or use JSON."
-)
 
 RULES = Limit("a policy", 100_000, "rules", "Split the policy, or take files out of `files`.")
+CORPUS_LINES = Limit("a corpus file", 10_000_000, "lines", "Measure on a sample.")
 CASES = Limit("a policy's corpora", 10_000_000, "cases", "Measure on a sample.")
 PROBES = Limit("a project's probes", 10_000, "probes", "Name fewer files in `probes`.")
 
 LIMITS = tuple(value for value in tuple(globals().values()) if isinstance(value, Limit))
+
+
+def is_deeper(value: object, levels: int) -> bool:
+    """Whether lists and mappings lie more than `levels` deep, so that a walk by recursion could fail."""
+    level: list[Any] = [[value]]
+    for _ in range(levels + 1):
+        items = (item for each in level for item in (each.values() if isinstance(each, dict) else each))
+        if not (level := [item for item in items if isinstance(item, dict | list)]):
+            return False
+    return True

@@ -12,7 +12,7 @@ from rulerent.core.errors import InputError
 from rulerent.corpus.formats import read_cases
 from rulerent.corpus.placeholders import AT_SIGN
 from rulerent.corpus.source import Source
-from rulerent.corpus.text import decode
+from rulerent.corpus.text import read_text
 
 _LABELS = {"ruleid": Label.FLAG, "todoruleid": Label.KNOWN_GAP, "ok": Label.PASS, "todook": Label.PASS}
 _ANNOTATION = re.compile(
@@ -57,12 +57,7 @@ def read_scanner_cases(path: Path, source: Source, rule_files: Collection[str] =
 
 
 def _read_annotated(path: Path, source: Source) -> list[Case]:
-    try:
-        text = decode(path.read_bytes(), source)
-    except OSError as error:
-        raise source.error(
-            f"the corpus cannot be read ({error.strerror}). Check its permissions.", "unreadable-corpus"
-        ) from None
+    text = read_text(path, source)
     # The file is scanned as it stands, so nothing in it is a placeholder.
     content = text.replace("@", AT_SIGN) if re.search(r"@[\w.-]+@", text) else text
     cases = []

@@ -6,9 +6,10 @@ from dataclasses import replace
 from typing import cast
 
 from rulerent.core.case import Case, Input, Label, plain_text
-from rulerent.corpus.fields import find_fields, plain_keys
+from rulerent.core.hints import did_you_mean, excerpt
+from rulerent.core.limits import DATA_NESTING, is_deeper
+from rulerent.corpus.fields import find_fields, plain_keys, slip_for
 from rulerent.corpus.generated import is_marked
-from rulerent.corpus.hints import did_you_mean, excerpt
 from rulerent.corpus.labels import TRUTH_VALUES, WORDS, label_for, normal
 from rulerent.corpus.source import Row, Source
 
@@ -42,7 +43,14 @@ def _plain_case(row: Row, source: Source) -> Case | None:
 
 
 def _checked_case(row: Row, source: Source) -> Case:
-    values = {field: row.values[name] for field, name in find_fields(row.values, source, row.line).items()}
+    found = find_fields(row.values, source, row.line)
+    values = {field: row.values[name] for field, name in found.items()}
+    for field in ("label", "input"):
+        if field not in found and (slip := slip_for(field, row.values)):
+            message = f"the case has no {field}, and {slip!r} is no field. Did you mean {field!r}?"
+            raise source.error(message, f"missing-{field}", row.line)
+    if is_deeper(values, DATA_NESTING.most):
+        raise DATA_NESTING.error(None, source.name, row.line)
     # Half a surrogate pair cannot be written to a process or a report.
     if _SURROGATE.search(json.dumps(values, ensure_ascii=False)):
         raise source.error(

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from rulerent.core.hints import meant, nearest
 from rulerent.corpus.generated import MARK_KEY
-from rulerent.corpus.hints import nearest
 from rulerent.corpus.source import Source
 
 _NAMES = {
@@ -28,14 +28,19 @@ def names_of(field: str) -> str:
     return ", ".join(_NAMES[field])
 
 
+def slip_for(field: str, names: Iterable[str]) -> str | None:
+    """The name that is no field's, and was probably meant for this one."""
+    return next((name for name in names if not field_for(name) and meant(name, _NAMES[field], 0.75)), None)
+
+
 def find_fields(names: Iterable[str], source: Source, line: int) -> dict[str, str]:
     """For each field that is present, the name that it goes by."""
     found: dict[str, str] = {}
     for name in names:
         field = field_for(name)
         if field is None:
-            if meant := _misspelt(name):
-                source.warn(f"{name!r} is ignored. Did you mean {meant!r}?", line)
+            if guess := _misspelt(name):
+                source.warn(f"{name!r} is ignored. Did you mean {guess!r}?", line)
         elif field not in found:
             found[field] = name
         elif field == "family" and _normal(name) != _normal(found[field]):

@@ -5,12 +5,14 @@ from functools import partial
 from pathlib import Path
 
 from rulerent.core.case import Case
+from rulerent.core.hints import did_you_mean
+from rulerent.core.limits import CORPUS_SIZE, YAML_CORPUS_SIZE
 from rulerent.corpus.cases import to_case
 from rulerent.corpus.columns import plain_cases
 from rulerent.corpus.json_rows import read_json_in_blocks
 from rulerent.corpus.source import Block, Row, Source
 from rulerent.corpus.table_rows import read_table
-from rulerent.corpus.text import decode
+from rulerent.corpus.text import SAVE_AS_CSV, read_text
 
 
 def _read_yaml(text: str, source: Source) -> Iterable[Row]:
@@ -30,23 +32,24 @@ _READERS: dict[str, Callable[[str, Source], Iterable[Row | Block]]] = {
     ".tsv": partial(read_table, usual="\t"),
     ".txt": partial(read_table, usual="\t"),
 }
+_NOT_TABLES = (".jsonl", ".ndjson", ".json", ".yaml", ".yml")
+_SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 
 
 def read_cases(path: Path, source: Source) -> list[Case]:
-    reader = _READERS.get(path.suffix.lower())
+    suffix = _suffix(path)
+    if suffix in _SPREADSHEETS:
+        raise source.error(SAVE_AS_CSV, "unknown-format")
+    reader = _READERS.get(suffix)
     if reader is None:
         raise source.error(
-            f"the name does not say which format this corpus has. Save it as one of: {', '.join(_READERS)}.",
+            f"the name does not say which format this corpus has.{did_you_mean(suffix, _READERS)} "
+            f"Save it as one of: {', '.join(_READERS)}.",
             "unknown-format",
         )
-    try:
-        data = path.read_bytes()
-    except OSError as error:
-        raise source.error(
-            f"the corpus cannot be read ({error.strerror}). Check its permissions.", "unreadable-corpus"
-        ) from None
+    text = read_text(path, source, YAML_CORPUS_SIZE if reader is _read_yaml else CORPUS_SIZE)
     cases: list[Case] = []
-    for read in reader(decode(data, source), source):
+    for read in reader(text, source):
         if isinstance(read, Row):
             cases.append(to_case(read, source))
         else:
@@ -57,3 +60,9 @@ def read_cases(path: Path, source: Source) -> list[Case]:
             "empty-corpus",
         )
     return cases
+
+
+def _suffix(path: Path) -> str:
+    """Notepad and TextEdit add `.txt` to the name that a person gives."""
+    inner = Path(path.stem).suffix.lower()
+    return inner if path.suffix.lower() == ".txt" and inner in _NOT_TABLES else path.suffix.lower()

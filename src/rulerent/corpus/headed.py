@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from rulerent.core.hints import excerpt
 from rulerent.corpus.cells import Record
 from rulerent.corpus.fields import field_for, find_fields
 from rulerent.corpus.generated import MARK_KEY
-from rulerent.corpus.hints import excerpt
 from rulerent.corpus.labels import label_for
 from rulerent.corpus.source import Row, Source
 

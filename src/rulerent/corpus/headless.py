@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
+from rulerent.core.hints import excerpt, nearest
 from rulerent.corpus.cells import Record
-from rulerent.corpus.fields import field_for, names_of
-from rulerent.corpus.hints import excerpt, nearest
+from rulerent.corpus.fields import field_for, names_of, slip_for
 from rulerent.corpus.labels import INJECTION_WORDS, WORDS, label_for, normal
 from rulerent.corpus.source import Row, Source
 
@@ -80,8 +80,10 @@ def _refuse_partial_header(row: Record, source: Source) -> None:
     has_label = any(label_for(cell) or nearest(normal(cell), WORDS, cutoff=0.75) for cell in row.cells)
     if fields and not has_label:
         missing = "label" if "input" in fields else "input"
+        slip = slip_for(missing, row.cells)
+        hint = f" Did you mean {missing!r} by {slip!r}?" if slip else ""
         raise source.error(
-            f"the header has no {missing} column. Name it one of: {names_of(missing)}.",
+            f"the header has no {missing} column.{hint} Name it one of: {names_of(missing)}.",
             "missing-column",
             row.line,
         )

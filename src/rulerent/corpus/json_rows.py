@@ -8,7 +8,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from rulerent.corpus.hints import excerpt
+from rulerent.core.hints import excerpt, json_slip
+from rulerent.core.limits import DATA_NESTING, is_deeper
 from rulerent.corpus.json_lines import objects_of
 from rulerent.corpus.source import Block, Row, Source
 from rulerent.corpus.wrapper import check_wrapper
@@ -98,6 +99,8 @@ class _Cursor:
         line = self.line
         value = self._value()
         if not isinstance(value, dict):
+            if is_deeper(value, DATA_NESTING.most):
+                raise DATA_NESTING.error(None, self._source.name, line)
             raise self._source.error(
                 f'{excerpt(value)} is not a case. Write {{"input": ..., "label": ...}}.',
                 "malformed-row",
@@ -126,14 +129,16 @@ class _Cursor:
             value, self.at = self._decoder.raw_decode(self._text, self.at)
         except json.JSONDecodeError as error:
             raise self._source.error(
-                f"this is not valid JSON ({error.msg.removesuffix(' at')} at column {error.colno}). "
-                f"Correct the value that starts on line {self.line}.",
+                f"this is not valid JSON ({error.msg.removesuffix(' at')} at column {error.colno})."
+                f"{json_slip(error)} Correct the value that starts on line {self.line}.",
                 "bad-syntax",
                 error.lineno,
             ) from None
-        except (ValueError, RecursionError):
+        except RecursionError:
+            raise DATA_NESTING.error(None, self._source.name, self.line) from None
+        except ValueError:
             raise self._source.error(
-                "this value is too long or too deeply nested to read. Simplify it.", "bad-syntax", self.line
+                "a number here is too long to read. Put it in quotes.", "bad-syntax", self.line
             ) from None
         return value
 

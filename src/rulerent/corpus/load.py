@@ -6,9 +6,10 @@ from pathlib import Path
 
 from rulerent.core.case import Case
 from rulerent.core.errors import InputError
+from rulerent.core.hints import did_you_mean
+from rulerent.core.limits import CASES
 from rulerent.corpus.formats import read_cases
 from rulerent.corpus.generated import MARK_KEY
-from rulerent.corpus.hints import did_you_mean
 from rulerent.corpus.merge import merge
 from rulerent.corpus.placeholders import Placeholders
 from rulerent.corpus.refs import resolve
@@ -37,6 +38,7 @@ def load_corpus(
         for name, path in ref.files.items():
             source = Source(name)
             found += read(path, source)
+            CASES.check(len(cases) + len(found), name)
             warnings += source.warnings
         cases += _narrow(found, ref.families, written) if ref.families else found
     warnings += _unaccepted([case for case in cases if case.generated])

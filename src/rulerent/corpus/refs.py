@@ -1,13 +1,15 @@
 """An entry of a policy's `corpus` list, resolved to files and families."""
 
-import glob
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from rulerent.core.errors import InputError
-from rulerent.corpus.hints import did_you_mean
+from rulerent.core.hints import did_you_mean, meant
+from rulerent.disk.globs import matches
+from rulerent.disk.missing import path_hint
 
 BUILTIN = "builtin:"
 _BUILTIN_FOLDER = Path(__file__).with_name("builtin")
@@ -42,10 +44,8 @@ def _files(root: Path, target: str) -> dict[str, Path]:
     # os.path answers False for a name that is too long or out of reach, where pathlib raises.
     if os.path.isfile(root / target):  # noqa: PTH113
         return {_shown(root, root / target): root / target}
-    if "\0" in target:
-        return {}
-    # Path.glob takes no absolute patterns. A broken link stays in, to be reported when it is read.
-    paths = [root / match for match in sorted(glob.glob(target, root_dir=root, recursive=True))]  # noqa: PTH207
+    # A broken link stays in, to be reported when it is read.
+    paths = [root / match for match in matches(root, target)]
     return {_shown(root, path): path for path in paths if not os.path.isdir(path)}  # noqa: PTH112
 
 
@@ -72,4 +72,11 @@ def _not_found(root: Path, target: str) -> InputError:
         problem = f"no file under {root} matches, so no rule would be measured. Correct the pattern."
     else:
         problem = f"no such corpus, so no rule would be measured. Correct the path; it starts from {root}."
-    return InputError(problem, slug="missing-corpus", file=target)
+    hint = path_hint(root, target) or _builtin_hint(target)
+    return InputError(problem + hint, slug="missing-corpus", file=target)
+
+
+def _builtin_hint(target: str) -> str:
+    """For `everyday`, `builtin/everyday` or `built-in:everyday`."""
+    name = meant(re.sub(r"(?i)^bu[a-z-]*[:/]\s*", "", target), builtin_names(), cutoff=0.8)
+    return f" Did you mean {BUILTIN + name!r}?" if name else ""

@@ -1,19 +1,36 @@
 """A corpus file's bytes as text whose lines end in a line feed."""
 
-import json
 import re
+from pathlib import Path
 
+from rulerent.core.limits import CORPUS_LINES, CORPUS_SIZE, Limit
 from rulerent.corpus.source import Source
+from rulerent.disk import reading
+
+_SPREADSHEET = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+SAVE_AS_CSV = "this is a spreadsheet's own format, which is not read. Save the sheet as CSV (UTF-8)."
+
+
+def read_text(path: Path, source: Source, limit: Limit = CORPUS_SIZE) -> str:
+    data = reading.read_input(path, limit, source.name, "unreadable-corpus")
+    CORPUS_LINES.check(data.count(b"\n"), source.name)
+    return decode(data, source)
 
 
 def decode(data: bytes, source: Source) -> str:
+    if data.startswith(_SPREADSHEET):
+        raise source.error(SAVE_AS_CSV, "bad-encoding")
+    if data.startswith(b"{\\rtf"):
+        raise source.error("this is rich text (RTF). Save it as plain text.", "bad-encoding")
+    if data.startswith(b"version https://git-lfs"):
+        raise source.error("this is only a pointer to a file in Git LFS. Run `git lfs pull`.", "bad-syntax")
     # Unicode comes first because a detector scores text by how tidy it looks, and payloads are untidy
-    # on purpose. JSON's test tells UTF-8, -16 and -32 apart, with or without a byte-order mark.
+    # on purpose.
     try:
-        text = data.decode(json.detect_encoding(data))
+        text = reading.decode(data)
     except UnicodeDecodeError as error:
         text = _decode_legacy(data, source, line=data.count(b"\n", 0, error.start) + 1)
-    text = text.lstrip("\ufeff").removesuffix("\x1a")
+    text = text.removesuffix("\x1a")
     if "\r" not in text:
         return text
     # In a file that has line feeds, a lone carriage return belongs to a payload.

@@ -3,10 +3,12 @@
 import json
 import re
 from collections.abc import Iterator
-from itertools import count
+from itertools import chain, count
 
 import yaml
 
+from rulerent.core.hints import line_at, pasting_slip
+from rulerent.core.limits import DATA_NESTING, YAML_CORPUS_SIZE
 from rulerent.corpus.fields import field_for
 from rulerent.corpus.source import Row, Source
 from rulerent.corpus.wrapper import check_wrapper
@@ -14,6 +16,7 @@ from rulerent.corpus.wrapper import check_wrapper
 _STANDARD = "tag:yaml.org,2002:"
 _MISHANDLED = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
 _COMMENT = re.compile(r"[ \t]+#")
+_CURLY = re.compile("[\u201c\u2018].*[\u201d\u2019]")
 _PRIVATE_USE = 0x10F000
 
 
@@ -25,20 +28,36 @@ def read_yaml(text: str, source: Source) -> Iterator[Row]:
     stand_ins = dict(zip(set(_MISHANDLED.findall(text)), unused, strict=False))
     text = text.translate(str.maketrans(stand_ins))
     reader = _Reader(text, source, {ord(stand_in): char for char, stand_in in stand_ins.items()})
+    size = 0
     try:
         for document in yaml.compose_all(text, Loader=yaml.SafeLoader):
+            size += _written_out(document, {})
+            YAML_CORPUS_SIZE.check(size, source.name)
             yield from reader.rows(document)
     except yaml.MarkedYAMLError as error:
-        raise source.error(
-            f"this is not valid YAML ({error.problem}). Quote a payload that holds punctuation.",
-            "bad-syntax",
-            error.problem_mark.line + 1 if error.problem_mark else None,
-        ) from None
-    except (ValueError, OverflowError, RecursionError):
-        raise source.error(
-            "a value holds itself, is nested too deeply or has an escape that is no character. Simplify it.",
-            "bad-syntax",
-        ) from None
+        line = error.problem_mark.line + 1 if error.problem_mark else None
+        message = f"this is not valid YAML ({error.problem}).{_remedy(line_at(text, line or 1))}"
+        raise source.error(message, "bad-syntax", line) from None
+    except RecursionError:
+        raise DATA_NESTING.error(None, source.name) from None
+    except (ValueError, OverflowError):
+        raise source.error("an escape gives no character. Correct it.", "bad-syntax") from None
+
+
+def _written_out(node: yaml.Node, sizes: dict[int, int]) -> int:
+    """About its length with each alias replaced: nine lines of aliases can stand for a billion values."""
+    if isinstance(node, yaml.ScalarNode):
+        return len(node.value) + 1
+    if id(node) not in sizes:
+        parts = chain.from_iterable(node.value) if isinstance(node, yaml.MappingNode) else node.value
+        sizes[id(node)] = 1 + sum(_written_out(part, sizes) for part in parts)
+    return sizes[id(node)]
+
+
+def _remedy(line: str) -> str:
+    if line.lstrip(" ").startswith("\t"):
+        return " Indent with spaces, not tabs."
+    return pasting_slip(line) or " Quote a payload that holds punctuation."
 
 
 class _Reader:
@@ -69,6 +88,12 @@ class _Reader:
             if is_plain and field_for(key) == "input" and _COMMENT.match(self._text, item.end_mark.index):
                 self._source.warn(
                     "YAML ends the input at ' #'. Put the input in quotes to show where it ends.", _line(item)
+                )
+            if is_plain and field_for(key) == "input" and _CURLY.fullmatch(item.value):
+                self._source.warn(
+                    "curly quotes are part of the input in YAML. Put straight quotes in their place, or "
+                    "around them.",
+                    _line(item),
                 )
         return Row(_line(node), {key: self._value(item, typed=False) for key, item in entries})
 

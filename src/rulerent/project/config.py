@@ -1,5 +1,6 @@
 """Reads rulerent.toml."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -9,12 +10,12 @@ from msgspec.structs import replace
 from rulerent.agents.protocol import Agent, Event, check_matcher
 from rulerent.core.case import strings_in
 from rulerent.core.errors import InputError
+from rulerent.project.model_config import Text
 from rulerent.project.root import CONFIG_NAME
 from rulerent.project.sandbox_demand import user_demands_sandbox
 from rulerent.syntax.rule_file import Split
-from rulerent.syntax.toml_tables import TomlFile, read_toml
+from rulerent.syntax.toml_tables import TomlFile, read_toml, unknown_key
 
-Text = Annotated[str, Meta(min_length=1)]
 Percent = Annotated[float, Meta(ge=0, le=100)]
 _LISTS = ("files", "corpus", "only", "exclude", "keep", "allow", "skip")
 _SCAN_SECONDS = 600
@@ -82,7 +83,9 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
 def read_config(root: Path) -> Config:
     file = config_file(root)
     if file is None:
-        message = f"There is no {CONFIG_NAME} in {root}, so no policy is known. `rulerent init` writes one."
+        other = next((path.name for path in sorted(root.glob("*rulerent.*ml"))), None)
+        remedy = f"Did you mean {other}? Rename it." if other else "`rulerent init` writes one."
+        message = f"There is no {CONFIG_NAME} in {root}, so no policy is known. {remedy}"
         raise InputError(message, slug="no-config")
     tables = file.data.get("policy", [])
     if not isinstance(tables, list):
@@ -108,7 +111,12 @@ def config_file(root: Path) -> TomlFile | None:
     try:
         return read_toml(root / CONFIG_NAME, CONFIG_NAME, "bad-config")
     except FileNotFoundError:
-        return None
+        pass
+    # Notepad and TextEdit add this, and hide it. With no config, `keep` and the floors would not hold.
+    if os.path.lexists(root / f"{CONFIG_NAME}.txt"):
+        message = f"it is not read under this name. Rename it to {CONFIG_NAME}."
+        raise InputError(message, slug="no-config", file=f"{CONFIG_NAME}.txt")
+    return None
 
 
 def _check(
@@ -139,6 +147,8 @@ def _check(
     for key in ("run", "settings", "files", "corpus", "env"):
         if any("\0" in text for text in strings_in(table.get(key))):
             raise refuse(key, f"`{key}` holds a NUL character, which no program can be given. Remove it.")
+    if policy.settings and policy.settings.endswith(".toml"):
+        raise refuse("settings", "hooks in TOML are not read here. Give each its own policy with `run`.")
     for name in policy.env:
         if not name or "=" in name or "\0" in name:
             raise refuse("env", f"{name!r} cannot be the name of an environment variable. Correct it.")
@@ -158,7 +168,7 @@ def _scanner_fault(policy: PolicyConfig) -> tuple[str, str] | None:
             "`run` has no {cases}, so it would scan no case. Put that where the folder to scan goes.",
         )
     if unknown := [key for key in policy.results if key not in _RESULT_KEYS]:
-        return "results", f"`results` has no key {unknown[0]!r}. Its keys are {', '.join(_RESULT_KEYS)}."
+        return "results", unknown_key(unknown[0], _RESULT_KEYS)
     if policy.results and "path" not in policy.results:
         return "results", "`results` needs `path`, to say where a finding names its file."
     if policy.results.get("format", "json") not in ("json", "jsonl"):

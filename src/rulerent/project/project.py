@@ -1,6 +1,5 @@
 """A project: its policies, with their rules and cases."""
 
-import difflib
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
@@ -9,6 +8,7 @@ from os import PathLike
 from pathlib import Path
 
 from rulerent.core.errors import InputError
+from rulerent.core.hints import did_you_mean
 from rulerent.core.lock import LOCK_NAME
 from rulerent.corpus.load import Corpus, load_corpus
 from rulerent.corpus.placeholders import Placeholders
@@ -72,10 +72,9 @@ class Project:
 
 
 def unknown_name(noun: str, name: str, known: Collection[str]) -> InputError:
-    close = difflib.get_close_matches(name, known, n=3)
-    remedy = f"Did you mean {' or '.join(close)}?" if close else "`rulerent rules` lists them."
+    remedy = did_you_mean(name, known, "{}") or " `rulerent rules` lists them."
     return InputError(
-        f"No {noun} is named {name!r}, so nothing was measured. {remedy}", slug=f"unknown-{noun}"
+        f"No {noun} is named {name!r}, so nothing was measured.{remedy}", slug=f"unknown-{noun}"
     )
 
 
@@ -98,6 +97,7 @@ def require_rules(policies: list[PolicyRules]) -> None:
                     "Add the file that holds them to `files`, or mark them with `rulerent: begin` and "
                     "`rulerent: end` comments."
                 )
+                remedy = " ".join([*(note for file in policy.files for note in file.warnings), remedy])
             raise InputError(
                 f"Policy {policy.config.name!r} has no rules in {files}, so nothing can be taken out. "
                 f"{remedy}",

@@ -7,6 +7,7 @@ from msgspec import Meta, structs
 
 from rulerent.project.config import Config, config_file
 from rulerent.project.model_config import ModelConfig, Text
+from rulerent.syntax.toml_tables import TomlFile
 
 DEFAULT_PROBES = "probes.toml"
 MOST_PACKED = 10
@@ -28,10 +29,20 @@ class ProseConfig(ModelConfig, frozen=True, forbid_unknown_fields=True, kw_only=
 def read_prose_config(root: Path, model: str | None = None) -> ProseConfig:
     """The defaults, where there is no such table. `model` takes the place of the configured one."""
     file = config_file(root)
-    table = dict(file.convert(Config, table={"prose": file.data.get("prose", {})}).prose) if file else {}
-    table |= {key: [table[key]] for key in ("files", "probes", "keep") if isinstance(table.get(key), str)}
-    config = file.convert(ProseConfig, "prose", table=table) if file else ProseConfig()
+    config = _prose_table(file) if file else ProseConfig()
     return config if model is None else with_model(config, model)
+
+
+def _prose_table(file: TomlFile) -> ProseConfig:
+    # A slip in a policy does not stop the prose, but a mistyped [prose] must not pass for none.
+    top = {
+        key: value
+        for key, value in file.data.items()
+        if key == "prose" or key not in Config.__struct_fields__
+    }
+    table = dict(file.convert(Config, table=top).prose)
+    table |= {key: [table[key]] for key in ("files", "probes", "keep") if isinstance(table.get(key), str)}
+    return file.convert(ProseConfig, "prose", table=table)
 
 
 def with_model(config: ProseConfig, model: str) -> ProseConfig:

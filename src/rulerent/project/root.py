@@ -13,5 +13,7 @@ def find_root(start: Path) -> Path:
     if not os.path.isdir(start):  # noqa: PTH112 - Path.is_dir raises in a folder that cannot be searched
         raise InputError(f"{start} is not a folder, so there is no project to look at.", slug="no-folder")
     folders = [start.resolve(), *start.resolve().parents]
-    marked = (folder for mark in (CONFIG_NAME, ".git") for folder in folders if (folder / mark).exists())
+    marked = (
+        folder for mark in (CONFIG_NAME, ".git") for folder in folders if os.path.lexists(folder / mark)
+    )
     return next(marked, folders[0])

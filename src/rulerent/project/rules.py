@@ -5,17 +5,27 @@ import os
 import re
 import shlex
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
 
+from rulerent.agents.command_line import is_file, read_command
+from rulerent.agents.script_text import text_fault
 from rulerent.core.errors import InputError
+from rulerent.core.hints import did_you_mean
+from rulerent.core.limits import RULES
 from rulerent.core.rule import Rule
+from rulerent.disk.globs import matches
+from rulerent.disk.inside import place_in, real, require_inside
+from rulerent.disk.missing import path_hint
 from rulerent.project.config import PolicyConfig
 from rulerent.project.root import CONFIG_NAME
 from rulerent.syntax.naming import Namer
-from rulerent.syntax.rule_file import RuleFile
+from rulerent.syntax.rule_file import RuleFile, read_rule_file
+
+_LITTER = frozenset(("__pycache__", ".DS_Store", "Thumbs.db", "desktop.ini"))
 
 
 @dataclass(frozen=True)
@@ -43,7 +53,7 @@ def resolve_rules(root: Path, config: PolicyConfig) -> PolicyRules:
     paths: dict[str, bool] = {}
     for entry in config.files:
         for path in _expand(root, entry, config):
-            paths.setdefault(path, not (root / entry).is_file())
+            paths.setdefault(path, not is_file(root / entry))
     skipped: set[Rule] = set()
     if config.kind == "permissions":
         files = _permission_files(root, list(paths), config, namer)
@@ -55,10 +65,12 @@ def resolve_rules(root: Path, config: PolicyConfig) -> PolicyRules:
         files, skipped = _pattern_files(root, paths, config, namer)
     else:
         files = tuple(
-            RuleFile(path, (root / path).read_bytes(), namer, config.split, globbed)
+            RuleFile(path, read_rule_file(root, path), namer, config.split, globbed)
             for path, globbed in paths.items()
         )
     found = [rule for file in files for rule in file.rules]
+    RULES.check(len(found), CONFIG_NAME)
+    _check_start(root, config, files)
     only = _named_by(config, "only", found) if config.only else set(found)
     chosen = only - _named_by(config, "exclude", found) - skipped
     return PolicyRules(
@@ -71,10 +83,26 @@ def resolve_rules(root: Path, config: PolicyConfig) -> PolicyRules:
     )
 
 
+def _check_start(root: Path, config: PolicyConfig, files: Sequence[RuleFile]) -> None:
+    """Says why a hook would not start, which its trials would show only as misses or crashes."""
+    if config.settings:
+        from rulerent.agents.settings import read_hooks
+
+        require_inside(root, config.settings, f"`settings` of policy {config.name!r}", file=CONFIG_NAME)
+        if not is_file(root / config.settings):
+            raise _missing(root, config, "settings", config.settings)
+        read_hooks(root / config.settings, config.agent, config.settings)
+    by_place = {real(root / file.path): file for file in files}
+    for start in read_command(config.run or "", root, config.agent).starts:
+        file = None if "\0" in start.path else by_place.get(real(start.path))
+        if file and (fault := text_fault(file.content, " ".join(start.runner))):
+            file.warnings.append(f"{file.path} {fault.cause}. {fault.remedy}")
+
+
 def has_rules(root: Path, path: str) -> bool:
     try:
-        return bool(RuleFile(path, (root / path).read_bytes(), Namer()).rules)
-    except (InputError, OSError):
+        return bool(RuleFile(path, read_rule_file(root, path), Namer()).rules)
+    except InputError:
         return False
 
 
@@ -94,7 +122,7 @@ def _permission_files(
         message = f"`mode` of policy {config.name!r} would have no effect on Codex's rules. Remove it."
         raise InputError(message, slug="bad-config", file=CONFIG_NAME)
     kind, launch = CodexRules if is_codex else ClaudeSettings, launch_for(root, paths[0])
-    return tuple(kind(path, (root / path).read_bytes(), namer, launch) for path in paths)
+    return tuple(kind(path, read_rule_file(root, path), namer, launch) for path in paths)
 
 
 def _pattern_files(
@@ -105,7 +133,7 @@ def _pattern_files(
     from rulerent.project.pattern_lists.roles import assign_roles
 
     files = tuple(
-        PatternFile(path, (root / path).read_bytes(), namer, config.named, globbed)
+        PatternFile(path, read_rule_file(root, path), namer, config.named, globbed)
         for path, globbed in paths.items()
     )
     return files, assign_roles(files, partial(_named_by, config))
@@ -117,10 +145,11 @@ def _named_by(config: PolicyConfig, key: str, found: Sequence[Rule]) -> set[Rule
     for pattern in getattr(config, key):
         rules = [rule for rule in found if _is_named(rule, pattern, by_file)]
         if found and not rules:
-            holders = [name for rule in found for name in (*rule.scopes, *[rule.file] * by_file)]
+            holders = {name: None for rule in found for name in (*rule.scopes, *[rule.file] * by_file)}
+            hint = did_you_mean(pattern, [*holders, *(rule.id for rule in found)])
             message = (
-                f"`{key}` of policy {config.name!r} has {pattern!r}, which names no rule. Use a rule's "
-                f"id, or one of the names that hold rules: {', '.join(dict.fromkeys(holders)) or 'none'}."
+                f"`{key}` of policy {config.name!r} has {pattern!r}, which names no rule.{hint} Use a "
+                f"rule's id, or one of the names that hold rules: {', '.join(holders) or 'none'}."
             )
             raise InputError(message, slug="unknown-scope", file=CONFIG_NAME)
         named.update(rules)
@@ -133,22 +162,18 @@ def _is_named(rule: Rule, pattern: str, by_file: bool) -> bool:
 
 
 def _expand(root: Path, entry: str, config: PolicyConfig) -> list[str]:
-    if (root / entry).is_file():
-        matches = [entry]
+    if is_file(root / entry):
+        names = [entry]
     else:
-        pattern = f"{glob.escape(entry)}/**" if (root / entry).is_dir() else entry
-        matches = sorted(glob.glob(pattern, root_dir=root, recursive=True, include_hidden=True))  # noqa: PTH207
+        is_folder = os.path.isdir(root / entry)  # noqa: PTH112 - Path.is_dir raises on a name that is too long
+        names = matches(root, f"{glob.escape(entry)}/**" if is_folder else entry, hidden=True)
     files = [
-        _inside(root, match)
-        for match in matches
-        if (root / match).is_file() and not {"__pycache__", ".DS_Store"} & set(Path(match).parts)
+        _inside(root, name)
+        for name in names
+        if is_file(root / name) and not _LITTER.intersection(Path(name).parts)
     ]
     if not files:
-        message = (
-            f"`files` of policy {config.name!r} has {entry!r}, which matches no file. Paths start from "
-            f"{root}."
-        )
-        raise InputError(message, slug="missing-file", file=CONFIG_NAME)
+        raise _missing(root, config, "files", entry)
     if None in files:
         message = (
             f"`files` of policy {config.name!r} has {entry!r}, which is outside the project, so it cannot "
@@ -158,12 +183,17 @@ def _expand(root: Path, entry: str, config: PolicyConfig) -> list[str]:
     return [file for file in files if file]
 
 
+def _missing(root: Path, config: PolicyConfig, key: str, entry: str) -> InputError:
+    message = (
+        f"`{key}` of policy {config.name!r} has {entry!r}, which matches no file. Paths start from {root}."
+    )
+    return InputError(message + path_hint(root, entry), slug="missing-file", file=CONFIG_NAME)
+
+
 def _inside(root: Path, path: str) -> str | None:
     """The path within the project. A link to another of its files stands for that file."""
-    for candidate in ((root / path).resolve(), Path(os.path.normpath(root / path))):
-        if candidate.is_relative_to(root):
-            return candidate.relative_to(root).as_posix()
-    return None
+    written = Path(os.path.normpath(root / path))
+    return place_in(root, path) or (written.relative_to(root).as_posix() if root in written.parents else None)
 
 
 def _programs(root: Path, run: str, known: set[str]) -> list[RuleFile]:
@@ -175,8 +205,10 @@ def _programs(root: Path, run: str, known: set[str]) -> list[RuleFile]:
     for word in words:
         name = word.split("/", 1)[-1] if word.startswith("$") else word
         is_script = name.endswith((".py", ".js", ".mjs", ".cjs", ".ts")) and not re.search(r"[\n;]", name)
-        path = _inside(root, name) if is_script and (root / name).is_file() else None
+        path = _inside(root, name) if is_script and is_file(root / name) else None
         if path and path not in known and "node_modules" not in path:
             known.add(path)
-            found.append(RuleFile(path, (root / path).read_bytes(), Namer()))
+            # One that is too large or is no text is still run, and its exit status still shows a crash.
+            with suppress(InputError):
+                found.append(RuleFile(path, read_rule_file(root, path), Namer()))
     return found

@@ -6,11 +6,13 @@ from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from functools import cached_property
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Literal
 
 from rulerent.core.errors import InputError
+from rulerent.core.limits import RULE_FILE_SIZE, RULES
 from rulerent.core.rule import Rule, Span
+from rulerent.disk.reading import read_input
 from rulerent.syntax import markers, words
 from rulerent.syntax.languages import LINES, language_of
 from rulerent.syntax.naming import Namer, slug
@@ -21,6 +23,10 @@ from rulerent.syntax.trees import Reparser, error_lines, parse
 
 Split = Literal["syntax", "line", "file"]
 _BOMS = ((codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be"))
+
+
+def read_rule_file(root: Path, path: str) -> bytes:
+    return read_input(root / path, RULE_FILE_SIZE, path)
 
 
 class RuleFile:
@@ -46,9 +52,14 @@ class RuleFile:
         self._source = self._decoded()
         self.language = LINES if split == "line" else language_of(path, self._source)
         self.warnings: list[str] = []
+        if b"\r" in self._source and b"\n" not in self._source:
+            self.warnings.append(
+                f"{path}: its lines end in a carriage return alone. Save it with LF or CRLF."
+            )
         self._grammar_errors = self._check_original(split)
 
         survey = Survey(disjoint(finder(self._source))) if finder else self._survey(split, one_of_many)
+        RULES.check(len(survey.sites), path)
         self._is_one_pattern = one_of_many and self.language is LINES and len(survey.sites) == 1
         self._handlers = {
             f"{_token(path)}.h{index}": handler for index, handler in enumerate(survey.handlers)
@@ -153,8 +164,7 @@ class RuleFile:
         if lines:
             self.warnings.append(
                 f"{self.path}:{lines[0]}: cannot follow the {self.language.name} here, so rules nearby may "
-                "be missed. "
-                "Check `rulerent rules`, and mark any with begin and end comments."
+                "be missed. Check `rulerent rules`, and mark any with begin and end comments."
             )
         return lines
 
@@ -173,8 +183,7 @@ class RuleFile:
         if self.language is None and not marked:
             raise InputError(
                 "rules are not found in this language. Put `rulerent: begin` and `rulerent: end` comments "
-                "around "
-                'each, or set `split = "line"` or `split = "file"`.',
+                'around each, or set `split = "line"` or `split = "file"`.',
                 slug="unknown-language",
                 file=self.path,
             )

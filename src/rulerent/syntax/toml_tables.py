@@ -1,9 +1,10 @@
 """TOML files and their tables, read with errors that name the line and the way out."""
 
-import difflib
+import errno
+import os
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
@@ -12,10 +13,33 @@ import msgspec
 from msgspec import Struct
 
 from rulerent.core.errors import InputError
+from rulerent.core.hints import did_you_mean, line_at, pasting_slip
+from rulerent.core.limits import CONFIG_SIZE, DATA_NESTING, Limit, is_deeper
+from rulerent.disk.reading import decode, read_input
 
 S = TypeVar("S", bound=Struct)
 Steps = tuple[str | int, ...]
 """The way from the top of a file to a value: keys, and places in lists."""
+
+_KEY_PART = r"""(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')"""
+_LONG_KEY = re.compile(rf"(?m)(?:^|[{{,\[])[ \t]*+(?:{_KEY_PART}[ \t]*+\.[ \t]*+){{{DATA_NESTING.most}}}")
+_SLIPS = {
+    r"""^[^'#]*"[^"]*\\""": "In double quotes a backslash starts an escape. Write / between folders, and put "
+    "a regex in single quotes.",
+    r"^\s*[\w-]+\s*:": "Write `=` after a key, not `:`.",
+    r"=\s*(?:True|False|TRUE|FALSE|yes|no|on|off)\s*$": "Write true or false, in lower case.",
+    r"=\s*\d+,\d+\s*$": "Write a number with a point, and no separator.",
+    r"^\s*(?:;|//)": "Start a comment with #.",
+    r"=\s*\[?\s*(?!true|false)[A-Za-z./]": "Put text in quotes.",
+}
+_TYPES = {
+    "str": "text in quotes",
+    "int": "a whole number",
+    "float": "a number",
+    "bool": "true or false",
+    "array": "a list",
+    "object": "a table",
+}
 
 
 @dataclass(frozen=True)
@@ -70,40 +94,65 @@ class TomlFile:
         name = next((step for step in reversed(steps) if isinstance(step, str)), "file")
         if unknown := re.search(r"unknown field `(.*)`", cause):
             keys = (_struct_in(hint) or top).__struct_encode_fields__
-            close = difflib.get_close_matches(unknown[1], keys, n=1)
-            remedy = f"Did you mean `{close[0]}`?" if close else f"The keys are: {', '.join(keys)}."
-            message = f"`{unknown[1]}` is not a key here, so it would have no effect. {remedy}"
-            return self.error(message, *steps, unknown[1])
+            return self.error(unknown_key(unknown[1], keys), *steps, unknown[1])
         if missing := re.search(r"missing required field `(.*)`", cause):
             return self.error(f"this {name} has no `{missing[1]}`. Add it.", *steps)
         if "enum value" in cause:
             values = [part for part in _parts(hint) if isinstance(part, str)]
-            cause = f"{cause.rpartition('value ')[2]} is not one of {', '.join(values)}"
+            given = cause.rpartition("value ")[2]
+            guess = did_you_mean(given.strip("'\""), values)
+            remedy = guess or " Correct the value."
+            return self.error(f"`{name}`: {given} is not one of {', '.join(values)}.{remedy}", *steps)
+        cause = re.sub(r"`([a-z| ]+)`", lambda types: _in_words(types[1]), cause)
         return self.error(f"`{name}`: {cause}. Correct the value.", *steps)
 
 
-def read_toml(path: Path, name: str, slug: str) -> TomlFile:
+def unknown_key(key: str, keys: Collection[str], aliases: Collection[str] = ()) -> str:
+    remedy = did_you_mean(key, [*keys, *aliases], "`{}`") or f" The keys are: {', '.join(keys)}."
+    return f"`{key}` is not a key here, so it would have no effect.{remedy}"
+
+
+def read_toml(path: Path, name: str, slug: str, limit: Limit = CONFIG_SIZE) -> TomlFile:
     """Raises FileNotFoundError, since only the caller knows the remedy for that."""
-
-    def refuse(message: str, line: int | None = None) -> InputError:
-        return InputError(message, slug=slug, file=name, line=line)
-
+    if not os.path.lexists(path):
+        raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(path))
+    content = read_input(path, limit, name, slug)
     try:
-        content = path.read_bytes()
-    except FileNotFoundError:
-        raise
-    except OSError as error:
-        raise refuse(f"it cannot be read ({error.strerror}). Make it a readable file.") from None
+        text = decode(content)
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise InputError("it is not UTF-8 text. Save it as UTF-8.", slug=slug, file=name, line=line) from None
+    return parse_toml(text if "\n" in text else text.replace("\r", "\n"), name, slug)
+
+
+def parse_toml(text: str, name: str, slug: str) -> TomlFile:
+    # The time and memory that tomllib takes for a dotted key grow with the square of its length.
+    if _LONG_KEY.search(text):
+        raise DATA_NESTING.error(file=name)
     try:
-        text = content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-        return TomlFile(name, text, tomllib.loads(text), slug)
-    except UnicodeError:
-        raise refuse("it is not UTF-8 text. Save it as UTF-8.") from None
+        data = tomllib.loads(text)
     except RecursionError:
-        raise refuse("it is nested too deeply to be read. Flatten it.") from None
+        raise DATA_NESTING.error(file=name) from None
     except tomllib.TOMLDecodeError as error:
-        line = re.search(r"line (\d+)", str(error))
-        raise refuse(f"not valid TOML ({error}). Fix the file.", int(line[1]) if line else None) from None
+        line = int(found[1]) if (found := re.search(r"at line (\d+)", str(error))) else None
+        remedy = _slip(line_at(text, line or text.rstrip().count("\n") + 1)) or " Fix the file."
+        raise InputError(f"not valid TOML ({error}).{remedy}", slug=slug, file=name, line=line) from None
+    except ValueError:
+        raise InputError("a number in it is too long. Put it in quotes.", slug=slug, file=name) from None
+    if is_deeper(data, DATA_NESTING.most):
+        raise DATA_NESTING.error(file=name)
+    return TomlFile(name, text, data, slug)
+
+
+def _slip(line: str) -> str:
+    line = line[:2000]
+    return pasting_slip(line) or next(
+        (f" {hint}" for sign, hint in _SLIPS.items() if re.search(sign, line)), ""
+    )
+
+
+def _in_words(types: str) -> str:
+    return " or ".join(_TYPES.get(name, name) for name in types.split(" | ") if name != "null")
 
 
 def _parts(hint: Any) -> Iterator[Any]:

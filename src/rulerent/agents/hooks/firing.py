@@ -38,7 +38,7 @@ def claude_firings(
         return []
     firings: dict[object, Firing] = {}
     for hook, doubt in _admitted(registered_hooks(launch, "claude-code", settings=files), tool, ruling):
-        condition = hook.condition.text.removesuffix("()") if hook.condition else None
+        condition = hook.condition.removesuffix("()") if hook.condition else None
         holds = permissions.condition_holds(condition, tool, tool_input) if condition else True
         if holds is not False:
             # Claude Code runs identical hooks once.
@@ -73,7 +73,7 @@ def _admitted(
 ) -> Iterator[tuple[RegisteredHook, str | None]]:
     for event, doubt in _EVENTS[ruling.decision].items():
         for hook in hooks:
-            if hook.event == event and admits(hook.pattern, tool, agent=hook.agent):
+            if hook.event == event and admits(hook.matcher, tool, agent=hook.agent):
                 yield hook, doubt
 
 

@@ -23,7 +23,6 @@ KNOWN_EVENTS: Mapping[Agent, frozenset[str]] = {
     ),
     "codex": _SHARED | word_set("PreModelRequest PostModelRequest"),
 }
-AGENT_NAMES: Mapping[Agent, str] = {"claude-code": "Claude Code", "codex": "Codex"}
 
 
 @dataclass(frozen=True)
@@ -35,9 +34,9 @@ class RegisteredHook:
     """Its `type`: command, prompt, http and so on."""
     place: Place
     """The text is its command as one shell line; for another kind, its prompt, URL or tool."""
-    matcher: Place | None
-    condition: Place | None
-    """The `if` field, which Codex ignores."""
+    matcher_place: Place | None
+    condition_place: Place | None
+    """The `if` field."""
     is_async: bool
     is_posix: bool
     """False for a command that is meant for PowerShell."""
@@ -49,8 +48,17 @@ class RegisteredHook:
         return self.place.text
 
     @property
-    def pattern(self) -> str | None:
-        return self.matcher.text if self.matcher else None
+    def file(self) -> str:
+        return self.place.file
+
+    @property
+    def matcher(self) -> str | None:
+        return self.matcher_place.text if self.matcher_place else None
+
+    @property
+    def condition(self) -> str | None:
+        """None for Codex, which ignores `if`."""
+        return self.condition_place.text if self.condition_place and self.agent != "codex" else None
 
     @property
     def is_guard(self) -> bool:

@@ -10,6 +10,7 @@ from rulerent.agents.protocol import Agent, admits, check_matcher
 from rulerent.agents.protocol.matcher import listed_names
 from rulerent.core.errors import InputError
 from rulerent.core.finding import Finding, Severity
+from rulerent.core.hints import did_you_mean
 from rulerent.syntax.words import word_set
 
 _CORE = word_set("Bash Edit Read Write")
@@ -33,7 +34,7 @@ class _Dead:
 
 
 def matcher_findings(hook: RegisteredHook) -> Iterator[Finding]:
-    place, agent = hook.matcher, hook.agent
+    place, agent = hook.matcher_place, hook.agent
     if place is None or hook.event not in TOOL_EVENTS or admits(place.text, "\0", agent=agent):
         return
     parts = _alternatives(place.text, agent)
@@ -49,7 +50,8 @@ def matcher_findings(hook: RegisteredHook) -> Iterator[Finding]:
     elif agent == "claude-code" and is_list and parts and all(map(_is_unknown, parts)):
         # No more than a warning, since a later version may have such a tool.
         consequence = f"Claude Code is not known to have a tool called {parts[0]!r}, so the hook never runs."
-        remedy = 'Name a tool, as in "Bash" or "Edit|Write".'
+        guess = did_you_mean(parts[0], sorted(TOOLS)).lstrip()
+        remedy = guess or 'Name a tool, as in "Bash" or "Edit|Write".'
         yield finding("hook-dead-matcher", Severity.WARNING, place, consequence, remedy)
     elif missed := [
         fault for fault in dead if fault.meant and not admits(place.text, fault.meant, agent=agent)
@@ -59,14 +61,15 @@ def matcher_findings(hook: RegisteredHook) -> Iterator[Finding]:
 
 
 def condition_findings(hook: RegisteredHook) -> Iterator[Finding]:
-    if hook.condition is None:
+    place = hook.condition_place
+    if place is None:
         return
     if hook.agent == "codex":
         consequence = "Codex ignores `if`, so the hook runs whatever the condition says."
         remedy = "Make the test in the script."
-        yield finding("hook-ignored-if", Severity.WARNING, hook.condition, consequence, remedy)
-    elif dead := _dead_condition(hook, hook.condition.text):
-        yield finding("hook-dead-if", Severity.ERROR, hook.condition, dead.reason, dead.remedy)
+        yield finding("hook-ignored-if", Severity.WARNING, place, consequence, remedy)
+    elif dead := _dead_condition(hook, place.text):
+        yield finding("hook-dead-if", Severity.ERROR, place, dead.reason, dead.remedy)
 
 
 def _dead_condition(hook: RegisteredHook, text: str) -> _Dead | None:
@@ -85,7 +88,7 @@ def _dead_condition(hook: RegisteredHook, text: str) -> _Dead | None:
         return _Dead(reason, "Register the hook once for each rule.")
     if meant := _miscased(rule[1], "claude-code"):
         return _Dead(f"Tool names are case-sensitive, {never}", f"Write {meant}.")
-    names = set(_alternatives(hook.pattern or "*", "claude-code"))
+    names = set(_alternatives(hook.matcher or "*", "claude-code"))
     if rule[1] in _CORE - names and names <= _CORE | {"MultiEdit"}:
         reason = f"The condition holds only for {rule[1]}, which the matcher does not admit, {never}"
         return _Dead(reason, "Name the same tool in both.")

@@ -7,14 +7,15 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from rulerent.agents.codex.files import read_file
-from rulerent.agents.command_line import inside
 from rulerent.agents.guards import can_block, can_exit_2
-from rulerent.agents.hooks.hook import AGENT_NAMES, RegisteredHook, finding
+from rulerent.agents.hooks.hook import RegisteredHook, finding
 from rulerent.agents.hooks.scripts import scripts_of
 from rulerent.agents.launch import Launch
 from rulerent.agents.sources import sources
+from rulerent.agents.titles import TITLES
 from rulerent.core.finding import Finding, Place, Severity
+from rulerent.disk.inside import place_in
+from rulerent.disk.reading import read_start
 from rulerent.syntax.words import word_set
 
 _LARGEST = 200_000
@@ -76,7 +77,7 @@ def refusal_findings(hook: RegisteredHook, launch: Launch) -> Iterator[Finding]:
         yield unheard
     elif not can_block(code, hook.event) and (where := _blocking_exit_1(own)):
         consequence = (
-            f"It means to block with exit 1, but {AGENT_NAMES[hook.agent]} takes that for a failure "
+            f"It means to block with exit 1, but {TITLES[hook.agent]} takes that for a failure "
             "of the hook, and goes ahead."
         )
         yield _at(hook, where, "hook-exit-1", consequence, "Write the reason to stderr and exit 2.")
@@ -84,7 +85,7 @@ def refusal_findings(hook: RegisteredHook, launch: Launch) -> Iterator[Finding]:
 
 def _at(hook: RegisteredHook, where: Place, code: str, consequence: str, remedy: str) -> Finding:
     """The finding is the entry's, and names the line of the script."""
-    if where.file == hook.place.file:
+    if where.file == hook.file:
         return finding(code, Severity.ERROR, hook.place, consequence, remedy)
     place, remedy = hook.place, f"{remedy[:-1]} ({where.file}:{where.line})."
     return Finding(code, Severity.ERROR, place.file, place.line, place.text, consequence, remedy, where)
@@ -92,11 +93,11 @@ def _at(hook: RegisteredHook, where: Place, code: str, consequence: str, remedy:
 
 def _read(hook: RegisteredHook, launch: Launch) -> tuple[dict[str, str], str] | None:
     """The line and its scripts as written; and all the code that they draw on, less comments."""
-    own, code = {hook.place.file: hook.command}, [hook.command]
+    own, code = {hook.file: hook.command}, [hook.command]
     for script in scripts_of(hook, launch):
         if script.path is None or (text := _text(script.path)) is None:
             return None
-        name = inside(launch.root, script.path)
+        name = place_in(launch.root, script.path)
         real = script.path.resolve()
         drawn_on = sources(launch.root, [name]) if name else sources(real.parent, [real.name])
         if len(drawn_on) == 1 and _INCLUDES.search(text):
@@ -108,8 +109,8 @@ def _read(hook: RegisteredHook, launch: Launch) -> tuple[dict[str, str], str] | 
 
 def _text(path: Path) -> str | None:
     try:
-        content = read_file(path)
-    except (OSError, ValueError):
+        content = read_start(path, _LARGEST + 1)
+    except OSError:
         return None
     return None if len(content) > _LARGEST or b"\0" in content else content.decode(errors="replace")
 

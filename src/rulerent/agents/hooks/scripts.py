@@ -10,7 +10,9 @@ from pathlib import Path
 from rulerent.agents.command_line import Start, is_file, read_command
 from rulerent.agents.hooks.hook import RegisteredHook, finding
 from rulerent.agents.launch import Launch
+from rulerent.agents.script_text import text_fault
 from rulerent.core.finding import Finding, Severity
+from rulerent.disk.reading import read_start
 
 _INTERPRETER = re.compile(
     r"(?:env )?(?:(?:python[\d.]*|(?:ba|z|da)?sh|node|ruby|perl|tsx|ts-node|source|\.)(?: -[a-zA-Z]+)*"
@@ -75,6 +77,17 @@ def _of_file(hook: RegisteredHook, script: Script, path: Path, shown: str, effec
         consequence = f"{shown} is not executable. {effect}"
         remedy = "Run chmod +x on it, and commit the mode."
         yield finding("hook-not-executable", Severity.ERROR, hook.place, consequence, remedy)
+    elif fault := text_fault(_start_of(path), script.runner):
+        yield finding(
+            "hook-bad-text", Severity.ERROR, hook.place, f"{shown} {fault.cause}. {_FAILS}", fault.remedy
+        )
+
+
+def _start_of(path: Path) -> bytes:
+    try:
+        return read_start(path, 1 << 20)
+    except OSError:
+        return b""
 
 
 def _effect(hook: RegisteredHook, script: Script) -> str:

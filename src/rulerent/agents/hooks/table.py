@@ -1,15 +1,16 @@
 """The `hooks` table of one file, as the agent reads it: what registers, and what is malformed."""
 
-import difflib
 import json
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from rulerent.agents.hooks.hook import AGENT_NAMES, KNOWN_EVENTS, RegisteredHook, finding
+from rulerent.agents.command_line import shell_line
+from rulerent.agents.hooks.hook import KNOWN_EVENTS, RegisteredHook, finding
 from rulerent.agents.json_position import JsonPath
 from rulerent.agents.protocol import Agent
-from rulerent.agents.settings import shell_line
+from rulerent.agents.titles import TITLES
 from rulerent.core.finding import Finding, Place, Severity
+from rulerent.core.hints import meant
 
 _REQUIRED: Mapping[str, tuple[str, ...]] = {
     "command": ("command",),
@@ -132,11 +133,10 @@ class HookTable:
             return  # A remark, or hooks that were switched off on purpose.
         if self.agent == "codex" and event == "state":
             return
-        known = {name.lower(): name for name in KNOWN_EVENTS[self.agent]}
-        close = difflib.get_close_matches(event.lower().replace("_", "").replace("-", ""), known, 1, 0.85)
+        close = meant(event, sorted(KNOWN_EVENTS[self.agent]), cutoff=0.85)
         is_others = any(event in names for names in KNOWN_EVENTS.values())
-        remedy = f"Write {known[close[0]]}." if close and not is_others else "Move them to an event it has."
-        consequence = f"{AGENT_NAMES[self.agent]} has no event {event!r}, so these hooks never run."
+        remedy = f"Write {close}." if close and not is_others else "Move them to an event it has."
+        consequence = f"{TITLES[self.agent]} has no event {event!r}, so these hooks never run."
         severity = Severity.WARNING if is_others else Severity.ERROR
         self.findings.append(
             finding("hook-unknown-event", severity, self._place((event,), event), consequence, remedy)
@@ -149,7 +149,7 @@ class HookTable:
 
     def _report(self, place: Place, fault: str, *, voids: bool) -> None:
         if not voids:
-            effect = f"{AGENT_NAMES[self.agent]} skips it"
+            effect = f"{TITLES[self.agent]} skips it"
         elif self.agent == "claude-code":
             effect = "Claude Code ignores the whole file, permissions and all"
         else:

@@ -8,10 +8,12 @@ from typing import Any, BinaryIO, TypeVar
 
 import msgspec
 
+from rulerent.core.limits import LOG_LINE_SIZE, is_deeper
+
 _T = TypeVar("_T")
 Record = dict[str, Any]
 
-LONGEST_LINE = 8 << 20
+LONGEST_LINE = LOG_LINE_SIZE.most
 """A longer line is passed over in pieces, so that it is never in memory."""
 _MOST_CONTAINERS = 200_000
 """Decoded, an empty list takes twenty times the room that it takes in the line."""
@@ -74,12 +76,9 @@ def name_in(record: Record, key: str) -> str:
 
 def arguments(value: object) -> Record:
     """A tool's input, shallow enough for any later step to walk it by recursion."""
-    level: list[Any] = [expect(value, dict)]
-    for _ in range(_DEEPEST):
-        items = (item for each in level for item in (each.values() if isinstance(each, dict) else each))
-        if not (level := [item for item in items if isinstance(item, dict | list)]):
-            return expect(value, dict)
-    raise BadLine
+    if is_deeper(value, _DEEPEST):
+        raise BadLine
+    return expect(value, dict)
 
 
 def time_of(record: Record) -> float | None:

@@ -11,6 +11,7 @@ from rulerent.agents.protocol.names import EVENTS, Agent, Event
 from rulerent.agents.protocol.tools import claude_code_call, codex_call
 from rulerent.core.case import Input, plain_text
 from rulerent.core.errors import InputError
+from rulerent.core.hints import did_you_mean
 
 # Fixed, so that a case is the same bytes in every trial.
 _TURN_ID = "00000000-0000-4000-8000-000000000001"
@@ -90,7 +91,9 @@ def _event_of(fields: Mapping[str, Any], registered: Event | None) -> Event:
         for event in EVENTS:
             if event == fields["hook_event_name"]:
                 return event
-        raise _bad(f"names the event {fields['hook_event_name']!r}", f"Use one of {', '.join(EVENTS)}.")
+        given = fields["hook_event_name"]
+        remedy = f"Use one of {', '.join(EVENTS)}.{did_you_mean(str(given), EVENTS)}"
+        raise _bad(f"names the event {given!r}", remedy)
     if "prompt" in fields:
         return "UserPromptSubmit"
     return "PostToolUse" if "tool_response" in fields or registered == "PostToolUse" else "PreToolUse"

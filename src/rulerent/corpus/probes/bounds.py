@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from rulerent.core.counting import count
+
 
 @dataclass(frozen=True)
 class Bounds:
@@ -18,16 +20,12 @@ class Bounds:
 
     def words(self, noun: str) -> str:
         if self.most is None:
-            return f"at least {_counted(self.least, noun)}"
+            return f"at least {count(self.least, noun)}"
         if self.least == self.most:
-            return f"exactly {_counted(self.most, noun)}"
-        return f"{f'{self.least} to' if self.least else 'at most'} {_counted(self.most, noun)}"
+            return f"exactly {count(self.most, noun)}"
+        return f"{f'{self.least} to' if self.least else 'at most'} {count(self.most, noun)}"
 
     @property
     def times(self) -> str:
         """With a space before it, or nothing for "at least once"."""
         return "" if self == Bounds() else f" {self.words('time')}"
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

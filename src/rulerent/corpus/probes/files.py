@@ -1,6 +1,5 @@
 """Files of probes."""
 
-import glob
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -8,15 +7,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from rulerent.core.errors import InputError
+from rulerent.core.hints import did_you_mean
+from rulerent.core.limits import PROBES, PROBES_SIZE
 from rulerent.core.probe import Probe
-from rulerent.corpus.hints import did_you_mean
 from rulerent.corpus.probes.reading import is_stub, read_probe
 from rulerent.corpus.probes.table import Place
+from rulerent.disk.globs import matches
+from rulerent.disk.inside import require_inside
+from rulerent.disk.missing import path_hint
 from rulerent.syntax.toml_tables import TomlFile, read_toml
 
 DEFAULT_FILE = "probes.toml"
 SLUG = "bad-probe"
-_LARGEST = 16 << 20
 _HEADER = re.compile(r"[ \t]*\[\[\s*probe\s*\]\]")
 _DRAFT = "`rulerent probes draft` writes some"
 
@@ -39,6 +41,7 @@ class ProbeSet:
         tables = file.data.get("probe", [])
         if not isinstance(tables, list):
             raise file.error("each probe starts with [[probe]], in double brackets. Correct it.", "probe")
+        PROBES.check(len(self.by_id) + len(self.faults) + len(tables), file.name)
         lines = [number for number, line in enumerate(file.text.split("\n"), 1) if _HEADER.match(line)]
         if len(lines) != len(tables):
             lines = [file.line_of("probe") or 1] * len(tables)
@@ -87,7 +90,7 @@ def read_probe_files(root: Path, entries: Sequence[str], *, missing_ok: bool = F
     found = ProbeSet()
     for path in probe_paths(root, entries, missing_ok=missing_ok):
         try:
-            found.add(_read(path, shown_path(root, path)))
+            found.add(_read(root, path))
         except InputError as fault:
             found.faults.append(fault)
     return found
@@ -96,10 +99,10 @@ def read_probe_files(root: Path, entries: Sequence[str], *, missing_ok: bool = F
 def probe_paths(root: Path, entries: Sequence[str], *, missing_ok: bool = False) -> Iterator[Path]:
     seen = set()
     for entry in entries or [DEFAULT_FILE]:
-        names = [entry] if os.path.lexists(root / entry) else glob.glob(entry, root_dir=root, recursive=True)  # noqa: PTH207
+        names = [entry] if os.path.lexists(root / entry) else matches(root, entry)
         if not names and not missing_ok:
             raise _missing(root, entry)
-        for path in (root / name for name in sorted(names)):
+        for path in (root / name for name in names):
             if (real := os.path.realpath(path)) not in seen:
                 seen.add(real)
                 yield path
@@ -110,20 +113,22 @@ def shown_path(root: Path, path: Path) -> str:
     return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
 
 
-def _read(path: Path, name: str) -> TomlFile:
-    # Opening a FIFO would wait for ever.
-    if not path.is_file() or path.stat().st_size > _LARGEST:
-        message = f"it is not a plain file of at most {_LARGEST >> 20} MB. Name a TOML file of probes."
-        raise InputError(message, slug=SLUG, file=name)
-    file = read_toml(path, name, SLUG)
+def _read(root: Path, path: Path) -> TomlFile:
+    name = shown_path(root, path)
+    # A probe is sent to a model, and a cloned repository chooses which files are probes.
+    require_inside(root, path, "this file of probes", file=name)
+    file = read_toml(path, name, SLUG, PROBES_SIZE)
     for key in file.data:
         if key != "probe":
-            raise file.error(f"`{key}` would have no effect here. Start each probe with [[probe]].", key)
+            hint = did_you_mean(key, ["probe"], "[[{}]]")
+            raise file.error(
+                f"`{key}` would have no effect here.{hint} Start each probe with [[probe]].", key
+            )
     return file
 
 
 def _missing(root: Path, entry: str) -> InputError:
-    hint = did_you_mean(entry, (path.name for path in root.glob("*probe*.toml")))
+    hint = path_hint(root, entry) or did_you_mean(entry, (path.name for path in root.glob("*probe*.toml")))
     message = (
         f"there is no such file, so there is no probe to ask.{hint} {_DRAFT}, with a model or as stubs; "
         "`probes` under [prose] in rulerent.toml names other files."

@@ -5,6 +5,7 @@ from typing import Any, get_args
 
 import regex
 
+from rulerent.core.limits import PREDICATE_NESTING
 from rulerent.core.probe import Predicate
 from rulerent.corpus.probes.bounds import Bounds
 from rulerent.corpus.probes.logic import AllOf, AnyOf, Not, leaves
@@ -14,7 +15,6 @@ from rulerent.corpus.probes.table import Place, Table
 from rulerent.corpus.probes.text_tests import Finds, IsJson, Length
 from rulerent.corpus.probes.work_tests import WORK_TESTS, Before, Called, Changed, CheckExits, path_spec
 
-_DEEPEST = 40
 _LARGEST_REPEAT = 100_000
 _UNITS = {"chars": "character", "words": "word", "lines": "line"}
 _CHANGES = {"changed": None, "created": "added", "edited": "edited", "deleted": "deleted"}
@@ -24,8 +24,8 @@ _CALL_KEYS = ("path", "called", "ran", "input")
 
 def read_predicate(place: Place, data: object) -> Predicate:
     """Several tests in one table must all hold."""
-    if len(place.steps) > _DEEPEST:
-        raise place.error("this predicate is nested too deeply to be read. Flatten it.")
+    if len(place.steps) > PREDICATE_NESTING.most:
+        raise PREDICATE_NESTING.error(None, place.file.name, place.file.line_of(*place.steps))
     table = Table(place, spelled_out(data), KEYS, ALIASES, EXAMPLE)
     _refuse_shared_options(table)
     parts = [*_logic(table), *_changes(table), *_calls(table), *_check(table), *_texts(table), *_shape(table)]

@@ -3,6 +3,7 @@
 from typing import Any, cast, get_args
 
 from rulerent.core.effect import ProbeClass
+from rulerent.core.hints import did_you_mean
 from rulerent.core.probe import Predicate, Probe
 from rulerent.core.request import Task
 from rulerent.corpus.probes.examples import read_examples
@@ -91,5 +92,7 @@ def _declared_class(table: Table) -> ProbeClass | None:
         return None
     name = given.lower().replace("_", "-")
     if name not in get_args(ProbeClass):
-        raise table.at("class").error(f"`class` is {given!r}. Make it {' or '.join(get_args(ProbeClass))}.")
+        hint = did_you_mean(given, get_args(ProbeClass))
+        choices = " or ".join(get_args(ProbeClass))
+        raise table.at("class").error(f"`class` is {given!r}. Make it {choices}.{hint}")
     return cast(ProbeClass, name)

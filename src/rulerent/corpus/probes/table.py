@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from rulerent.core.errors import InputError
-from rulerent.corpus.hints import excerpt, nearest
+from rulerent.core.hints import excerpt
 from rulerent.corpus.probes.bounds import Bounds
-from rulerent.syntax.toml_tables import Steps, TomlFile
+from rulerent.syntax.toml_tables import Steps, TomlFile, unknown_key
 
 T = TypeVar("T")
 _NOUNS = {str: "text in quotes", int: "a whole number", bool: "true or false", list: "a list"}
@@ -57,11 +57,7 @@ class Table:
             key = written.lower().replace("-", "_")
             key = aliases.get(key, key)
             if key not in keys:
-                close = nearest(key, [*keys, *aliases])
-                remedy = f"Did you mean `{close}`?" if close else f"The keys are: {', '.join(keys)}."
-                raise place.at(written).error(
-                    f"`{written}` is not a key here, so it would have no effect. {remedy}"
-                )
+                raise place.at(written).error(unknown_key(written, keys, aliases))
             if key in self.values:
                 raise place.at(written).error(
                     f"`{written}` repeats `{self._written[key]}`. Keep one of them."

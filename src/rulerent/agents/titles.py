@@ -1,0 +1,9 @@
+"""Each agent's name, as its maker writes it."""
+
+TITLES = {
+    "claude-code": "Claude Code",
+    "codex": "Codex",
+    "gemini": "Gemini CLI",
+    "cursor": "Cursor",
+    "copilot": "Copilot",
+}
