@@ -40,6 +40,8 @@ class LockedRule:
     text: str
     hash: str
     sampled: Sampled | None = None
+    kept: tuple[str, ...] | None = None
+    """The entries of `keep` that name it in full. They do not pass to a rule that takes its place."""
 
 
 @dataclass(frozen=True)
