@@ -1,4 +1,4 @@
-"""Writes the parts of the manual that follow from the code. `make docs` runs it, and a test holds them fresh."""
+"""Writes the parts of the manual that follow from the code. `make docs` runs it."""
 
 import argparse
 import inspect

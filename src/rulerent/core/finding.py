@@ -1,9 +1,10 @@
 """Something that is provably wrong with a config, found without running anything."""
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
+
+from rulerent.core.counting import count_each
 
 
 class Severity(StrEnum):
@@ -42,5 +43,4 @@ class Finding:
 
 
 def by_severity(findings: Iterable[Finding]) -> dict[Severity, int]:
-    counts = Counter(finding.severity for finding in findings)
-    return {severity: counts[severity] for severity in Severity}
+    return count_each(Severity, (finding.severity for finding in findings))

@@ -1,11 +1,11 @@
 """The latest that is known of a project's config, in a form that is fit to be shared."""
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+from rulerent.core.counting import count_each
 from rulerent.core.finding import Finding, Severity, by_severity
 from rulerent.core.receipt import Part, Receipt
 from rulerent.core.study_result import StudyResult
@@ -127,5 +127,4 @@ class Overview:
 
 
 def tally(entries: Iterable[Entry]) -> dict[Status, int]:
-    counts = Counter(entry.status for entry in entries)
-    return {status: counts[status] for status in Status}
+    return count_each(Status, (entry.status for entry in entries))

@@ -1,8 +1,8 @@
 """A rule of the pile, and what a sweep of such rules returns."""
 
-from collections import Counter
 from dataclasses import dataclass
 
+from rulerent.core.counting import count_each
 from rulerent.core.effect import Effect, Procedure
 from rulerent.core.outcome import Mark, Unscored
 from rulerent.core.plan import ModelCard, Spending
@@ -70,5 +70,4 @@ class ProseSweep:
 
     @property
     def summary(self) -> dict[Verdict, int]:
-        counts = Counter(result.effect.verdict for result in self.rules)
-        return {verdict: counts[verdict] for verdict in Verdict}
+        return count_each(Verdict, (result.effect.verdict for result in self.rules))

@@ -1,12 +1,12 @@
 """What the experiments return, and the reports render."""
 
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 from rulerent.core.case import Case
+from rulerent.core.counting import count_each
 from rulerent.core.outcome import Decision, Unscored
 from rulerent.core.prose import PileRule
 from rulerent.core.rule import Rule
@@ -191,13 +191,13 @@ class Sweep:
 
     @property
     def summary(self) -> dict[Verdict, int]:
-        counts = Counter(result.verdict for result in self.rules)
-        return {verdict: counts[verdict] for verdict in Verdict}
+        return count_each(Verdict, (result.verdict for result in self.rules))
 
     @property
     def parts_summary(self) -> dict[Verdict | None, int] | None:
         """None unless parts were asked for. The key None counts those that were not run."""
         if all(result.parts is None for result in self.rules):
             return None
-        counts = Counter(part.verdict for result in self.rules for part in result.parts or ())
-        return {verdict: counts[verdict] for verdict in (*Verdict, None)}
+        return count_each(
+            (*Verdict, None), (part.verdict for result in self.rules for part in result.parts or ())
+        )

@@ -1,11 +1,11 @@
 """What came of generating inputs for a rule."""
 
-from collections import Counter
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal
 
 from rulerent.core.case import Case
+from rulerent.core.counting import count_each
 from rulerent.core.outcome import Decision
 from rulerent.core.rule import Rule
 
@@ -49,8 +49,7 @@ class Suggestions:
 
     @property
     def summary(self) -> dict[Status, int]:
-        counts = Counter(one.status for one in self.rules)
-        return {status: counts[status] for status in Status}
+        return count_each(Status, (one.status for one in self.rules))
 
 
 @dataclass(frozen=True)
