@@ -1,6 +1,7 @@
 """Where a command's words go: results to stdout, progress and warnings to stderr."""
 
 import json
+import re
 import sys
 import threading
 import time
@@ -15,6 +16,7 @@ from rulerent.reports.format import FORMAT, Document
 from rulerent.reports.layout import printable
 
 _STEPS_A_LINE, _SECONDS_A_LINE = 500, 60
+_STEERING = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def show(as_json: bool, document: Document, lines: Iterable[Text]) -> None:
@@ -34,7 +36,13 @@ def _print(lines: Iterable[Text], stderr: bool) -> None:
     # Slow to import, and JSON does without.
     from rich.console import Console
 
-    Console(stderr=stderr, soft_wrap=True, highlight=False).print(Text("\n").join(lines))
+    Console(stderr=stderr, soft_wrap=True, highlight=False).print(_inert(Text("\n").join(lines)))
+
+
+def _inert(text: Text) -> Text:
+    """The last guard against a file's text that would steer the terminal. Styles keep their places."""
+    text.plain = _STEERING.sub("\ufffd", text.plain)
+    return text
 
 
 @cache
