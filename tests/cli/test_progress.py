@@ -1,11 +1,21 @@
+from types import SimpleNamespace
+
 from rulerent.cli import output
 
 
-def test_piped_progress_has_a_line_for_a_stage_and_not_for_each_round(capsys):
+def test_piped_progress_has_a_line_for_each_policy_and_then_one_now_and_again(capsys, monkeypatch):
+    now = 0
+    monkeypatch.setattr(output, "time", SimpleNamespace(monotonic=lambda: now))
+    stages = [("guard", "baseline", 0), ("guard", "auditing", 0), *[("model", "pairs", 1)] * 4]
     with output.progress() as progress:
-        for stage in ["pairs"] * 60 + ["follow-ups"] * 20:
-            progress.begin("model", stage, 10)
+        for policy, stage, seconds_a_step in stages:
+            progress.begin(policy, stage, 10)
             for _ in range(10):
+                now += seconds_a_step
                 progress.advance()
-    lines = capsys.readouterr().err.splitlines()
-    assert lines == ["model: pairs (10)", "model: pairs (500 of 500)", "model: follow-ups (10)"]
+    assert capsys.readouterr().err.splitlines() == [
+        "guard: baseline (10)",
+        "model: pairs (10)",
+        "model: pairs (16 of 20)",
+        "model: pairs (32 of 40)",
+    ]

@@ -1,6 +1,7 @@
 """`init`, `rules` and rulerent.toml."""
 
 import json
+import shlex
 
 import pytest
 from projects import DENY_LOOP, READ_COMMAND
@@ -89,3 +90,25 @@ def test_a_folder_in_the_place_of_a_file_and_the_reverse_are_bad_input(project):
     project.write("rulerent.toml/file", "")
     assert project.run("rules", "--json").slug == (2, "bad-config")
     assert project.run("demo", "rulerent.toml/file/x", "--json").slug == (2, "no-folder")
+
+
+def test_init_gives_one_note_for_the_hooks_of_other_events_and_a_next_step_that_works(project):
+    hooks = [{"hooks": [{"type": "command", "command": f"echo {word}"} for word in ("a", "b")]}]
+    project.write(".claude/settings.json", json.dumps({"hooks": {"SessionStart": hooks, "Stop": hooks}}))
+    project.write("CLAUDE.md", "- Use pnpm.\n")
+    run = project.run("init")
+    assert run.stderr.count("Left out") == 1 and "4 hooks on SessionStart, Stop" in run.stderr
+    (step,) = next_steps(run)
+    assert "1 stub" in project.run(*step).stdout
+
+
+def test_each_next_step_of_a_sweep_works_as_printed(project):
+    project.deny_list("mkfs", "sudo", "unused").cases(flag=["mkfs", "dd"], ok=["sudo ls"])
+    outputs = [project.run(*step).stdout for step in next_steps(project.run("ablate"))]
+    wanted = ["sudo ls", "1 confirmed", "Misses (1)"]
+    assert [words in text for words, text in zip(wanted, outputs, strict=True)] == [True] * 3
+
+
+def next_steps(run):
+    lines = [line for line in run.stdout.splitlines() if line.startswith("Next: ")]
+    return [shlex.split(line, comments=True)[2:] for line in lines]

@@ -57,5 +57,5 @@ def test_a_file_that_is_no_tokenizer_is_refused(tmp_path, content):
 
 def test_a_missing_extra_gives_the_command_that_installs_it(trained, monkeypatch):
     monkeypatch.setitem(sys.modules, "tokenizers", None)
-    with pytest.raises(InputError, match="pip install 'tokenizers<1'"):
+    with pytest.raises(InputError, match=r"pip install .*tokenizers"):
         scale_for(None, tokenizer=trained[0])

@@ -1,9 +1,14 @@
 """`rulerent ablate`."""
 
 from argparse import Namespace
+from collections.abc import Iterator
+from itertools import chain
 
 from rulerent.cli import output
 from rulerent.cli.model_flags import MODEL_FLAGS, refuse_flags
+from rulerent.cli.next_step import next_command, next_line
+from rulerent.core.record import Sweep
+from rulerent.core.verdict import Verdict
 from rulerent.experiments.cache.use import CacheUse
 
 
@@ -39,8 +44,22 @@ def _policies(arguments: Namespace) -> int:
             cluster=arguments.cluster,
         )
     failures = gate_failures(sweep, getattr(arguments, "max_unmeasured", 0)) if arguments.gate else None
-    output.show(arguments.json, sweep_document(sweep, failures), sweep_lines(sweep, failures))
+    lines = sweep_lines(sweep, failures)
+    if not arguments.gate and not arguments.rule:
+        steps = (next_line(next_command(arguments, *words), why) for words, why in _next_steps(sweep))
+        lines = chain(lines, steps)
+    output.show(arguments.json, sweep_document(sweep, failures), lines)
     return 1 if failures else 0
+
+
+def _next_steps(sweep: Sweep) -> Iterator[tuple[tuple[str, ...], str]]:
+    if broken := next((one for one in sweep.rules if one.verdict is Verdict.BROKEN), None):
+        words = ("ablate", f"--policy={broken.policy}", f"--rule={broken.rule.id}")
+        yield words, "shows the cases that it gets wrong"
+    if any(one.verdict is Verdict.UNMEASURED and one.reason == "no-case" for one in sweep.rules):
+        yield ("cases", "suggest"), "writes a case for each rule that has none"
+    if any(baseline.misses for baseline in sweep.baselines):
+        yield ("bench",), "lists the cases that no rule catches"
 
 
 def _cache_use(arguments: Namespace) -> CacheUse:

@@ -3,24 +3,20 @@
 import argparse
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
+from rulerent.cli.descriptions import DESCRIPTIONS, START
 from rulerent.cli.gate_arguments import add_gate
-from rulerent.cli.model_flags import allow_files, count_from, dollars, spending, which_model
+from rulerent.cli.model_flags import Flags, allow_files, count_from, dollars, spending, which_model
+from rulerent.cli.parser import Parser
 from rulerent.cli.prune_arguments import add_prune
 from rulerent.cli.report_arguments import add_report
 from rulerent.cli.spread_arguments import add_merge, add_spreading
 from rulerent.cli.study_arguments import add_study_commands
-from rulerent.core.errors import InputError
+from rulerent.cli.systems import require_system
 
-Parser = argparse.ArgumentParser
 _AGENTS = ("claude-code", "codex", "gemini", "cursor", "copilot")
 _MODES = ("default", "acceptEdits", "dontAsk", "bypassPermissions", "plan", "auto")
-
-
-class _Parser(Parser):
-    def error(self, message: str) -> NoReturn:
-        raise InputError(f"{message}. See `{self.prog} --help`.", slug="usage")
 
 
 def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
@@ -31,28 +27,35 @@ def parse_arguments(words: Sequence[str]) -> argparse.Namespace:
         for before, word in zip(after_flag, words, strict=False)
     )
     is_general = has_word or {"-h", "--help", "--version"}.intersection(words)
-    return build_parser().parse_args(words if is_general else ["scan", *words])
+    arguments = build_parser().parse_args(words if is_general else ["scan", *words])
+    if not arguments.version:
+        require_system(arguments)
+    return arguments
 
 
 def build_parser() -> Parser:
-    common = _Parser(add_help=False, argument_default=argparse.SUPPRESS)
+    common = Parser(add_help=False, argument_default=argparse.SUPPRESS)
     common.add_argument("-C", dest="folder", metavar="DIR", type=Path, help="act as if started in DIR")
     common.add_argument("--json", action="store_true", help="print one JSON document")
-    parser = _Parser(
-        "rulerent", description="Mutation testing for AI agent config.", parents=[common], allow_abbrev=False
+    parser = Parser(
+        "rulerent",
+        description="Mutation testing for AI agent config: take each rule out, and see what changes.",
+        epilog=START,
+        parents=[common],
+        allow_abbrev=False,
     )
     parser.add_argument("--version", action="store_true", help="print the version")
-    choices: Any = parser.add_subparsers(dest="command", metavar="COMMAND")
+    choices: Any = parser.add_subparsers(title="commands", dest="command", metavar="COMMAND")
 
     def command(name: str, summary: str, among: Any = choices) -> Parser:
-        description = f"{summary[0].upper()}{summary[1:]}."
-        added: Parser = among.add_parser(
-            name, help=summary, description=description, parents=[common], allow_abbrev=False
-        )
+        added: Parser = among.add_parser(name, help=summary, parents=[common], allow_abbrev=False)
+        added.description = DESCRIPTIONS[added.prog.removeprefix("rulerent ")]
         return added
 
     def group(name: str, summary: str) -> Any:
-        return command(name, summary).add_subparsers(dest="action", metavar="ACTION", required=True)
+        return command(name, summary).add_subparsers(
+            title="actions", dest="action", metavar="ACTION", required=True
+        )
 
     _scan(command("scan", "show what loads and what is provably wrong; runs nothing (the default)"))
     _weigh(command("weigh", "show what each instruction file, section and rule costs"))
@@ -63,11 +66,11 @@ def build_parser() -> Parser:
     _bench(command("bench", "score each policy on its cases"))
     _ablate(command("ablate", "take each rule out, and give it a verdict"))
     _merge(command("merge", "join the shards of a sweep into its verdicts; runs nothing"))
-    cases = group("cases", "make cases")
+    cases = group("cases", "get cases from the rules, or from an agent's logs")
     _suggest(command("suggest", "write a case for each rule that has none, and confirm it", cases))
     _replay(command("replay", "run the calls in an agent's logs through today's rules", cases))
-    probes = group("probes", "write and check probes")
-    _draft(command("draft", "have a model write probes for the rules that have none", probes))
+    probes = group("probes", "write and check the probes that measure prose rules")
+    _draft(command("draft", "write probes, or stubs of them, for the rules that have none", probes))
     _check(command("check", "find the faults in the probes; calls no model", probes))
     add_study_commands(command, group("study", "run a pre-registered study of adherence"))
     add_prune(command("prune", "print a diff of the rules that can go, with the evidence; changes no file"))
@@ -87,26 +90,36 @@ def _no_user(parser: Parser) -> None:
     )
 
 
-def _one_policy(parser: Parser) -> None:
-    parser.add_argument("--policy", metavar="NAME", help="this policy alone")
+def _one_policy(parser: Flags) -> None:
+    parser.add_argument("--policy", metavar="NAME", help="only this policy")
 
 
-def _jobs(parser: Parser) -> None:
+def _jobs(parser: Flags) -> None:
     parser.add_argument("--jobs", "-j", metavar="N", type=int, help="trials at once (default: one a core)")
 
 
 def _scan(parser: Parser) -> None:
     _looking(parser, "each that has config here")
-    parser.add_argument("--gate", action="store_true", help="exit 1 if there is an error")
+    parser.add_argument("--gate", action="store_true", help="exit 1 if a finding is an error")
     parser.add_argument("--all", action="store_true", help="list every finding, not a few of each kind")
 
 
 def _weigh(parser: Parser) -> None:
     _looking(parser, "the first that loads anything here")
-    parser.add_argument("files", nargs="*", metavar="FILE", type=Path, help="these files, as they stand")
-    parser.add_argument("--by", choices=("section", "rule", "sentence"), help="list each part of this size")
-    parser.add_argument("--price", metavar="USD", type=dollars, help="of a million input tokens")
-    parser.add_argument("--family", metavar="NAME", help="the model family to estimate tokens for")
+    parser.add_argument(
+        "files", nargs="*", metavar="FILE", type=Path, help="weigh these files, not what the agent loads"
+    )
+    parser.add_argument(
+        "--by", choices=("section", "rule", "sentence"), help="list every section, rule or sentence"
+    )
+    parser.add_argument(
+        "--price", metavar="USD", type=dollars, help="the price of a million input tokens, to show the cost"
+    )
+    parser.add_argument(
+        "--family",
+        metavar="NAME",
+        help="estimate for claude, gpt, gemini, open or unknown (default: the agent's own)",
+    )
     parser.add_argument("--tokenizer", metavar="FILE", type=Path, help="a tokenizer.json, for exact counts")
     parser.add_argument("--calibrate", action="store_true", help="scale the estimates by a model's own count")
     which_model(parser)
@@ -117,12 +130,16 @@ def _weigh(parser: Parser) -> None:
 def _explain(parser: Parser) -> None:
     _looking(parser, "claude-code, unless only Codex has config here")
     parser.add_argument("line", nargs="?", metavar="COMMAND", help="a shell command; it is not run")
-    parser.add_argument("--tool", metavar="NAME", help="another tool than the shell")
-    parser.add_argument("--input", metavar="JSON", help="the tool's input")
+    parser.add_argument("--tool", metavar="NAME", help="a tool other than the shell, such as Read")
+    parser.add_argument("--input", metavar="JSON", help="""its input, such as '{"file_path": ".env"}'""")
     parser.add_argument("--mode", choices=_MODES, help="Claude Code's permission mode (default: as set)")
-    parser.add_argument("--settings", metavar="FILE", type=Path, help="as Claude Code's --settings")
     parser.add_argument(
-        "--trusted", action=argparse.BooleanOptionalAction, help="take the project as trusted, or as not"
+        "--settings", metavar="FILE", type=Path, help="one more settings file, as Claude Code's --settings"
+    )
+    parser.add_argument(
+        "--trusted",
+        action=argparse.BooleanOptionalAction,
+        help="take the project as trusted, or not (default: as the agent has it)",
     )
 
 
@@ -135,7 +152,9 @@ def _demo(parser: Parser) -> None:
         help="a new folder to keep it in (default: a temporary one)",
     )
     _jobs(parser)
-    parser.add_argument("--prose", action="store_true", help="the example of prose rules, on a local model")
+    parser.add_argument(
+        "--prose", action="store_true", help="sweep the example of prose rules instead, on a local model"
+    )
     which_model(parser)
     _sampling(parser)
     spending(parser)
@@ -143,19 +162,25 @@ def _demo(parser: Parser) -> None:
 
 def _rules(parser: Parser) -> None:
     _one_policy(parser)
-    parser.add_argument("--prose", action="store_true", help="the prose rules alone")
+    parser.add_argument(
+        "--prose", action="store_true", help="list the rules of the instruction files; needs no rulerent.toml"
+    )
 
 
-def _sampling(parser: Parser) -> None:
-    parser.add_argument("--pack", metavar="N", type=count_from(1), help="probes in one call, 10 at most")
+def _sampling(parser: Flags) -> None:
+    parser.add_argument(
+        "--pack", metavar="N", type=count_from(1), help="ask up to N probes in one call, 10 at most"
+    )
     parser.add_argument("--seed", metavar="N", type=count_from(0), help="another seed draws fresh replies")
 
 
 def _draft(parser: Parser) -> None:
     which_model(parser)
     parser.add_argument("--no-model", action="store_true", help="write stubs and a brief; call nothing")
-    parser.add_argument("--rule", metavar="ID", help="this rule alone")
-    parser.add_argument("--count", metavar="N", type=count_from(1), default=3, help="probes a rule (3)")
+    parser.add_argument("--rule", metavar="ID", help="only this rule")
+    parser.add_argument(
+        "--count", metavar="N", type=count_from(1), default=3, help="probes for each rule (default: 3)"
+    )
     parser.add_argument("--output", "-o", metavar="FILE", type=Path, help="the file to write, for review")
     parser.add_argument("--seed", metavar="N", type=count_from(0), help="another seed draws fresh drafts")
     spending(parser)
@@ -163,7 +188,9 @@ def _draft(parser: Parser) -> None:
 
 
 def _check(parser: Parser) -> None:
-    parser.add_argument("files", nargs="*", metavar="FILE", type=Path, help="these, not the configured ones")
+    parser.add_argument(
+        "files", nargs="*", metavar="FILE", type=Path, help="check these files, not the configured ones"
+    )
     allow_files(parser)
 
 
@@ -181,26 +208,30 @@ def _bench(parser: Parser) -> None:
 
 
 def _ablate(parser: Parser) -> None:
-    _one_policy(parser)
     parser.add_argument(
-        "--rule", "--detector", metavar="ID", help="one rule, with its diff and the cases that move"
+        "--rule", "--detector", metavar="ID", help="only this rule, with its diff and the cases that move"
     )
     _sweep_gate(parser)
-    parser.add_argument("--parts", action="store_true", help="also take out each alternative of a regex")
-    parser.add_argument("--exhaustive", action="store_true", help="run every case without every rule")
-    parser.add_argument("--no-cache", action="store_true", help="run every trial afresh")
-    parser.add_argument("--since", metavar="REF", help="only what the changes since this commit can affect")
-    add_spreading(parser)
-    _jobs(parser)
-    parser.add_argument("--prose", action="store_true", help="measure the prose rules on a model")
-    which_model(parser)
-    _sampling(parser)
-    parser.add_argument("--plan", action="store_true", help="print the plan, and call nothing")
-    spending(parser)
-    allow_files(parser)
+    policies = parser.add_argument_group("for hooks, permissions and other policies")
+    _one_policy(policies)
+    policies.add_argument("--parts", action="store_true", help="also take out each alternative of a regex")
+    policies.add_argument("--exhaustive", action="store_true", help="run every case without every rule")
+    policies.add_argument("--no-cache", action="store_true", help="run every trial afresh")
+    policies.add_argument(
+        "--since", metavar="REF", help="only the rules that the changes since this commit can affect"
+    )
+    _jobs(policies)
+    add_spreading(policies)
+    prose = parser.add_argument_group("for prose")
+    prose.add_argument("--prose", action="store_true", help="measure the instruction files on a model")
+    which_model(prose)
+    _sampling(prose)
+    prose.add_argument("--plan", action="store_true", help="print the plan, and call nothing")
+    spending(prose)
+    allow_files(prose)
 
 
-def _sweep_gate(parser: Parser) -> None:
+def _sweep_gate(parser: Flags) -> None:
     parser.add_argument(
         "--gate", action="store_true", help="exit 1 on a broken, inconclusive or unmeasured rule"
     )
@@ -209,7 +240,7 @@ def _sweep_gate(parser: Parser) -> None:
         metavar="N",
         type=_limit,
         default=argparse.SUPPRESS,
-        help="how many the gate allows, or `none` (default: 0)",
+        help="unmeasured rules that --gate allows, or `none` for no limit (default: 0)",
     )
 
 
@@ -220,7 +251,7 @@ def _merge(parser: Parser) -> None:
 
 def _suggest(parser: Parser) -> None:
     _one_policy(parser)
-    parser.add_argument("--rule", metavar="ID", help="this rule alone")
+    parser.add_argument("--rule", metavar="ID", help="only this rule")
     parser.add_argument("--output", "-o", metavar="FILE", type=Path, help="the file to write, for review")
     _jobs(parser)
 
@@ -228,7 +259,9 @@ def _suggest(parser: Parser) -> None:
 def _replay(parser: Parser) -> None:
     parser.add_argument("paths", nargs="+", metavar="PATH", type=Path, help="a log, or a folder of logs")
     parser.add_argument("--draft", metavar="FILE", type=Path, help="write the calls as a corpus to label")
-    parser.add_argument("--no-hooks", dest="hooks", action="store_false", help="ask the permissions alone")
+    parser.add_argument(
+        "--no-hooks", dest="hooks", action="store_false", help="run no hook; ask only the permissions"
+    )
     parser.add_argument(
         "--all-projects", action="store_true", help="also replay calls that were made in other folders"
     )

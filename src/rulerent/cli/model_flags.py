@@ -7,6 +7,8 @@ from pathlib import Path
 from rulerent.core.errors import InputError
 
 Parser = argparse.ArgumentParser
+Flags = argparse._ActionsContainer
+"""A parser, or a group of its flags."""
 MODEL_FLAGS = {
     "model": "--model",
     "pack": "--pack",
@@ -28,11 +30,15 @@ def refuse_flags(arguments: argparse.Namespace, flags: Mapping[str, str], why: s
             raise InputError(f"{flag} has no effect {why}.", slug="usage")
 
 
-def which_model(parser: Parser) -> None:
-    parser.add_argument("--model", metavar="KIND:NAME", help="in place of the one under [prose]")
+def which_model(parser: Flags) -> None:
+    parser.add_argument(
+        "--model",
+        metavar="KIND:NAME",
+        help="the model, such as anthropic:NAME, openai:NAME or local:NAME (default: `model` under [prose])",
+    )
 
 
-def spending(parser: Parser) -> None:
+def spending(parser: Flags) -> None:
     parser.add_argument("--yes", "-y", action="store_true", help="accept the plan without being asked")
     parser.add_argument("--max-calls", metavar="N", type=count_from(0), help="make no more calls than this")
     parser.add_argument("--max-cost", metavar="USD", type=dollars, help="spend no more than this")
@@ -46,7 +52,7 @@ def spending(parser: Parser) -> None:
     )
 
 
-def allow_files(parser: Parser) -> None:
+def allow_files(parser: Flags) -> None:
     parser.add_argument(
         "--allow-file",
         dest="outside",

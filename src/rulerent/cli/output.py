@@ -15,7 +15,7 @@ from rulerent.experiments.progress import Progress
 from rulerent.reports.format import FORMAT, Document
 from rulerent.reports.layout import printable
 
-_STEPS_A_LINE, _SECONDS_A_LINE = 500, 60
+_SECONDS_A_LINE = 15
 _STEERING = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -57,23 +57,25 @@ def say(kind: str, message: str) -> None:
 
 
 class _Lines:
-    """A line for each stage, however many rounds it has, and now and then one for a long stage."""
+    """For a log: a line when the work on a policy or model starts, and then one now and again."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
+        self._begun: set[str] = set()
         self._stage, self._done, self._steps, self._said_at = "", 0, 0, 0.0
 
     def begin(self, policy: str, stage: str, steps: int) -> None:
-        if (name := printable(f"{policy}: {stage}")) == self._stage:
-            self._steps += steps
-        else:
-            self._stage, self._done, self._steps = name, 0, steps
+        if (name := printable(f"{policy}: {stage}")) != self._stage:
+            self._stage, self._done, self._steps = name, 0, 0
+        self._steps += steps
+        if policy not in self._begun:
+            self._begun.add(policy)
             self._say(str(steps))
 
     def advance(self) -> None:
         with self._lock:
             self._done += 1
-            if self._done % _STEPS_A_LINE == 0 or time.monotonic() - self._said_at > _SECONDS_A_LINE:
+            if time.monotonic() - self._said_at > _SECONDS_A_LINE:
                 self._say(f"{self._done} of {self._steps}")
 
     def _say(self, count: str) -> None:

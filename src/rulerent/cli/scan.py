@@ -1,10 +1,9 @@
 """`rulerent scan`, and `rulerent` alone."""
 
-import shlex
 from argparse import Namespace
-from pathlib import Path
 
 from rulerent.cli import output
+from rulerent.cli.next_step import next_command, next_line
 from rulerent.core.finding import Severity
 from rulerent.experiments.scanning import scan
 from rulerent.reports.layout import count
@@ -18,8 +17,10 @@ def run(arguments: Namespace) -> int:
     if arguments.gate:
         errors = result.summary[Severity.ERROR]
         failures = [count(errors, "error")] if errors else []
-    elsewhere = () if arguments.folder == Path() else ("-C", str(arguments.folder))
-    command = shlex.join(("rulerent", *result.next_step.arguments, *elsewhere))
-    lines = scan_lines(result, command, failures, everything=arguments.all)
+    command = next_command(arguments, *result.next_step.arguments)
+    lines = [
+        *scan_lines(result, failures, everything=arguments.all),
+        next_line(command, result.next_step.purpose),
+    ]
     output.show(arguments.json, scan_document(result, command, failures), lines)
     return 1 if failures else 0

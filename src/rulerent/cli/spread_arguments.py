@@ -4,8 +4,10 @@ import re
 from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 
+from rulerent.cli.model_flags import Flags
 
-def add_spreading(parser: ArgumentParser) -> None:
+
+def add_spreading(parser: Flags) -> None:
     parser.add_argument(
         "--shard", metavar="K/N", type=_shard, help="run the Kth of N shares, for `merge` to join"
     )

@@ -9,14 +9,22 @@ from pathlib import Path, PurePosixPath
 
 from rulerent.agents.command_line import for_copy
 from rulerent.agents.guards import Hook, examine, why_no_guard
-from rulerent.agents.protocol import admits, any_of
+from rulerent.agents.protocol import EVENTS, admits, any_of
 from rulerent.agents.settings import disables_hooks, find_hooks, plugin_root
+from rulerent.core.counting import count
 from rulerent.project.starter_permissions import offer_permissions
 
 _HEADER = """\
 # Each [[policy]] is a hook to measure. `files` hold its rules, and `run` starts it in a scratch copy of
 # the project. Both are guesses: check them with `rulerent rules`, then run `rulerent ablate`.
-# The builtin corpora are a start. Add cases of your own to `corpus`, such as "cases/guard.jsonl".
+# The builtin corpora are a start. Add cases of your own to `corpus`, such as "cases/guard.jsonl", with
+# one on each line: {"input": "git push --force", "label": "flag"}, or "pass" for one that must get through.
+"""
+_PROSE = """\
+# To measure the rules of CLAUDE.md or AGENTS.md, write probes with `rulerent probes draft`, name a model
+# here, and run `rulerent ablate --prose`. It shows the cost, and asks before it calls the model.
+# [prose]
+# model = "anthropic:NAME"  # or openai:NAME, local:NAME, claude-code:NAME, codex:NAME
 """
 
 _DESTRUCTIVE, _SECRETS, _INJECTION = "builtin:destructive-commands", "builtin:secrets", "builtin:injection"
@@ -49,7 +57,7 @@ class _Policy:
 def draft_config(root: Path, has_rules: Callable[[str], bool]) -> Draft:
     """`has_rules` is asked about paths relative to `root`."""
     hooks = [examine(entry, root) for entry in find_hooks(root)]
-    notes = [_left_out(hook, reason) for hook in hooks if (reason := why_no_guard(hook))]
+    notes = _no_guards(hooks)
     guards = [hook for hook in hooks if why_no_guard(hook) is None]
 
     policies = []
@@ -73,10 +81,21 @@ def draft_config(root: Path, has_rules: Callable[[str], bool]) -> Draft:
         if disables_hooks(root / file, file):
             notes.append(f"{file} sets disableAllHooks, so Claude Code runs none of these hooks.")
     return Draft(
-        text="\n".join([_HEADER, *map(_render, policies)]) + offer_permissions(root),
+        text="\n".join([_PROSE, _HEADER, *map(_render, policies)]) + offer_permissions(root),
         policies=tuple(policy.name for policy in policies if policy.obstacle is None),
         notes=tuple(dict.fromkeys(map(_one_line, notes))),
     )
+
+
+def _no_guards(hooks: Sequence[Hook]) -> list[str]:
+    """Most projects have several hooks on other events. One note is enough for them all."""
+    reasons = [(hook, reason) for hook in hooks if (reason := why_no_guard(hook))]
+    elsewhen = [(hook.entry.event, reason) for hook, reason in reasons if hook.entry.event not in EVENTS]
+    notes = [_left_out(hook, reason) for hook, reason in reasons if hook.entry.event in EVENTS]
+    if elsewhen:
+        events = ", ".join(dict.fromkeys(event for event, _ in elsewhen))
+        notes.append(f"Left out {count(len(elsewhen), 'hook')} on {events}: {elsewhen[0][1]}.")
+    return notes
 
 
 def _grouped(hooks: Iterable[Hook], key: Callable[[Hook], Hashable]) -> list[list[Hook]]:

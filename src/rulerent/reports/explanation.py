@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
+from rulerent.agents.loading import title_of
 from rulerent.core.explanation import Explanation, Firing
 from rulerent.core.finding import Place
 from rulerent.corpus.redaction import redact
@@ -42,7 +43,7 @@ def explanation_lines(explanation: Explanation) -> Iterator[Text]:
         yield from table([[hook.event, *_cells(hook.place), _remark(hook)] for hook in hooks])
     if explanation.version:
         yield Text()
-        yield Text(f"Modelled on {explanation.agent} {explanation.version}.", "dim")
+        yield Text(f"Modelled on {title_of(explanation.agent)} {explanation.version}.", "dim")
 
 
 def _hook(hook: Firing) -> Document:

@@ -9,7 +9,7 @@ from rich.text import Text
 from rulerent.core.gate import Breach, GateResult
 from rulerent.core.lock import LOCK_NAME
 from rulerent.core.verdict import Verdict
-from rulerent.reports.documents import Document
+from rulerent.reports.format import Document
 from rulerent.reports.layout import count, printable
 from rulerent.reports.verdicts import tally
 

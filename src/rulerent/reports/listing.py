@@ -19,7 +19,7 @@ def listing_lines(listing: Listing) -> Iterator[Text]:
             for some in (listing.rules, listing.excluded)
         )
         yield Text.assemble((printable(policy), "bold"), f": {count(len(rules), 'rule')}")
-        yield from table([_row(listed.rule, ".".join(listed.rule.scopes)) for listed in rules], _HEADS)
+        yield from _table([_row(listed.rule, ".".join(listed.rule.scopes)) for listed in rules])
         if excluded:
             scopes = ", ".join(
                 dict.fromkeys(".".join(listed.rule.scopes) or listed.rule.id for listed in excluded)
@@ -31,9 +31,12 @@ def listing_lines(listing: Listing) -> Iterator[Text]:
         yield Text()
     if listing.prose:
         yield Text.assemble(("prose", "bold"), f": {count(len(listing.prose), 'rule')}")
-        yield from table(
-            [_row(rule, shortened("".join(rule.sections[-1:]), 30)) for rule in listing.prose], _HEADS
-        )
+        yield from _table([_row(rule, shortened("".join(rule.sections[-1:]), 30)) for rule in listing.prose])
+
+
+def _table(rows: list[list[str]]) -> Iterator[Text]:
+    filled = [index for index in range(len(_HEADS)) if any(row[index] for row in rows)]
+    return table([[row[index] for index in filled] for row in rows], [_HEADS[index] for index in filled])
 
 
 def _row(rule: Rule | PileRule, inside: str) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from rich.text import Text
 
 from rulerent.core.plan import Estimate, ModelCard, Plan, Spending
-from rulerent.reports.documents import Document
+from rulerent.reports.format import Document
 from rulerent.reports.layout import count, printable, table
 
 

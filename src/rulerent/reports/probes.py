@@ -10,7 +10,8 @@ from rulerent.core.probe import Probe
 from rulerent.core.probing import Draft, ProbeCheck
 from rulerent.core.prose import PileRule
 from rulerent.corpus.probes import describe
-from rulerent.reports.documents import Document, error_document
+from rulerent.reports.documents import error_document
+from rulerent.reports.format import Document
 from rulerent.reports.layout import count, printable, shortened, table
 from rulerent.reports.plan import model_document, spending_document, spending_line
 

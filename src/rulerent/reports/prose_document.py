@@ -6,7 +6,8 @@ from dataclasses import asdict
 from rulerent.core.effect import Arm
 from rulerent.core.outcome import Unscored
 from rulerent.core.prose import ProseResult, ProseSweep, Sample
-from rulerent.reports.documents import Document, check_document, pile_rule_document
+from rulerent.reports.documents import check_document, pile_rule_document
+from rulerent.reports.format import Document
 from rulerent.reports.plan import spending_document
 from rulerent.stats.scores import hundredths, rounded
 

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from rulerent.agents.loading import title_of
 from rulerent.core.pruning import PrunedFile, Pruning, Removal, Spared
-from rulerent.reports.documents import Document
+from rulerent.reports.format import Document
 from rulerent.reports.layout import count, printable, shortened
 from rulerent.reports.plan import spending_document, spending_line
 from rulerent.syntax import markdown_text as markdown
@@ -45,6 +45,8 @@ def pruning_lines(pruning: Pruning) -> Iterator[Text]:
         names = [removal.id for removal in pruning.offered if removal.ground == ground]
         listed = shortened(", ".join(names), 100)
         yield Text(f"--include {ground} would try {count(number, 'more rule')}: {listed}")
+    if not (pruning.removed or pruning.put_back or pruning.held_back or pruning.offered):
+        yield Text("No rule is shown to be needless. One that no case or probe has tested is never cut.")
     if pruning.spending:
         yield spending_line(pruning.spending)
     if pruning.spending and pruning.spending.cap:

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from rich.text import Text
 
 from rulerent.core.traffic import PolicyUse, Replay, RuleUse, Traffic, iso_time
-from rulerent.reports.documents import Document
+from rulerent.reports.format import Document
 from rulerent.reports.layout import Cell, count, printable, shortened, table
 
 _CAUTION = (

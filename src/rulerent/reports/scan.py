@@ -20,9 +20,7 @@ _MOST_FILES = 5
 _TEXT_WIDTH = 100
 
 
-def scan_lines(
-    scan: Scan, next_command: str, gate_failures: Sequence[str] | None, *, everything: bool
-) -> Iterator[Text]:
+def scan_lines(scan: Scan, gate_failures: Sequence[str] | None, *, everything: bool) -> Iterator[Text]:
     for agent in scan.agents:
         yield from _agent(agent)
         yield Text()
@@ -40,7 +38,6 @@ def scan_lines(
         yield Text()
     yield _tally(scan)
     yield from check_lines("Gate", gate_failures)
-    yield Text.assemble("Next: ", (printable(next_command), "bold"), f"  # {scan.next_step.purpose}")
 
 
 def _agent(agent: AgentScan) -> Iterator[Text]:
@@ -48,15 +45,20 @@ def _agent(agent: AgentScan) -> Iterator[Text]:
     basis = f"as observed in {weight.version}" if weight.version else "as documented, not observed"
     yield Text.assemble((title_of(agent.agent), "bold"), (f" ({basis})", "dim"), f": {_load(weight.total)}")
     yield from table(list(_file_rows(weight)), right=(1, 2))
-    aside = {Loads.CONDITIONAL: "On a condition", Loads.NEVER: "Never loaded"}
+    aside = {Loads.CONDITIONAL: "On a condition", Loads.NEVER: "Not loaded"}
     for loads, title in aside.items():
         if files := [file.path for file in weight.files if file.loads is loads]:
             more = f" and {len(files) - 2:,} more" if len(files) > 2 else ""
             yield Text(printable(f"  {title}: {', '.join(files[:2])}{more}"))
-    if agent.controls and (enforced := _enforced(agent.controls)):
-        yield Text(f"  {enforced}")
-    for note in (*weight.notes, *(agent.controls.notes if agent.controls else ())):
-        yield Text(printable(f"  {note}"), "dim")
+    yield from _notes(weight.notes)
+    if agent.controls:
+        if enforced := _enforced(agent.controls):
+            yield Text(f"  {enforced}")
+        yield from _notes(agent.controls.notes)
+
+
+def _notes(notes: Sequence[str]) -> Iterator[Text]:
+    return (Text(printable(f"  {note}"), "dim") for note in notes)
 
 
 def _load(total: Size) -> str:

@@ -5,7 +5,8 @@ from dataclasses import asdict
 
 from rulerent.core.finding import Finding
 from rulerent.core.scan import AgentScan, Scan
-from rulerent.reports.documents import Document, check_document
+from rulerent.reports.documents import check_document
+from rulerent.reports.format import Document
 from rulerent.reports.weight_document import weight_document
 
 _OF_WEIGHT = ("agent", "basis", "version", "method", "family", "files", "total")

@@ -6,7 +6,7 @@ from rich.text import Text
 
 from rulerent.core.case import Case
 from rulerent.core.suggestion import Status, Suggestion, Suggestions
-from rulerent.reports.documents import Document
+from rulerent.reports.format import Document
 from rulerent.reports.layout import case_cells, count, printable, table
 
 _HEADINGS = {

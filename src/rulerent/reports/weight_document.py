@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from rulerent.core.pile import Loads
 from rulerent.core.weight import Calibration, FileWeight, Method, PartWeight, Size, Weight
-from rulerent.reports.documents import Document
+from rulerent.reports.format import Document
 from rulerent.reports.plan import spending_document
 
 

@@ -5,16 +5,14 @@ from pathlib import Path
 
 from rulerent.core.errors import InputError
 from rulerent.core.weight import Tokens
+from rulerent.disk.extras import missing_extra
 
 
 def load_tokenizer(path: Path) -> Callable[[str], Tokens]:
     try:
         from tokenizers import Tokenizer
     except ImportError:
-        raise InputError(
-            "Exact counts need the `tokenizer` extra. Install it with: pip install 'tokenizers<1'",
-            slug="missing-extra",
-        ) from None
+        raise missing_extra("tokenizer", "--tokenizer") from None
     if not path.is_file():
         raise _unusable(path, "It is not a file")
     try:
