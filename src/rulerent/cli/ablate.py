@@ -71,7 +71,9 @@ def _cache_use(arguments: Namespace) -> CacheUse:
 def _prose(arguments: Namespace) -> int:
     from rulerent.cli.consent import terms_of
     from rulerent.experiments.gate import gate_failures
+    from rulerent.experiments.gating.committed_state import require_own_state
     from rulerent.experiments.prose.ablation import ablate_prose, plan_prose
+    from rulerent.project.root import find_root
     from rulerent.reports.plan import plan_document, plan_lines
     from rulerent.reports.prose import prose_lines
     from rulerent.reports.prose_document import prose_document
@@ -91,6 +93,8 @@ def _prose(arguments: Namespace) -> int:
             arguments.json, {"plan": plan_document(plan), "warnings": plan.warnings}, plan_lines(plan)
         )
         return 0
+    if arguments.gate:
+        require_own_state(find_root(arguments.folder))
     with output.progress() as progress:
         sweep = ablate_prose(
             arguments.folder, **chosen, seed=arguments.seed, terms=terms_of(arguments), progress=progress
