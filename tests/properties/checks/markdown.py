@@ -29,7 +29,6 @@ def loading(data):
     text = as_text(data)
     if matter := front_matter(text):
         assert matter.source in text[: matter.end]
-        matter.fields()
     for loose in (False, True):
         header = read_header(text, loose=loose)
         assert text.startswith(header.source)

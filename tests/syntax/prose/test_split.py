@@ -130,7 +130,7 @@ def test_an_unknown_grain_is_refused():
 
 def test_front_matter_is_found_whether_or_not_it_is_yaml():
     text = "\ufeff---\r\nname: a\r\n---\r\nBody"
-    assert (front_matter(text).fields(), text[front_matter(text).end :]) == ({"name": "a"}, "Body")
-    assert front_matter("---\nglobs: **/*\n---\n").fields() is None
-    assert front_matter("---\n---").fields() == {}
+    assert (front_matter(text).source, text[front_matter(text).end :]) == ("name: a\r\n", "Body")
+    assert front_matter("---\nglobs: **/*\n---\n").source == "globs: **/*\n"
+    assert front_matter("---\n---").source == ""
     assert front_matter("\n---\na: 1\n---\n") is None

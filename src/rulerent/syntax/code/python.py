@@ -35,6 +35,8 @@ def check(source: bytes) -> None:
             compile(source, "rules", "exec", dont_inherit=True)
         except SyntaxError as error:
             raise ValueError(f"{error.msg} at line {error.lineno}") from error
+        except MemoryError:
+            raise ValueError("it is too complex for Python's parser") from None
 
 
 def _value(node: Node) -> Value:

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from typing import Any
 
 _OPENING = re.compile(r"\ufeff?---[ \t]*(?:\r\n|\r|\n)")
 _CLOSING = re.compile(r"(?<=[\r\n])---[ \t]*(?:\r\n|\r|\n|\Z)")
@@ -14,18 +13,6 @@ class FrontMatter:
     """What lies between the two `---` lines."""
     end: int
     """The index of the first character after it: `text[end:]` is the body."""
-
-    def fields(self) -> dict[str, Any] | None:
-        """None where it is no YAML mapping, as with the common `globs: **/*`."""
-        import yaml
-
-        try:
-            found = yaml.safe_load(self.source)
-        except (yaml.YAMLError, ValueError, RecursionError):
-            return None
-        if found is None:
-            return {}
-        return {str(key): value for key, value in found.items()} if isinstance(found, dict) else None
 
 
 def front_matter(text: str) -> FrontMatter | None:
