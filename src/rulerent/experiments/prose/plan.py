@@ -1,6 +1,6 @@
 """The plan of a sweep of prose."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from rulerent.core.counting import count
@@ -17,34 +17,44 @@ from rulerent.models.model import Model
 from rulerent.project.prose_pile import ProsePile
 from rulerent.tokens.estimate import estimate_tokens
 
+Calls = Sequence[tuple[int, float]]
+"""Each pair is the probes in one call, and the number of such calls."""
 _ANSWERS_WHEN_PACKED = 2.3
 """Times those of an unpacked run; 1.7 to 2.3 on the benchmark. Groups shrink as their rules are decided."""
 
 
 def plan_of(pile: ProsePile, subjects: Subjects, model: Model, procedure: Procedure) -> Plan:
-    probes, probed = list(subjects.probes.values()), len(subjects.probes_of)
-    whole = pile.variant(frozenset())
-
-    def typical(size: int, number: float) -> Iterator[tuple[Call, float]]:
-        for start in range(len(probes)):
-            group = [probes[(start + step) % len(probes)] for step in range(size)]
-            yield Call(model, request_for(group, whole)), number / len(probes)
-
+    probed = len(subjects.probes_of)
     calls, most_calls = call_counts(probed, len(pile.rules), procedure)
     singles, most_singles = search_counts(probed, len(pile.rules))
     most_size = min(procedure.pack, probed)
     answers = _ANSWERS_WHEN_PACKED * call_counts(probed, len(pile.rules), replace(procedure, pack=1))[0]
     size = min(most_size, max(round(answers / max(calls - singles, 1)), 1))
-    expected = estimate_calls([*typical(size, calls - singles), *typical(1, singles)])
-    largest = estimate_calls(
-        [*typical(most_size, most_calls - most_singles), *typical(1, most_singles)], largest=True
+    expected = (size, calls - singles), (1, singles)
+    largest = (most_size, most_calls - most_singles), (1, most_singles)
+    subject = (
+        f"{probed:,} of {count(len(subjects.rules), 'rule')}, with {count(len(subjects.probes), 'probe')}"
     )
-    subject = f"{probed:,} of {count(len(subjects.rules), 'rule')}, with {count(len(probes), 'probe')}"
-    notes = *cost_notes(model.card, whole, expected), *plan_notes(pile, subjects, model)
-    return Plan(subject, (model.card,), expected, largest, notes, warnings=subjects.warnings)
+    return plan_of_calls(subject, pile, subjects, model, expected, largest)
 
 
-def cost_notes(card: ModelCard, whole: Variant, expected: Estimate) -> Iterator[str]:
+def plan_of_calls(
+    subject: str, pile: ProsePile, subjects: Subjects, model: Model, expected: Calls, largest: Calls
+) -> Plan:
+    probes, whole = list(subjects.probes.values()), pile.variant(frozenset())
+
+    def typical(calls: Calls) -> Iterator[tuple[Call, float]]:
+        for size, number in calls:
+            for start in range(len(probes)):
+                group = [probes[(start + step) % len(probes)] for step in range(size)]
+                yield Call(model, request_for(group, whole)), number / len(probes)
+
+    usual, most = estimate_calls([*typical(expected)]), estimate_calls([*typical(largest)], largest=True)
+    notes = *_cost_notes(model.card, whole, usual), *plan_notes(pile, subjects, model)
+    return Plan(subject, (model.card,), usual, most, notes, warnings=subjects.warnings)
+
+
+def _cost_notes(card: ModelCard, whole: Variant, expected: Estimate) -> Iterator[str]:
     if not expected.calls:
         return
     yield (
