@@ -9,14 +9,13 @@ from rulerent.core.record import Move
 from rulerent.core.rule import Rule
 from rulerent.experiments.control import Control, flaky, recheck, unsteadiness
 from rulerent.experiments.observations import Overlap
+from rulerent.experiments.repeats import REPEATS_IN_DOUBT, USUAL_REPEATS
 from rulerent.experiments.suspects import Suspects
 from rulerent.experiments.trials import Trials
 
 _TRIALS_A_CASE = 7
 """A large policy repeats its expected results with what screening leaves of this, and at least once."""
 _LARGE = 50
-_MOST_REPEATS = 6
-_REPEATS_IN_DOUBT = 8
 
 
 @dataclass(frozen=True)
@@ -41,11 +40,11 @@ def confirm(
     while witnesses := pending():
         spare = (_TRIALS_A_CASE * len(control.outcomes) - trials.asked) // len(witnesses)
         is_thrifty = len(rules) >= _LARGE and trials.asked < len(rules) * len(control.outcomes)
-        usual = max(1, min(spare, _MOST_REPEATS)) if is_thrifty else _MOST_REPEATS
+        usual = max(1, min(spare, USUAL_REPEATS)) if is_thrifty else USUAL_REPEATS
         if is_thrifty and trials.cache:
             usual = trials.cache.at_most("repeats", usual)
-        usual = _REPEATS_IN_DOUBT if control.wary else usual
-        jobs = [(one, usual if one.expected else _REPEATS_IN_DOUBT) for one in witnesses]
+        usual = REPEATS_IN_DOUBT if control.wary else usual
+        jobs = [(one, usual if one.expected else REPEATS_IN_DOUBT) for one in witnesses]
         results = trials.each("repeating what counts", lambda job: _repeat(trials, control, *job), jobs)
         done.update(witnesses)
         was_wary = control.wary

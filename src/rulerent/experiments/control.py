@@ -10,11 +10,10 @@ from rulerent.core.outcome import Decision, Outcome, Scored, Unscored, answer
 from rulerent.core.record import Baseline
 from rulerent.experiments.fidelity import baseline_infidelity
 from rulerent.experiments.observations import baseline_of
+from rulerent.experiments.repeats import REPEATS_FOR_A_COIN
 from rulerent.experiments.trials import Trials
 from rulerent.policies.policy import Variant
 
-_REPEATS = 10
-"""A case that flips like a coin gives one answer this many more times once in a thousand."""
 _FIRST_CASES = 6
 _CHANCE = re.compile(
     rb"(?m)^(?=.*(\bS?RANDOM\b|\brandom(\.\w+)?\(|\brand(int|range|omInt)\(|\burandom\())"
@@ -68,7 +67,7 @@ def flaky(first: Outcome, second: Outcome) -> Unscored:
 
 def unsteadiness(trials: Trials, case: Case, usual: Outcome) -> Unscored | None:
     """Runs the untouched policy until it gives another answer, or has shown that it does not."""
-    for _ in range(_REPEATS):
+    for _ in range(REPEATS_FOR_A_COIN):
         if answer(outcome := trials.run(case, Variant())) != answer(usual):
             return flaky(usual, outcome)
     return None
@@ -125,9 +124,10 @@ def measure_control(trials: Trials, cases: Sequence[Case]) -> Control:
         and not any(outcome.decision.flags for outcome in control.outcomes.values())
     ):
         control.warnings.append(
-            f"Policy {trials.name!r} flags NO case, though {len(wanted)} should be. It may end early, or "
-            f"answer in a form that does not count. Run its command by hand on {wanted[0].file}:"
-            f"{wanted[0].line}."
+            f"Policy {trials.name!r} flags NO case, though {len(wanted)} should be. If these are not what it "
+            "guards, give it cases of your own. Else it ends early, or answers in a form that does not "
+            "count: run its command by hand on a miss that `rulerent bench` lists, such as "
+            f"{wanted[0].file}:{wanted[0].line}."
         )
     return control
 
@@ -150,9 +150,11 @@ def require_answers(trials: Trials, control: Control) -> None:
             if trials.policy.runs_program
             else "`rulerent explain` shows what is known of a call."
         )
+        notes = [note for file in trials.rules.files for note in file.warnings]
         raise MeasurementError(
             f"Policy {trials.name!r} gave no steady answer to any case, so nothing was measured. "
-            f"On {case.file}:{case.line}: {why.reason}, {why.detail.rstrip('.')}. {remedy}",
+            f"On {case.file}:{case.line}: {why.reason}, {why.detail.rstrip('.')}. "
+            + " ".join([*notes, remedy]),
             slug="baseline-failed",
         )
 

@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterable
 from rulerent.core.case import Case
 from rulerent.core.digest import digest
 from rulerent.core.outcome import FORKED, Outcome, Scored, answer
+from rulerent.experiments.repeats import REPEATS_FOR_A_COIN
 from rulerent.experiments.trials import Trials
 from rulerent.policies.policy import Variant
 
 _OF_EACH_SORT = 2
-_WARM_REPEATS = 10
-"""A case that flips like a coin gives one answer this many more times once in a thousand."""
 _PLAIN_REPEATS = 3
 
 Trial = tuple[Case, Variant]
@@ -69,7 +68,7 @@ def _difference(trials: Trials, case: Case, variant: Variant) -> str | None:
     if view is None:
         return None
     # What differs among warm trials too is chance, which the sweep looks for by itself.
-    repeats = 1 if answer(warm) == "timeout" else _WARM_REPEATS
+    repeats = 1 if answer(warm) == "timeout" else REPEATS_FOR_A_COIN
     if any(view(trials.run(case, variant)) != view(warm) for _ in range(repeats)):
         return None
     if all(view(trials.run(case, variant, plain=True)) == view(warm) for _ in range(_PLAIN_REPEATS)):

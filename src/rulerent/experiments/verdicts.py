@@ -18,6 +18,18 @@ def judge(assignment: Assignment, seen: Observations) -> list[RuleResult]:
     return list(map(_Judge(assignment, seen).result, assignment.wanted))
 
 
+def verdict_by_moves(moves: Sequence[Move], has_use: bool) -> tuple[Verdict, str | None, str | None]:
+    """With its reason and note. `has_use` says that the rule or part also acts on a case that is right."""
+    gained = any(move.gained for move in moves)
+    if any(move.lost for move in moves):
+        return Verdict.LOAD_BEARING, "mixed" if gained else None, None
+    if gained:
+        has_use = has_use or any(move.case.accepts(move.before) for move in moves)
+        return Verdict.BROKEN, None if has_use else "no-case", None
+    first = moves[0]
+    return Verdict.UNMEASURED, "other-effect", f"{first.before} becomes {first.after} on {first.case.id}"
+
+
 class _Judge:
     def __init__(self, assignment: Assignment, seen: Observations) -> None:
         self._policy, self._seen = assignment.policy, seen
@@ -36,21 +48,15 @@ class _Judge:
         if not seen.baseline.has_corpus:
             return replace(result, note="its policy has no corpus")
         moves, overlaps = seen.moves.get(rule, ()), self._overlaps[rule]
-        lost, gained = any(move.lost for move in moves), any(move.gained for move in moves)
+        lost = any(move.lost for move in moves)
         if failure := seen.failures.get(rule) or (None if lost else seen.blind_spots.get(rule)):
             return replace(result, verdict=Verdict.INCONCLUSIVE, reason=failure.reason, note=failure.detail)
 
         result = self._with_scores(result, moves)
-        if lost:
-            return replace(result, verdict=Verdict.LOAD_BEARING, reason="mixed" if gained else None)
-        if gained:
-            has_use = any(overlap.case.id in self._right for overlap in overlaps) or any(
-                move.case.accepts(move.before) for move in moves
-            )
-            return replace(result, verdict=Verdict.BROKEN, reason=None if has_use else "no-case")
         if moves:
-            note = f"{moves[0].before} becomes {moves[0].after} on {moves[0].case.id}"
-            return replace(result, reason="other-effect", note=note)
+            has_use = any(overlap.case.id in self._right for overlap in overlaps)
+            verdict, reason, note = verdict_by_moves(moves, has_use)
+            return replace(result, verdict=verdict, reason=reason, note=note)
         if dead := seen.refused.get(rule) or (None if any(one.cut for one in overlaps) else rule.dead):
             return replace(result, reason="dead", note=dead)
         return self._redundant(result, overlaps) if overlaps else result

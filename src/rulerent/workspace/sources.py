@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
+from rulerent.disk.reading import read_start
 from rulerent.workspace.outside import CODE
 
 _LARGEST = 1 << 20
@@ -32,9 +33,7 @@ def with_helpers(texts: Iterable[str], folder: Path, paths: Iterable[str]) -> li
 def text_of(path: Path) -> str:
     """Empty for what is no readable file."""
     with suppress(OSError):
-        if path.is_file():
-            with path.open("rb") as file:
-                return file.read(_LARGEST).decode(errors="replace")
+        return read_start(path, _LARGEST).decode(errors="replace")
     return ""
 
 

@@ -7,9 +7,9 @@ from dataclasses import replace
 from rulerent.core.errors import MeasurementError
 from rulerent.experiments.assignment import Assignment
 from rulerent.experiments.cache.keys import sweep_key
-from rulerent.experiments.cache.trials import is_passing
 from rulerent.experiments.observations import Observations
 from rulerent.experiments.stored_observations import StoredObservations, restored, stored
+from rulerent.experiments.transient import is_transient
 from rulerent.experiments.trials import Trials
 
 _FAULTS_OF_SET_UP = ("baseline-failed", "copy-not-read")
@@ -33,7 +33,7 @@ def remembered(trials: Trials, assignment: Assignment, observe: Callable[[], Obs
     cache.end_verification()
     # In process, a crash is the engine's and not the policy's: it may have run out of memory.
     has_crashed = not trials.policy.runs_program and any(why.reason == "crash" for why in seen.unscored)
-    if cache.is_whole and not has_crashed and not any(map(is_passing, seen.unscored)):
+    if cache.is_whole and not has_crashed and not any(map(is_transient, seen.unscored)):
         cache.shelf.put({key: (trials.count + trials.cached - before, stored(seen))})
     return settled(trials, seen)
 

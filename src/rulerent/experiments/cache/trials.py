@@ -11,6 +11,7 @@ from rulerent.experiments.cache.keys import case_key, variant_key
 from rulerent.experiments.cache.shelf import Shelf
 from rulerent.experiments.cache.use import CacheUse
 from rulerent.experiments.cache.verification import Verification
+from rulerent.experiments.transient import is_transient
 from rulerent.policies.policy import Variant
 
 Run = Callable[[Sequence[Case]], Sequence[Outcome]]
@@ -90,15 +91,8 @@ class TrialCache:
         lasting = {
             key: (outcome, None) if isinstance(outcome, Scored) else (None, outcome)
             for key, outcome in outcomes.items()
-            if not is_passing(outcome)
+            if not is_transient(outcome)
         }
         self.is_whole &= len(lasting) == len(outcomes)
         if lasting:
             self.shelf.put(lasting)
-
-
-def is_passing(outcome: Outcome) -> bool:
-    """A failure that a busy machine can cause. The next sweep tries again."""
-    return isinstance(outcome, Unscored) and (
-        outcome.reason in ("timeout", "flaky") or outcome.detail.startswith("ended by signal")
-    )

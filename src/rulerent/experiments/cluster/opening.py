@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from importlib import import_module
 
 from rulerent.core.errors import InputError
+from rulerent.disk.extras import missing_extra
 from rulerent.experiments.cache.use import CacheUse
 from rulerent.experiments.progress import Progress
 from rulerent.experiments.trials import Trials, open_trials
@@ -53,8 +54,4 @@ def _require_dask(address: str) -> None:
     try:
         import_module("distributed")
     except ImportError as error:
-        raise InputError(
-            f"--cluster needs the `cluster` extra ({error}). Install it with: "
-            "pip install 'distributed>=2024.1'",
-            slug="missing-extra",
-        ) from None
+        raise missing_extra("cluster", "--cluster", error) from None

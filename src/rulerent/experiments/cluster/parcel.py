@@ -13,6 +13,7 @@ import msgspec
 
 from rulerent.core.digest import digest
 from rulerent.core.errors import InputError, MeasurementError
+from rulerent.disk.inside import is_inside
 from rulerent.syntax.words import word_set
 from rulerent.workspace.layout import Layout, holds_dependencies
 
@@ -121,8 +122,7 @@ class _Walk:
                 yield path, "file"
 
     def _is_outside(self, path: str) -> bool:
-        root = self._layout.project
-        return not Path(os.path.realpath(root / path)).is_relative_to(root)
+        return not is_inside(self._layout.project, self._layout.project / path)
 
     def _is_used(self, packages: Path) -> bool:
         if packages.name == "node_modules":

@@ -1,17 +1,15 @@
 """A policy whose trials run on the workers."""
 
-import re
 from collections.abc import Callable
 from typing import Any
 
 from rulerent.core.case import Case
-from rulerent.core.outcome import Outcome, Unscored
+from rulerent.core.outcome import Outcome
 from rulerent.core.rule import Rule
 from rulerent.experiments.cluster.messages import Order, SyntaxCheck, Trial, Tried, trial_of
+from rulerent.experiments.transient import was_killed
 from rulerent.policies.policy import Policy, Variant
 from rulerent.workspace.scratch import Workspace
-
-_KILLED = re.compile(r"ended by signal|exit status (129|130|137|143)\b")
 
 
 class RemotePolicy:
@@ -30,7 +28,7 @@ class RemotePolicy:
         trial = trial_of(self._name, case, variant)
         outcome = self._try(trial)
         # A machine that shuts down may kill the trial a moment before the worker.
-        if isinstance(outcome, Unscored) and _KILLED.match(outcome.detail):
+        if was_killed(outcome):
             outcome = self._try(trial)
         return outcome
 

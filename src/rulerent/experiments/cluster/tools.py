@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from rulerent.core.digest import digest
+from rulerent.disk.reading import read_start
 from rulerent.experiments.shards.helpers import helper_digests
 from rulerent.project.project import Project
 from rulerent.project.rules import PolicyRules
@@ -25,9 +26,9 @@ _PACKAGES = (
 def words_of(project: Project, policies: Sequence[PolicyRules]) -> list[str]:
     commands = " ".join(one.config.run or "" for one in policies)
     sources = [file.content for one in policies for file in (*one.files, *one.programs)]
-    for path in helper_digests(project, policies):
-        with (project.root / path).open("rb") as file:
-            sources.append(file.read(_READ_FOR_WORDS))
+    sources += [
+        read_start(project.root / path, _READ_FOR_WORDS) for path in helper_digests(project, policies)
+    ]
     texts = [commands, *(source.decode(errors="replace") for source in sources if b"\0" not in source)]
     return sorted(
         {"sh", *_ABSOLUTE.findall(commands), *(word for text in texts for word in _WORD.findall(text))}

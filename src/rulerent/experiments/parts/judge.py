@@ -11,11 +11,12 @@ from rulerent.core.record import Move, PartResult
 from rulerent.core.verdict import Verdict
 from rulerent.corpus.placeholders import Placeholders
 from rulerent.experiments.evidence import Evidence
+from rulerent.experiments.observations import resting_on
 from rulerent.experiments.parts.reach import Reach
 from rulerent.experiments.parts.runs import Runs, Trial
+from rulerent.experiments.repeats import REPEATS_IN_DOUBT
+from rulerent.experiments.verdicts import verdict_by_moves
 from rulerent.syntax.alternatives.pattern import Part, Pattern
-
-_REPEATS_IN_DOUBT = 8
 
 
 class Subject(NamedTuple):
@@ -65,18 +66,12 @@ class Judge:
         return self._by_table(replace(not_run(subject.part), moves=tuple(moves)), uses)
 
     def _by_table(self, result: PartResult, uses: list[Use]) -> PartResult:
-        if result.lost:
-            return replace(result, verdict=Verdict.LOAD_BEARING, reason="mixed" if result.gained else None)
-        if result.gained:
-            outcomes = self.evidence.control.outcomes
-            cases = [*(use.trial.case for use in uses), *(move.case for move in result.moves)]
-            has_use = any(case.accepts(outcomes[case].decision) for case in cases)
-            return replace(result, verdict=Verdict.BROKEN, reason=None if has_use else "no-case")
-        result = replace(result, verdict=Verdict.UNMEASURED)
+        outcomes = self.evidence.control.outcomes
+        has_use = any(use.trial.case.accepts(outcomes[use.trial.case].decision) for use in uses)
         if result.moves:
-            move = result.moves[0]
-            note = f"{move.before} becomes {move.after} on {move.case.id}"
-            return replace(result, reason="other-effect", note=note)
+            verdict, reason, note = verdict_by_moves(result.moves, has_use)
+            return replace(result, verdict=verdict, reason=reason, note=note)
+        result = replace(result, verdict=Verdict.UNMEASURED)
         if not uses:
             return replace(result, reason="no-case")
         trial = uses[0].trial
@@ -130,7 +125,7 @@ class Judge:
     def _unsteadiness(self, subject: Subject, witnesses: list[Trial]) -> Unscored | None:
         for trial in witnesses:
             expected = subject.part.widens or trial.case in subject.reach.near
-            times = self.repeats if expected and not self.evidence.control.wary else _REPEATS_IN_DOUBT
+            times = self.repeats if expected and not self.evidence.control.wary else REPEATS_IN_DOUBT
             if why := self.runs.unsteadiness(trial.without([subject.part]), trial, times):
                 return why
         return None
@@ -140,7 +135,7 @@ class Judge:
         rule = subject.reach.rule
         for case, why in self.evidence.control.left_out.items():
             if subject.part.widens or not rule.patterns or rule in self.evidence.suspects.matching(case):
-                return replace(why, detail=f"rests on case {case.id}, which was left out")
+                return resting_on(case, why)
         return None
 
 

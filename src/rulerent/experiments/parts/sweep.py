@@ -13,13 +13,13 @@ from rulerent.experiments.parts.judge import Judge, Subject, not_run
 from rulerent.experiments.parts.reach import Reach, reach_of
 from rulerent.experiments.parts.reading import is_regex
 from rulerent.experiments.parts.runs import Runs, Trial
+from rulerent.experiments.repeats import USUAL_REPEATS
 from rulerent.experiments.trials import Trials
 from rulerent.policies.patterns.insertions import SPELLING
 from rulerent.syntax.alternatives.finder import PatternFinder
 from rulerent.syntax.alternatives.pattern import Pattern
 
 _MANY_PARTS = 50
-_REPEATS = 6
 _REPEATS_OF_MANY = 2
 
 Patterns = dict[Rule, list[Pattern]]
@@ -74,7 +74,7 @@ def with_parts(
 
     pairs = [(reach, pattern) for rule, reach in reaches.items() for pattern in patterns[rule]]
     subjects = [one for found in trials.each("reading patterns", subjects_of, pairs) for one in found]
-    repeats = _REPEATS_OF_MANY if len(subjects) >= _MANY_PARTS and not exhaustive else _REPEATS
+    repeats = _REPEATS_OF_MANY if len(subjects) >= _MANY_PARTS and not exhaustive else USUAL_REPEATS
     verdicts = trials.each("removing parts", Judge(evidence, runs, placeholders, repeats).verdict, subjects)
     parts: dict[Rule, list[PartResult]] = {result.rule: [] for result in results}
     for subject, verdict in zip(subjects, verdicts, strict=True):

@@ -14,7 +14,7 @@ from rulerent.experiments.stored_observations import restored
 
 
 @dataclass(frozen=True)
-class _Part:
+class _Piece:
     sighting: Sighting
     seen: Observations
     speaks_for: frozenset[str]
@@ -25,68 +25,70 @@ def joined(assignment: Assignment, sightings: Sequence[tuple[Sighting, Sequence[
     """Each sighting comes with its shard's share. Raises LookupError or ValueError if one does not fit."""
     if len(sightings) == 1 and sightings[0][0].places is None:
         return restored(sightings[0][0].seen, assignment)
-    parts = _parts(assignment, sightings)
+    pieces = _pieces(assignment, sightings)
     order = {case.id: place for place, case in enumerate(assignment.cases)}
     # A case that failed anywhere is no evidence, however well it ran elsewhere.
-    left_out = {case.id: (case, why) for part in reversed(parts) for case, why in part.seen.baseline.left_out}
-    parts = [replace(part, speaks_for=part.speaks_for - left_out.keys()) for part in parts]
+    left_out = {
+        case.id: (case, why) for piece in reversed(pieces) for case, why in piece.seen.baseline.left_out
+    }
+    pieces = [replace(piece, speaks_for=piece.speaks_for - left_out.keys()) for piece in pieces]
     decisions = {
         case.id: got
-        for part in parts
-        for case, got in part.seen.baseline.decisions
-        if case.id in part.speaks_for
+        for piece in pieces
+        for case, got in piece.seen.baseline.decisions
+        if case.id in piece.speaks_for
     }
     baseline = baseline_of(
         assignment.name,
         [(case, decisions[case.id]) for case in assignment.cases if case.id not in left_out],
         [left_out[name] for name in sorted(left_out, key=order.__getitem__)],
     )
-    failures = _failures(parts)
+    failures = _failures(pieces)
     spots = [resting_on(case, why) for case, why in baseline.left_out]
-    speakers = [part for part in parts if part.speaks_for] or parts
-    loudest = max(speakers, key=lambda part: (part.sighting.loudest[0], -part.sighting.loudest[1]))
+    speakers = [piece for piece in pieces if piece.speaks_for] or pieces
+    loudest = max(speakers, key=lambda piece: (piece.sighting.loudest[0], -piece.sighting.loudest[1]))
     return Observations(
         baseline,
-        _moves(parts, order),
-        _overlaps(parts, order, failures),
+        _moves(pieces, order),
+        _overlaps(pieces, order, failures),
         failures,
-        _blind_spots(parts, {spot: place for place, spot in enumerate(spots)}),
+        _blind_spots(pieces, {spot: place for place, spot in enumerate(spots)}),
         loudest.seen.refused,
-        list(dict.fromkeys(warning for part in speakers for warning in part.seen.warnings)),
-        speakers[0].seen.why_not_warm if all(part.seen.why_not_warm for part in speakers) else None,
+        list(dict.fromkeys(warning for piece in speakers for warning in piece.seen.warnings)),
+        speakers[0].seen.why_not_warm if all(piece.seen.why_not_warm for piece in speakers) else None,
     )
 
 
-def _parts(assignment: Assignment, sightings: Sequence[tuple[Sighting, Sequence[int]]]) -> list[_Part]:
+def _pieces(assignment: Assignment, sightings: Sequence[tuple[Sighting, Sequence[int]]]) -> list[_Piece]:
     """A sighting of the whole corpus comes first, and speaks for every case."""
-    parts, taken = [], set[int]()
+    pieces, taken = [], set[int]()
     for sighting, share in sorted(sightings, key=lambda one: one[0].places is not None):
         everything = range(len(assignment.cases))
         places, own = (everything, everything) if sighting.places is None else (sighting.places, share)
         seen = restored(sighting.seen, replace(assignment, cases=[assignment.cases[one] for one in places]))
-        parts.append(_Part(sighting, seen, frozenset(assignment.cases[one].id for one in set(own) - taken)))
+        pieces.append(_Piece(sighting, seen, frozenset(assignment.cases[one].id for one in set(own) - taken)))
         taken.update(own)
-    return parts
+    return pieces
 
 
-def _moves(parts: Sequence[_Part], order: Mapping[str, int]) -> dict[Rule, list[Move]]:
+def _moves(pieces: Sequence[_Piece], order: Mapping[str, int]) -> dict[Rule, list[Move]]:
     found: dict[Rule, list[Move]] = defaultdict(list)
-    for part in parts:
-        for rule, moves in part.seen.moves.items():
-            found[rule] += [move for move in moves if move.case.id in part.speaks_for]
+    for piece in pieces:
+        for rule, moves in piece.seen.moves.items():
+            found[rule] += [move for move in moves if move.case.id in piece.speaks_for]
     return {
         rule: sorted(moves, key=lambda move: order[move.case.id]) for rule, moves in found.items() if moves
     }
 
 
-def _failures(parts: Sequence[_Part]) -> dict[Rule, Unscored]:
+def _failures(pieces: Sequence[_Piece]) -> dict[Rule, Unscored]:
     """As in one sweep, a variant that does not parse goes before the first case that failed."""
     found = [
-        ((why.reason != "no-parse", part.sighting.failed_at.get(rule.id, -1)), rule, why)
-        for part in parts
-        for rule, why in part.seen.failures.items()
+        ((why.reason != "no-parse", piece.sighting.failed_at.get(rule.id, -1)), rule, why)
+        for piece in pieces
+        for rule, why in piece.seen.failures.items()
         # An exception handler that a share took for a crash may be usual in the whole corpus.
-        if parts[0].sighting.places is not None or part is parts[0] or why.reason == "flaky"
+        if pieces[0].sighting.places is not None or piece is pieces[0] or why.reason == "flaky"
     ]
     first: dict[Rule, Unscored] = {}
     for _, rule, why in sorted(found, key=lambda one: one[0]):
@@ -94,8 +96,8 @@ def _failures(parts: Sequence[_Part]) -> dict[Rule, Unscored]:
     return first
 
 
-def _blind_spots(parts: Sequence[_Part], order: Mapping[Unscored, int]) -> dict[Rule, Unscored]:
-    found = [pair for part in parts for pair in part.seen.blind_spots.items()]
+def _blind_spots(pieces: Sequence[_Piece], order: Mapping[Unscored, int]) -> dict[Rule, Unscored]:
+    found = [pair for piece in pieces for pair in piece.seen.blind_spots.items()]
     first: dict[Rule, Unscored] = {}
     for rule, spot in sorted(found, key=lambda pair: order.get(pair[1], len(order))):
         first.setdefault(rule, spot)
@@ -103,14 +105,14 @@ def _blind_spots(parts: Sequence[_Part], order: Mapping[Unscored, int]) -> dict[
 
 
 def _overlaps(
-    parts: Sequence[_Part], order: Mapping[str, int], failures: Mapping[Rule, Unscored]
+    pieces: Sequence[_Piece], order: Mapping[str, int], failures: Mapping[Rule, Unscored]
 ) -> list[Overlap]:
     fixed = {rule for rule, why in failures.items() if why.reason in ("crash", "timeout")}
     found = [
-        one if part.sighting.places is None else _without(one, fixed)
-        for part in parts
-        for one in part.seen.overlaps
-        if one.case.id in part.speaks_for
+        one if piece.sighting.places is None else _without(one, fixed)
+        for piece in pieces
+        for one in piece.seen.overlaps
+        if one.case.id in piece.speaks_for
     ]
     return sorted((one for one in found if one.rules), key=lambda one: order[one.case.id])
 

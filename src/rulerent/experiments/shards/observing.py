@@ -54,8 +54,8 @@ def _enough_evidence(trials: Trials, assignment: Assignment, share: list[int]) -
     while True:
         places = sorted(share + others[:borrowed])
         try:
-            part = replace(assignment, cases=[assignment.cases[place] for place in places])
-            return places, faithful_evidence(trials, part)
+            narrowed = replace(assignment, cases=[assignment.cases[place] for place in places])
+            return places, faithful_evidence(trials, narrowed)
         except MeasurementError as error:
             if error.slug not in _NEEDS_MORE_CASES or borrowed >= len(others):
                 raise
