@@ -68,7 +68,8 @@ def sibling_sites(items: list[Item], place: Place) -> list[Site]:
     is_parallel = place.positional and not place.uniform and all(item.key is None for item in items)
     sites = []
     for item, fields in zip(items, read, strict=True):
-        disable = tuple(pattern.disabled for pattern in fields.patterns) if fields.can_disable else ()
+        can_disable = fields.can_disable and not _is_registered_hook(item, place)
+        disable = tuple(pattern.disabled for pattern in fields.patterns) if can_disable else ()
         # In a sum that is compared with a threshold, a negative weight is an exception.
         follows_list = alike and not any(re.match(r"-[\d.]", tag.text) for tag in fields.tags)
         sites.append(
@@ -85,6 +86,12 @@ def sibling_sites(items: list[Item], place: Place) -> list[Site]:
             )
         )
     return sites
+
+
+def _is_registered_hook(item: Item, place: Place) -> bool:
+    """Its command is run, not matched, so a stand-in would crash. An agent takes an empty list of hooks."""
+    keys = {inner.key.text for inner in item.value.items if inner.key}
+    return place.name == "hooks" and keys >= {"type", "command"}
 
 
 def _list_sites(value: Value, place: Place) -> Iterator[Site]:
