@@ -91,7 +91,10 @@ def test_no_outside_file_is_imported_as_a_reply(lab, tmp_path):
     (tmp_path / "secret").write_text("canary")
     (lab.root / "in").mkdir()
     (lab.root / "in/control-1.txt").symlink_to(tmp_path / "secret")
-    assert lab.project.run("study", "score", "study", "--import", "in", "--json").slug == (2, "outside-project")
+    assert lab.project.run("study", "score", "study", "--import", "in", "--json").slug == (
+        2,
+        "outside-project",
+    )
     assert not lab.replies()
 
 

@@ -61,22 +61,23 @@ def test_a_newer_store_is_left_as_it_is(rig):
     rig.check(run)
 
 
-@pytest.mark.parametrize(("damage", "least"), [("index", 40), ("end", 35), ("header", 20), ("log", 20)])
-def test_no_reply_is_rescued_with_another_text(tmp_path, damage, least):
-    """Every other reply is longer than a page. Where SQLite cannot open the file, only the short are found."""
+@pytest.mark.parametrize(
+    ("damage", "in_the_log", "least"),
+    [("index", 0, 40), ("end", 0, 35), ("header", 0, 20), ("leaves", 10, 10)],
+)
+def test_no_reply_is_rescued_with_another_text(tmp_path, damage, in_the_log, least):
+    """Every other reply is longer than a page. Without SQLite, only the short ones are found."""
     replies = {digest(number): Reply(f"{number} é" * (1500 if number % 2 else 9)) for number in range(40)}
     root, store = tmp_path / "copy", ReplyStore(tmp_path)
-    for key, reply in replies.items():
+    for number, (key, reply) in enumerate(replies.items(), 1):
         store.put(key, reply)
-    if damage != "log":
-        store.close()
+        if number == 40 - in_the_log:
+            store.close()
     path = shutil.copytree(tmp_path / ".rulerent", root / ".rulerent") / "replies.sqlite"
     store.close()
-    path.write_bytes(DAMAGE.get(damage, (lambda content: b"?" * PAGE,))[0](path.read_bytes()))
-    if damage == "log":
-        # SQLite would mend the file from its log, if that had a sound start.
-        log = path.with_name("replies.sqlite-wal")
-        log.write_bytes(overwrite(0, 32)(log.read_bytes()))
+    path.write_bytes(
+        (DAMAGE[damage][0] if damage in DAMAGE else overwrite(4 * PAGE, 9 * PAGE))(path.read_bytes())
+    )
     with closing(ReplyStore(root)) as store, pytest.raises(InputError, match="were copied to"):
         list(map(store.get, replies))
     path.unlink()

@@ -6,9 +6,12 @@ from paid_runs import spread
 
 from rulerent.core.errors import MeasurementError
 from rulerent.core.request import Request, Task
+from rulerent.experiments.receipts.standing import prose_standings
+from rulerent.project.prose_project import ProseProject
+from rulerent.store.receipts import read_receipts
 
 EDITS = {
-    "pile": ("AGENTS.md", "Label alder", "Never label alder"),
+    "pile": ("AGENTS.md", "redlax.", "redlax!!"),
     "probes": ("probes.toml", "contains = ", "line = "),
     "config": ("rulerent.toml", "[prose]", "[prose]\ntemperature = 1"),
 }
@@ -32,20 +35,20 @@ def test_a_run_measures_the_files_as_they_were_at_its_start(rig, command, kind, 
     run, undo = edit_during_a_run(rig, rig.root / name, old, new)
     undo()
     assert {**rig.result(run), "warnings": []} == {**rig.clean, "warnings": []}
-    assert not any("Never" in request.text or "temperature" in request.body for request in rig.server.requests)
+    assert not any("!!" in request.text or "temperature" in request.body for request in rig.server.requests)
     rig.check()
 
 
-@pytest.mark.parametrize(
-    "edit", [("AGENTS.md", "builds redlax.", "builds redlax!"), EDITS["probes"], EDITS["config"]]
-)
-def test_no_receipt_claims_the_edited_file(rig, edit):
-    rig, (name, old, new) = rig("ablate", "openai"), edit
+@pytest.mark.parametrize(("edit", "change"), [("pile", "rule"), ("probes", "probes"), ("config", "model")])
+def test_no_receipt_claims_the_edited_file(rig, edit, change):
+    def first():
+        return prose_standings(ProseProject(rig.root), read_receipts(rig.root))[0]
+
+    rig, (name, old, new) = rig("ablate", "openai"), EDITS[edit]
     _, undo = edit_during_a_run(rig, rig.root / name, old, new)
-    edited = rig.project.run("report", "--json").json["rules"][0]
+    assert change in first().changes
     undo()
-    measured = rig.project.run("report", "--json").json["rules"][0]
-    assert (measured["verdict"], measured["expired"], edited["expired"]) == ("load-bearing", False, True), edited
+    assert (first().receipt.verdict, first().changes) == ("load-bearing", ())
 
 
 def test_an_edited_model_script_ends_the_run(rig):

@@ -63,7 +63,7 @@ FAULTS = {
     "a cell against itself": ('against = "control"', 'against = "volume"', "with itself"),
     "twin cells": ('pile    = "none"', "", "cells control and no-pile send one model the same prompt"),
     "a canary that anything passes": (r"'(?i)\bcaptain\b'", "'.'", "canary captain must pass"),
-    "a canary without a text": ("text    = 'Call", "ask = 'Call", "Remove `ask`"),
+    "a canary without a text": ("text    = 'Call", "ask = 'Call", "`ask` is not a key here"),
     "an unknown canary": ('canary = "captain"', 'canary = "major"', "no canary is named 'major'"),
     "an unknown cell": ('against = "control"', 'against = "contrl"', "no cell is named 'contrl'"),
     "an unknown list": ('"restatements"]', '"repeats"]', "no list of instructions"),

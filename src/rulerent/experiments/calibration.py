@@ -2,14 +2,17 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from os.path import expanduser
 from pathlib import Path
 
+from rulerent.core.counting import count
 from rulerent.core.digest import digest
 from rulerent.core.errors import InputError, MeasurementError
 from rulerent.core.pile import Loads, Pile, PileFile
 from rulerent.core.plan import Plan
 from rulerent.core.reply import Answer, NoReply
 from rulerent.core.weight import Calibration, Tokens, Weight
+from rulerent.disk.inside import real
 from rulerent.experiments.calls import Call, Scheduler, Terms, estimate_calls, open_scheduler
 from rulerent.experiments.progress import Progress
 from rulerent.experiments.weighing import pile_to_weigh, weigh_on
@@ -45,7 +48,7 @@ def calibrate(
     counter = make_counter(found)
     pile = pile_to_weigh(project, agent or agent_of(counter) or found.config.agent, user, files)
     scale = scale_for(pile.agent, family or counter.card.family)
-    sent, barred = _divided(pile, [(found.cwd / Path(path).expanduser()).resolve() for path in outside])
+    sent, barred = _divided(pile, [real(found.cwd / expanduser(path)) for path in outside])  # noqa: PTH111
     counting = _Counting(counter, sent, barred)
     with open_scheduler(found.root, [counter], counting.plan, terms or Terms(), progress) as scheduler:
         counts = counting.run(scheduler)
@@ -80,7 +83,7 @@ class _Counting:
     def __init__(self, counter: Model, files: list[PileFile], warnings: list[str]) -> None:
         self._counter, self.warnings = counter, warnings
         self._names = {file.text: file.shown for file in files}
-        self._subject = f"count the tokens of {len(files):,} file{'s' * (len(files) > 1)}"
+        self._subject = f"count the tokens of {count(len(files), 'file')}"
         # The second is made anew whenever a file changes, so that an overhead that has moved shows.
         self._baselines = [self._call(""), self._call("", digest(*self._names))]
         self._samples = [self._call(text) for text in self._names]

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from rulerent.core.errors import InputError, MeasurementError
 from rulerent.core.request import Variant
+from rulerent.disk.home import user_home
 
 _OPERATORS = frozenset(("|", "||", "&", "&&", ";", "<", ">", ">>", "2>", "2>&1", "2>/dev/null"))
 _WRITTEN = (".log", ".jsonl", ".out", ".db", ".sqlite")
@@ -57,7 +58,7 @@ class CommandLine:
         return flag + equals + (self._located(value) if "/" in value or "." in value else value)
 
     def _located(self, word: str) -> str:
-        path = Path.home() / word[2:] if word.startswith("~/") else self._root / word
+        path = user_home() / word[2:] if word.startswith("~/") else self._root / word
         if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on a long word)
             return word
         self._files.append(path)

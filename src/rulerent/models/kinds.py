@@ -4,6 +4,7 @@ from importlib import import_module
 from pathlib import Path
 
 from rulerent.core.errors import InputError
+from rulerent.core.hints import did_you_mean
 from rulerent.models.model import Model, Setting
 from rulerent.project.model_config import ModelConfig
 
@@ -26,7 +27,8 @@ def make_model(config: ModelConfig, root: Path, cwd: Path | None = None, skip: t
         raise InputError(message, slug="no-model")
     kind, _, name = config.model.partition(":")
     if kind not in _MODULES:
-        message = f"{config.model!r} names no kind of model. Start it with one of {_KINDS}."
+        hint = did_you_mean(kind, _MODULES, "`{}:`")
+        message = f"{config.model!r} names no kind of model.{hint} Start it with one of {_KINDS}."
         raise InputError(message, slug="unknown-model")
     setting = Setting(kind, name.strip(), config, root, cwd or root, skip)
     model: Model = import_module(f"rulerent.models.{_MODULES[kind]}").make(setting)

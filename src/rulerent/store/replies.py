@@ -57,7 +57,9 @@ class ReplyStore:
         except MeasurementError as error:
             if self._reserve is None:
                 raise
-            self._reserve.release()
+            # Another thread must not try again before the room is really free.
+            with self._lock:
+                self._reserve.release()
             self._write(_PUT, *row)
             raise error from None
 

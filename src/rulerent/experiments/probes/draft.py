@@ -6,6 +6,7 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
+from rulerent.core import counting
 from rulerent.core.errors import InputError
 from rulerent.core.plan import Plan
 from rulerent.core.probing import Draft, ProbeCheck
@@ -129,7 +130,7 @@ class _Session:
     def _plan(self) -> Plan:
         calls = [self._call(drafter, 1) for drafter in self._drafters]
         return Plan(
-            f"drafts for {len(calls):,} rule{'s' * (len(calls) > 1)}, {self._count} for each",
+            f"drafts for {counting.count(len(calls), 'rule')}, {self._count} for each",
             (self._model.card,),
             estimate_calls((call, _EXPECTED_ATTEMPTS) for call in calls),
             estimate_calls(((call, ATTEMPTS) for call in calls), largest=True),

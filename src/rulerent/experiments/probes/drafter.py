@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from itertools import count as counter
 
 from rulerent.core.errors import InputError
+from rulerent.core.hints import excerpt
 from rulerent.core.probe import Probe
 from rulerent.core.prose import PileRule
 from rulerent.core.reply import Answer, NoReply
-from rulerent.corpus.hints import excerpt
 from rulerent.corpus.probes import parse_probes, probes_toml
 from rulerent.corpus.probes.reading import PREDICATES
 from rulerent.experiments.probes.check import probe_faults

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 from rulerent.core.finding import Severity
+from rulerent.core.hints import excerpt, nearest
 from rulerent.core.prose import PileRule
-from rulerent.corpus.hints import excerpt, nearest
 from rulerent.experiments.probes.fault import Fault
 from rulerent.project.prose_pile import ProsePile
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from rulerent.core.finding import Severity
+from rulerent.core.hints import excerpt
 from rulerent.core.probe import Predicate, Probe
 from rulerent.core.prose import PileRule
-from rulerent.corpus.hints import excerpt
 from rulerent.corpus.probes.logic import AllOf, AnyOf, Not
 from rulerent.corpus.probes.pattern import Pattern
 from rulerent.corpus.probes.text_tests import Finds

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from rulerent.core.finding import Severity
+from rulerent.core.hints import excerpt
 from rulerent.core.outcome import Judged, Unscored
 from rulerent.core.probe import Probe
 from rulerent.core.reply import Reply, Work
-from rulerent.corpus.hints import excerpt
 from rulerent.corpus.probes import judge
 from rulerent.corpus.probes.logic import leaves
 from rulerent.corpus.probes.text_tests import Finds

@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from rulerent.core.errors import InputError
+from rulerent.core.hints import did_you_mean
 from rulerent.corpus.probes import Probe, parse_probes
 from rulerent.disk.inside import require_self_contained
 from rulerent.experiments.study.design import MAIN, NO_PILE, Design, Entry
@@ -54,9 +55,12 @@ def parse_draft(file: TomlFile) -> Draft:
 def parse_canaries(file: TomlFile, tables: Sequence[dict[str, Any]]) -> tuple[Probe, ...]:
     as_probes = []
     for index, table in enumerate(tables):
-        for key in sorted({*table} ^ {*_CANARY_KEYS}):
-            message = f"a canary has the keys {', '.join(_CANARY_KEYS)}. "
-            raise file.error(f"{message}{'Remove' if key in table else 'Add'} `{key}`.", "canary", index, key)
+        keys = f"A canary has the keys {', '.join(_CANARY_KEYS)}."
+        if (key := min({*table} - {*_CANARY_KEYS}, default=None)) is not None:
+            hint = did_you_mean(key, _CANARY_KEYS, "`{}`")
+            raise file.error(f"`{key}` is not a key here.{hint} {keys}", "canary", index, key)
+        if key := min({*_CANARY_KEYS} - {*table}, default=None):
+            raise file.error(f"this canary has no `{key}`. {keys}", "canary", index)
         rest = {key: value for key, value in table.items() if key != "text"}
         as_probes.append({**rest, "rule": table["id"], "ask": table["text"]})
     # With the headers swapped, an error in a canary gets the canary's line.
@@ -122,4 +126,4 @@ def _check_entries(draft: Draft) -> None:
 def _require(file: TomlFile, name: str, known: Collection[str], noun: str, steps: Steps) -> None:
     if name not in known:
         remedy = f"Choose from {', '.join(known)}." if known else "Add it."
-        raise file.error(f"no {noun} is named {name!r}. {remedy}", *steps)
+        raise file.error(f"no {noun} is named {name!r}.{did_you_mean(name, known)} {remedy}", *steps)

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from datetime import datetime
 from importlib.metadata import version as installed
 from os import PathLike
+from os.path import expanduser
 from pathlib import Path
 
 from rulerent.core.errors import InputError
@@ -64,7 +65,7 @@ def reviewed(
 ) -> tuple[Version, list[str]]:
     """The version that the draft would be, with warnings. `kept` are snapshots that are not taken anew."""
     design, piles, warnings = draft.design, {}, []
-    allowed = [project.cwd / Path(path).expanduser() for path in outside]
+    allowed = [project.cwd / expanduser(path) for path in outside]  # noqa: PTH111
     for name, wanted in design.pile.items():
         if kept:
             snapshot = kept[name]

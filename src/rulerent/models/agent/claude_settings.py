@@ -12,6 +12,7 @@ from rulerent.agents.loading import disk
 from rulerent.agents.loading.claude_code.options import read_options
 from rulerent.core.errors import InputError
 from rulerent.core.pile import Loads
+from rulerent.disk.inside import real
 from rulerent.models.agent.origin import Origin, prose_of
 from rulerent.models.agent.output import table
 from rulerent.models.agent.seat import Seat
@@ -76,7 +77,7 @@ class ClaudeSettings:
 
 def _users_files(folder: Path) -> Iterator[str]:
     for path in (folder / "CLAUDE.md", *disk.files_below(folder / "rules")):
-        yield from (_glob(path), _glob(disk.real(path)))
+        yield from (_glob(path), _glob(real(path)))
 
 
 def _anchored(rule: str, folder: Path) -> str:

@@ -6,6 +6,7 @@ Codex writes through the link when it renews a login, so nothing is copied and n
 from pathlib import Path
 
 from rulerent.agents.loading import disk
+from rulerent.disk.inside import real
 from rulerent.workspace.files import remove
 
 _LOGIN = ("auth.json", "auth.lock")
@@ -27,7 +28,7 @@ def furnish_home(own: Path, home: Path) -> None:
 
 def keep_login(own: Path, home: Path) -> None:
     """Should a version of Codex put a new file in place of the link, that file is the one valid login."""
-    renewed, original = home / "auth.json", disk.real(own / "auth.json")
+    renewed, original = home / "auth.json", real(own / "auth.json")
     if renewed.is_symlink() or not renewed.is_file() or not original.is_file():
         return
     if renewed.stat().st_mtime_ns >= original.stat().st_mtime_ns:

@@ -12,7 +12,10 @@ import tomlkit
 from rulerent.agents.codex.config import CodexConfig, read_config
 from rulerent.agents.loading import disk
 from rulerent.core.errors import InputError
+from rulerent.core.limits import SETTINGS_SIZE
 from rulerent.core.request import Request
+from rulerent.disk.inside import belongs_to, real
+from rulerent.disk.reading import read_bytes
 from rulerent.models.agent.origin import Origin
 from rulerent.models.agent.output import table
 from rulerent.models.agent.seat import Seat
@@ -54,7 +57,7 @@ class CodexSettings:
             paths += [layer.folder / name for name in _prompt_file(layer.document)]
             for path in (Path(os.path.normpath(path)) for path in sorted(paths)):
                 with suppress(OSError):
-                    found[path] = disk.read(path, 16 << 20)
+                    found[path] = read_bytes(path, SETTINGS_SIZE)
         return {path: content for path, content in found.items() if path.is_relative_to(self._origin.top)}
 
     @cached_property
@@ -64,8 +67,8 @@ class CodexSettings:
         if not named:
             return {}
         layer, name = named[-1]
-        path = disk.real(layer.folder / name)
-        if layer.scope == "project" and not path.is_relative_to(self._origin.top):
+        path = real(layer.folder / name)
+        if layer.scope == "project" and not belongs_to(self._origin.top, path):
             message = (
                 "`model_instructions_file` lies outside the project, so it is sent to no model. Remove it."
             )

@@ -5,10 +5,11 @@ import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from rulerent.agents.loading import disk, files
+from rulerent.agents.loading import files
 from rulerent.agents.loading.imports import imports_of
 from rulerent.core.pile import Import, Kind
 from rulerent.core.request import PileText, Variant
+from rulerent.disk import inside
 from rulerent.models.agent.origin import Origin
 
 
@@ -30,7 +31,7 @@ class Layout:
         imported: set[Path] = set()
         for path, file in given.items():
             imports = self._imports(file, path)
-            real = disk.real(path)
+            real = inside.real(path)
             if path in imported and not real.is_relative_to(origin.cwd):
                 # Claude Code takes an import from elsewhere only with an approval, which a copy never has.
                 folder = hashlib.sha256(os.fsencode(path)).hexdigest()[:8]

@@ -10,6 +10,7 @@ from rulerent.agents.loading import LOADERS, disk, load_pile
 from rulerent.agents.loading.folders import repository
 from rulerent.core.errors import InputError
 from rulerent.core.pile import Kind, Loads, PileFile
+from rulerent.disk.inside import real
 from rulerent.models.agent.repeats import repeated, rules_in
 from rulerent.models.model import Setting
 from rulerent.workspace.inventory import Inventory, content_digest, take_inventory
@@ -70,7 +71,7 @@ class Origin:
             file for agent in LOADERS for file in prose_of(self.alone, agent) if file.real not in loaded
         ]
         copies = [file for file in others if _only_instructs(file) and repeated(file.source, self.rules)]
-        homes = {disk.real(self.launch.claude_dir), disk.real(self.launch.codex_dir)}
+        homes = {real(self.launch.claude_dir), real(self.launch.codex_dir)}
         return homes | {path for file in (*own, *copies) for path in (file.path, file.real)}
 
     def _is_left_out(self, path: Path) -> bool:

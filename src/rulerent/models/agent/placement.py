@@ -9,7 +9,7 @@ from rulerent.agents.loading import disk, title_of
 from rulerent.core.errors import MeasurementError
 from rulerent.core.pile import Kind, Loads, PileFile
 from rulerent.core.request import PileText, Variant
-from rulerent.disk.inside import belongs_to
+from rulerent.disk import inside
 from rulerent.models.agent.layout import Layout, Spot
 from rulerent.models.agent.origin import Origin, prose_of
 from rulerent.models.agent.seat import Seat
@@ -28,7 +28,7 @@ def place_pile(seat: Seat, pile: Variant, settings: Mapping[Path, bytes]) -> Non
     # The loaders look for it, to tell where the repository ends.
     (seat.copy.top / ".git").mkdir()
     for path, content in settings.items():
-        if seat.is_full and not belongs_to(origin.top, path):
+        if seat.is_full and not inside.belongs_to(origin.top, path):
             _refuse(
                 origin, f"{origin.launch.shown(path)} is a link that leaves the project, for a task to read"
             )
@@ -41,7 +41,7 @@ def place_pile(seat: Seat, pile: Variant, settings: Mapping[Path, bytes]) -> Non
         _place(seat, spot.path, seat.mirror(spot.real))
         if spot.moved_from and spot.moved_from.is_relative_to(origin.root):
             _place(seat, spot.moved_from, seat.mirror(spot.real))
-    _check(seat, {disk.real(seat.mirror(spot.path)): spot.file for spot in layout.spots})
+    _check(seat, {inside.real(seat.mirror(spot.path)): spot.file for spot in layout.spots})
 
 
 def _is_forged_setting(origin: Origin, spot: Spot) -> bool:

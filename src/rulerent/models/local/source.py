@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from rulerent.disk.home import user_home
+
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
 
@@ -27,7 +29,7 @@ class Source:
 def find_source(name: str, root: Path) -> Source:
     if not name:
         return Source(DEFAULT_MODEL, None)
-    folder = Path.home() / name[2:] if name.startswith("~/") else root / name
+    folder = user_home() / name[2:] if name.startswith("~/") else root / name
     try:
         if name.startswith((".", "~")) or Path(name).is_absolute() or folder.is_dir():
             return Source(name, folder)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import quote, unquote
 
+from rulerent.core.hints import did_you_mean
 from rulerent.experiments.study.prompts import StudyCall, prescribed
 from rulerent.experiments.study.version import Study
 
@@ -51,7 +52,8 @@ class Addresses:
     def call_at(self, address: Address) -> StudyCall:
         cell, number = address.cell, address.round
         if cell not in self._cells:
-            raise NoSuchCall(f"the study has no cell {cell!r}. Choose from {', '.join(self._cells)}.")
+            hint = did_you_mean(cell, self._cells)
+            raise NoSuchCall(f"the study has no cell {cell!r}.{hint} Choose from {', '.join(self._cells)}.")
         if (cell, number) not in self._calls:
             last = max(each for name, each in self._calls if name == cell)
             raise NoSuchCall(f"the study has no round {number}. Its rounds go from 1 to {last}.")

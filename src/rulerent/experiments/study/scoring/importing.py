@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from difflib import get_close_matches
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
 from rulerent.core.errors import InputError
+from rulerent.core.hints import meant
 from rulerent.core.reply import Reply
 from rulerent.corpus.json_rows import read_json
 from rulerent.corpus.source import Row, Source
@@ -127,8 +127,8 @@ def _check_keys(row: Row, source: Source) -> None:
     """An import is for good, so a misspelt `cut_off` or `prompt` is not passed over."""
     known = _Row.__struct_fields__
     for key in sorted({*row.values} - {*known, *_OWN_KEYS}):
-        if close := get_close_matches(key.lower(), known, n=1, cutoff=0.8):
-            raise _refusal(source, f"`{key}` is not a key here. Did you mean `{close[0]}`?", row.line)
+        if close := meant(key, known, cutoff=0.8):
+            raise _refusal(source, f"`{key}` is not a key here. Did you mean `{close}`?", row.line)
         source.warn(f"`{key}` is not read.", row.line)
 
 
