@@ -4,7 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from rulerent.cli.model_flags import Parser, allow_files, spending, which_model
+from rulerent.cli.model_flags import allow_files, spending, which_model
+from rulerent.cli.parser import Parser
 
 _TEMPLATES = ("volume-conflict", "dose-response", "position", "compare")
 
@@ -15,8 +16,10 @@ def add_study_commands(command: Callable[[str, str, Any], Parser], among: Any) -
         parser.add_argument("study", metavar="DIR", type=Path, help="the study's folder")
         return parser
 
-    new = action("new", "write a study from the project's pile and probes")
-    new.add_argument("--template", choices=_TEMPLATES, default=_TEMPLATES[0], help="the design")
+    new = action("new", "write a study from the project's instruction files and probes")
+    new.add_argument(
+        "--template", choices=_TEMPLATES, default=_TEMPLATES[0], help="the design (default: volume-conflict)"
+    )
     which_model(new)
     new.add_argument("--move", metavar="RULE", help="for position: the rule, by id or quote")
     new.add_argument("--against-model", metavar="KIND:NAME", help="for compare: the second model")
@@ -31,7 +34,13 @@ def add_study_commands(command: Callable[[str, str, Any], Parser], among: Any) -
     _locking(action("register", "check the design, and lock it"))
     spending(action("run", "gather the replies of a registered study"))
     score = action("score", "score the replies by the registered rule; calls no model")
-    score.add_argument("--import", dest="gathered", metavar="PATH", type=Path, help="replies from elsewhere")
+    score.add_argument(
+        "--import",
+        dest="gathered",
+        metavar="PATH",
+        type=Path,
+        help="first take in replies that were gathered elsewhere",
+    )
     score.add_argument(
         "--prompts",
         metavar="OUT",

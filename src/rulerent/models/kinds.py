@@ -22,7 +22,8 @@ _KINDS = ", ".join(f"{kind}:" for kind in _MODULES)
 def make_model(config: ModelConfig, root: Path, cwd: Path | None = None, skip: tuple[str, ...] = ()) -> Model:
     if config.model is None:
         message = (
-            f"No model is named. Give --model, or `model` under [prose]. It starts with one of {_KINDS}."
+            f"No model is named. Give --model, or `model` under [prose]. It starts with one of {_KINDS}. "
+            "`rulerent demo --prose` shows a sweep on a local one, which needs no key."
         )
         raise InputError(message, slug="no-model")
     kind, _, name = config.model.partition(":")

@@ -40,7 +40,7 @@ def test_making_one_loads_no_torch():
 def test_a_missing_extra_names_the_install_command(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     monkeypatch.delitem(sys.modules, "rulerent.models.local.loading", raising=False)
-    with pytest.raises(InputError, match="pip install 'torch"):
+    with pytest.raises(InputError, match="'torch>="):
         local(tmp_path).start()
 
 

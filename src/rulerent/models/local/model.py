@@ -10,6 +10,7 @@ from rulerent.core.errors import InputError, MeasurementError
 from rulerent.core.plan import ModelCard, Price
 from rulerent.core.reply import Reply, Usage
 from rulerent.core.request import Request
+from rulerent.disk.extras import missing_extra
 from rulerent.models.local.engine import Prompt
 from rulerent.models.local.options import Options
 from rulerent.models.local.sampling import Sampling
@@ -65,11 +66,7 @@ class LocalModel:
         try:
             from rulerent.models.local.loading import load
         except ImportError as error:
-            raise InputError(
-                f"A local model needs the `local` extra ({error}). Install it with: "
-                "pip install 'torch>=2.6' 'transformers>=5' 'tokenizers<1'",
-                slug="missing-extra",
-            ) from None
+            raise missing_extra("local", "A local model", error) from None
         with self._failures():
             self._loaded = load(self._source, self._options, self._sampling)
 

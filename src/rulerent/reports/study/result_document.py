@@ -12,7 +12,7 @@ from rulerent.core.study_result import (
     StudyResult,
 )
 from rulerent.core.weight import FileWeight
-from rulerent.reports.documents import Document
+from rulerent.reports.format import Document
 from rulerent.reports.study.result_sections import all_warnings
 from rulerent.reports.study.result_words import LESS_WOBBLE, verdict_words, why
 from rulerent.reports.study.steps import stamp_document

@@ -8,7 +8,7 @@ from pathlib import PurePath
 from rich.text import Text
 
 from rulerent.core.study import OPTIMISTIC, Chance, Gathering, Locking, NewStudy, Stamp
-from rulerent.reports.documents import Document
+from rulerent.reports.format import Document
 from rulerent.reports.layout import count, printable, shortened, table
 from rulerent.reports.plan import plan_document, plan_lines, spending_document, spending_line
 
