@@ -44,13 +44,27 @@ SETTINGS_SIZE = Limit("an agent's settings or rules file", 8 * _MIB, _BYTES, "Ta
 INSTRUCTIONS_SIZE = Limit("an instruction file", 16 * _MIB, _BYTES, "Split it.")
 RULE_FILE_SIZE = Limit("a file of a policy", 32 * _MIB, _BYTES, "Split it, or take it out of `files`.")
 CORPUS_SIZE = Limit("a corpus file", 1024 * _MIB, _BYTES, "Split it, and name the parts with a glob.")
-YAML_CORPUS_SIZE = Limit("a YAML corpus, with its aliases written out", 32 * _MIB, _BYTES, "Use JSON Lines.")
+YAML_CORPUS_SIZE = Limit("a YAML corpus (with aliases written out)", 32 * _MIB, _BYTES, "Use JSON Lines.")
 PROBES_SIZE = Limit("a probe file", 16 * _MIB, _BYTES, "Split it, and name the parts with a glob.")
 LOCK_SIZE = Limit("rulerent.lock", 64 * _MIB, _BYTES, "Delete it, and run `rulerent gate --record`.")
+STUDY_FILE_SIZE = Limit(
+    "a study's lock or replies, or a file to import",
+    256 * _MIB,
+    _BYTES,
+    "Split the study, or import in parts.",
+)
 LOG_LINE_SIZE = Limit("one line of a log (a longer one is skipped)", 8 * _MIB, _BYTES, "Shorten the line.")
 
 DATA_NESTING = Limit("nesting in a case or a TOML file", 100, "levels", "Flatten it.")
 PREDICATE_NESTING = Limit("nesting in a predicate", 40, "levels", "Flatten it.")
+SYNTAX_NESTING = Limit(
+    "nesting in a file of a policy (each test of a chain is a level)",
+    250,
+    "levels",
+    "Flatten it, or keep the tests in a list.",
+)
+INDENTATION = Limit("a Python or YAML file of a policy", 120, "depths of indentation", "Flatten it.")
+YAML_LINES = Limit("a YAML file of a policy", 32_767, "lines", "Split it, or save it as JSON.")
 
 RULES = Limit("a policy", 100_000, "rules", "Split the policy, or take files out of `files`.")
 CORPUS_LINES = Limit("a corpus file", 10_000_000, "lines", "Measure on a sample.")

@@ -17,6 +17,7 @@ from rulerent.syntax.rule_file import Split
 from rulerent.syntax.toml_tables import TomlFile, read_toml, unknown_key
 
 Percent = Annotated[float, Meta(ge=0, le=100)]
+_NO_CONFIG = "`rulerent init` writes one. For CLAUDE.md or AGENTS.md, `rules` and `ablate` take --prose."
 _LISTS = ("files", "corpus", "only", "exclude", "keep", "allow", "skip")
 _SCAN_SECONDS = 600
 """A scanner's timeout is for one run over the whole corpus."""
@@ -84,7 +85,7 @@ def read_config(root: Path) -> Config:
     file = config_file(root)
     if file is None:
         other = next((path.name for path in sorted(root.glob("*rulerent.*ml"))), None)
-        remedy = f"Did you mean {other}? Rename it." if other else "`rulerent init` writes one."
+        remedy = f"Did you mean {other}? Rename it." if other else _NO_CONFIG
         message = f"There is no {CONFIG_NAME} in {root}, so no policy is known. {remedy}"
         raise InputError(message, slug="no-config")
     tables = file.data.get("policy", [])

@@ -23,8 +23,12 @@ class Keep:
 
     def holds(self, policy: str | None, *names: str) -> bool:
         """`names` are a rule's id, and whatever else the user may call it by, such as an entry's text."""
-        entries = (*self._everywhere, *self._within.get(policy, ()))
-        return any(_names(entry, name) for entry in entries for name in (*names, *map(_bare, names)))
+        return bool(self.entries_for(policy, *names))
+
+    def entries_for(self, policy: str | None, *names: str) -> list[str]:
+        """Those that hold the rule, as they are written."""
+        entries, spellings = (*self._everywhere, *self._within.get(policy, ())), (*names, *map(_bare, names))
+        return [entry for entry in entries if any(_names(entry, name) for name in spellings)]
 
     def strays(self, known: dict[str | None, list[str]]) -> list[str]:
         """The entries that name none of these rules, which are by policy."""

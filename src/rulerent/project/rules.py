@@ -52,7 +52,7 @@ def resolve_rules(root: Path, config: PolicyConfig) -> PolicyRules:
     namer = Namer()
     paths: dict[str, bool] = {}
     for entry in config.files:
-        for path in _expand(root, entry, config):
+        for path in expand_entry(root, entry, config):
             paths.setdefault(path, not is_file(root / entry))
     skipped: set[Rule] = set()
     if config.kind == "permissions":
@@ -161,7 +161,7 @@ def _is_named(rule: Rule, pattern: str, by_file: bool) -> bool:
     return any(name == pattern or fnmatchcase(name, pattern) for name in names)
 
 
-def _expand(root: Path, entry: str, config: PolicyConfig) -> list[str]:
+def expand_entry(root: Path, entry: str, config: PolicyConfig) -> list[str]:
     if is_file(root / entry):
         names = [entry]
     else:

@@ -16,6 +16,7 @@ from rulerent.disk.reading import read_input
 from rulerent.syntax import markers, words
 from rulerent.syntax.languages import LINES, language_of
 from rulerent.syntax.naming import Namer, slug
+from rulerent.syntax.nesting import within_limits
 from rulerent.syntax.removal import apply_edits, removal_edits
 from rulerent.syntax.safe_removals import safe_to_remove
 from rulerent.syntax.site import Edit, Insertion, Site, Survey, Watch, disjoint
@@ -56,9 +57,9 @@ class RuleFile:
             self.warnings.append(
                 f"{path}: its lines end in a carriage return alone. Save it with LF or CRLF."
             )
-        self._grammar_errors = self._check_original(split)
-
-        survey = Survey(disjoint(finder(self._source))) if finder else self._survey(split, one_of_many)
+        with within_limits(path, self.language, self._source):
+            self._grammar_errors = self._check_original(split)
+            survey = Survey(disjoint(finder(self._source))) if finder else self._survey(split, one_of_many)
         RULES.check(len(survey.sites), path)
         self._is_one_pattern = one_of_many and self.language is LINES and len(survey.sites) == 1
         self._handlers = {

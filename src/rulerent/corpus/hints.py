@@ -1,5 +1,0 @@
-"""See `rulerent.core.hints`."""
-
-from rulerent.core.hints import excerpt, nearest
-
-__all__ = ["excerpt", "nearest"]
