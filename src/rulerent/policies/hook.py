@@ -10,6 +10,7 @@ from rulerent.agents.settings import read_hooks
 from rulerent.core.case import Case, Input
 from rulerent.core.errors import InputError
 from rulerent.core.outcome import Decision
+from rulerent.policies.policy import blaming
 from rulerent.policies.program import Call, ProgramPolicy
 from rulerent.workspace.copy import Copy
 from rulerent.workspace.process import Finished
@@ -17,10 +18,8 @@ from rulerent.workspace.process import Finished
 
 class HookPolicy(ProgramPolicy):
     def applies(self, case: Case) -> bool:
-        try:
+        with blaming(case):
             payload = self._payload(case.input, "/project", "/home", "session")
-        except InputError as error:
-            raise InputError(str(error), slug=error.slug, file=case.file, line=case.line) from None
         return protocol.is_called(
             payload, agent=self.config.agent, event=self.config.event, matcher=self.config.matcher
         )

@@ -10,13 +10,12 @@ from rulerent.agents.claude.permissions import Permissions
 from rulerent.agents.codex.rules import Rules
 from rulerent.agents.launch import Launch
 from rulerent.core.case import Case, Input
-from rulerent.core.errors import InputError
 from rulerent.core.finding import Place
 from rulerent.core.outcome import Decision, Outcome, Scored, Unscored
 from rulerent.core.rule import Rule
 from rulerent.core.ruling import Ruling
 from rulerent.corpus.placeholders import Placeholders
-from rulerent.policies.policy import Variant
+from rulerent.policies.policy import Variant, blaming
 from rulerent.project.permission_files import ClaudeSettings, CodexRules, launch_for
 from rulerent.project.rules import PolicyRules
 from rulerent.workspace.scratch import Workspace
@@ -43,10 +42,8 @@ class PermissionsPolicy:
             self._marks[place].add(rule.mark or "")
 
     def applies(self, case: Case) -> bool:
-        try:
+        with blaming(case):
             return "tool_name" in self._payload(case.input)
-        except InputError as error:
-            raise InputError(str(error), slug=error.slug, file=case.file, line=case.line) from None
 
     def run(self, case: Case, variant: Variant) -> Outcome:
         call = self._payload(self._placeholders.fill(case.input))

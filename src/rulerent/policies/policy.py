@@ -1,10 +1,12 @@
 """What every kind of policy offers to an experiment."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
 from rulerent.core.case import Case
+from rulerent.core.errors import InputError
 from rulerent.core.outcome import Outcome
 from rulerent.core.rule import Rule
 from rulerent.project.rules import PolicyRules
@@ -65,3 +67,12 @@ def contents_of(rules: PolicyRules, variant: Variant) -> dict[str, bytes | None]
         )
         for file in (*rules.files, *rules.programs)
     }
+
+
+@contextmanager
+def blaming(case: Case) -> Iterator[None]:
+    """Gives an error about an input the file and line of its case."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(str(error), slug=error.slug, file=case.file, line=case.line) from None

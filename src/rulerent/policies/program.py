@@ -13,6 +13,7 @@ from rulerent.core.case import Case, Input, strings_in
 from rulerent.core.outcome import FORKED, Decision, Outcome, Scored, Unscored
 from rulerent.core.rule import Rule
 from rulerent.corpus.placeholders import Placeholders
+from rulerent.disk.inside import require_inside
 from rulerent.disk.reading import read_start
 from rulerent.policies.failures import failure, is_by_signal, split_complaints
 from rulerent.policies.policy import READ_MARK, Variant, contents_of
@@ -48,6 +49,8 @@ class ProgramPolicy(ABC):
     def __init__(self, rules: PolicyRules, workspace: Workspace, placeholders: Placeholders) -> None:
         self.config = rules.config
         self._rules, self._workspace, self._placeholders = rules, workspace, placeholders
+        if workspace.sandboxed and self.config.settings:
+            require_inside(workspace.project, self.config.settings, self.config.settings)
         workspace.prepare()
         self._contents = lru_cache(maxsize=256)(partial(contents_of, rules))
         original = {**self._contents(Variant()), **checked_out(DEFAULT_BRANCH)}

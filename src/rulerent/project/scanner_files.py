@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from rulerent.core.limits import RULE_FILE_SIZE
 from rulerent.core.rule import Direction
+from rulerent.disk.reading import read_input
 from rulerent.project.config import PolicyConfig
 from rulerent.syntax.data import json_file, toml_file, yaml_file
 from rulerent.syntax.naming import Namer
@@ -27,7 +29,7 @@ def scanner_files(
 ) -> tuple[RuleFile, ...]:
     """`paths` tells for each file whether a glob named it."""
     plain = [
-        RuleFile(path, (root / path).read_bytes(), Namer(), finder=lambda _: ())
+        RuleFile(path, read_input(root / path, RULE_FILE_SIZE, path), Namer(), finder=lambda _: ())
         for path, globbed in paths.items()
         if not globbed or _may_be_config(path, config)
     ]

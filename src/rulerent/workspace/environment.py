@@ -30,7 +30,8 @@ _WHERE_AM_I = {
     "python": ("-c", "import sys; print(sys.executable)"),
     "node": ("-p", "process.execPath"),
 }
-_SECONDS_FOR_A_SHIM = 20
+_USER_BASE = ("python3", "-c", "import site; print(site.getuserbase())")
+_SECONDS_TO_ANSWER = 20
 
 
 def sandbox_for(project: Path, bin_folder: Path, runner: Runner) -> Sandbox:
@@ -58,7 +59,14 @@ def base_environment(
         if shim and Path(shim).parent.name == "shims":
             with suppress(OSError):
                 _wrap(bin_folder / name, _ask([shim, *question], project, environment, runner, sandbox))
-    return environment | {"PATH": f"{bin_folder}{os.pathsep}{environment['PATH']}"}
+    environment["PATH"] = f"{bin_folder}{os.pathsep}{environment['PATH']}"
+    # On macOS, `pip --user` installs under a folder for each version of Python.
+    if not sandbox and "PYTHONUSERBASE" not in os.environ and (Path.home() / "Library/Python").is_dir():
+        asked = {**environment, "HOME": str(Path.home()), "PYTHONUSERBASE": ""}
+        with suppress(OSError):
+            if base := _line_of(runner.run(_USER_BASE, b"", Path("/"), asked, _SECONDS_TO_ANSWER)):
+                environment["PYTHONUSERBASE"] = base
+    return environment
 
 
 def _folders(usual: Mapping[str, str]) -> dict[str, str]:
@@ -74,21 +82,25 @@ def _ask(
     sandbox: Sandbox | None,
 ) -> Finished:
     if sandbox is None:
-        return runner.run(argv, b"", project, os.environ, _SECONDS_FOR_A_SHIM)
+        return runner.run(argv, b"", project, os.environ, _SECONDS_TO_ANSWER)
     # A project's `.python-version` or `mise.toml` can name a program of its own.
     versions = {name: value for name, value in os.environ.items() if name.endswith("_VERSION")}
     finished = sandbox.run(
-        argv, b"", project, {**environment, **versions, "HOME": "/tmp"}, _SECONDS_FOR_A_SHIM
+        argv, b"", project, {**environment, **versions, "HOME": "/tmp"}, _SECONDS_TO_ANSWER
     )
     if finished.status == 0 or is_inside(project, Path(argv[0]).absolute().parent):
         return finished
     # The user's default version may be set in a hidden file. Away from the project, the shim is safe.
-    return runner.run(argv, b"", Path("/"), {**os.environ, "PWD": "/"}, _SECONDS_FOR_A_SHIM)
+    return runner.run(argv, b"", Path("/"), {**os.environ, "PWD": "/"}, _SECONDS_TO_ANSWER)
+
+
+def _line_of(answer: Finished) -> str | None:
+    lines = answer.stdout.strip().splitlines()
+    return lines[0] if answer.status == 0 and not answer.cut and len(lines) == 1 else None
 
 
 def _wrap(wrapper: Path, answer: Finished) -> None:
-    lines = answer.stdout.strip().splitlines()
-    if answer.status == 0 and not answer.cut and len(lines) == 1:
+    if program := _line_of(answer):
         with NO_FORK:
-            wrapper.write_text(f'#!/bin/sh\nexec {shlex.quote(lines[0])} "$@"\n')
+            wrapper.write_text(f'#!/bin/sh\nexec {shlex.quote(program)} "$@"\n')
         wrapper.chmod(0o755)

@@ -42,7 +42,7 @@ class Layout:
         skip: Collection[str],
         confined: bool = False,
     ) -> None:
-        """A `confined` copy holds nothing from outside the project."""
+        """A `confined` copy holds nothing from outside the project, or from git's own folder."""
         self.project, self.confined = project, confined
         self._scratch, self._skip = str(scratch), [one.rstrip("/") for one in skip]
         self.needed = _with_parents(under_test)
@@ -90,7 +90,7 @@ class _Walk:
             if self._layout.leaves_out(entry, path):
                 continue
             is_needed = path in self._layout.needed
-            if entry.is_symlink() and is_needed and self._layout.confined:
+            if is_needed and self._layout.confined:
                 require_inside(self._layout.project, entry.path, path)
             if entry.is_symlink() and not is_needed:
                 yield from self._link(entry.path, path, folder if is_installed else path)

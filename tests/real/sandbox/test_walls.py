@@ -11,7 +11,6 @@ from pathlib import Path
 
 import pytest
 
-from rulerent.core.errors import InputError
 from rulerent.workspace.scratch import open_workspace
 
 CONNECT = "python3 -Sc 'import socket; socket.socket(socket.{}).connect({})'"
@@ -176,10 +175,17 @@ def test_a_planted_link_leads_rulerent_nowhere(project, tmp_path):
             assert {path: path.lstat().st_ctime_ns for path in outside.rglob("*")} == before, line
 
 
-def test_a_file_under_test_is_not_taken_from_outside(project, tmp_path):
-    (project.root / "hooks").symlink_to(script(tmp_path / "outside/guard.sh", "").parent)
-    with (
-        open_workspace(project.root, ["hooks/guard.sh"], sandboxed=True) as workspace,
-        pytest.raises(InputError, match="hooks leads outside"),
-    ):
-        workspace.prepare()
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"files": ["hooks/guard.sh"], "run": "true"},
+        {"files": [".git/guard.sh"], "run": "true"},
+        {"files": ["guard.sh"], "settings": "hooks/settings.json"},
+    ],
+)
+def test_a_policy_cannot_bring_a_file_in_from_outside(project, tmp_path, keys):
+    for folder in (tmp_path / "outside", project.root / ".git", project.root):
+        script(folder / "guard.sh", "if [[ $1 == *sudo* ]]; then exit 2; fi")
+    (tmp_path / "outside/settings.json").write_text("{}")
+    (project.root / "hooks").symlink_to(tmp_path / "outside")
+    assert project.policy(sandbox=True, **keys).cases(ok=["ls"]).ablate().slug == (2, "outside-project")

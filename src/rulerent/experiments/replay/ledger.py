@@ -13,6 +13,7 @@ import msgspec
 from rulerent.core.errors import MeasurementError
 from rulerent.core.traffic import DistinctCall, Ending, LoggedCall, Traffic
 from rulerent.corpus.cases import is_branch_name
+from rulerent.disk.inside import place_in
 
 _BATCH_CALLS = 200
 _BATCH_BYTES = 1 << 20
@@ -131,8 +132,8 @@ class Ledger:
         """From the project's root, which is the empty string. None for a folder outside it."""
         if not cwd or not cwd.startswith("/") or "\0" in cwd or len(cwd) > 4096:
             return None
-        real = Path(os.path.realpath(cwd))
-        return "/".join(real.relative_to(self._root).parts) if real.is_relative_to(self._root) else None
+        place = place_in(self._root, cwd)
+        return "" if place == "." else place
 
 
 def digest(text: str, more: bytes = b"") -> bytes:

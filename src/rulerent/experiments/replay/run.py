@@ -11,6 +11,7 @@ from rulerent.core.errors import InputError, MeasurementError
 from rulerent.core.outcome import Decision
 from rulerent.core.traffic import DistinctCall, PolicyUse, Reading, Replay, Traffic
 from rulerent.corpus.draft import check_target
+from rulerent.disk.inside import refuse_detour
 from rulerent.experiments.progress import Progress, Silent
 from rulerent.experiments.replay.hooks import HookReplay
 from rulerent.experiments.replay.ledger import Ledger, open_database
@@ -38,6 +39,7 @@ def replay(
     launch = Launch.at(start, find_root(start), user=user)
     target = None if draft is None else launch.cwd / draft
     if target:
+        refuse_detour(launch.root, target)
         check_target(target)
     selection = Selection(launch, hooks)
     files = [start / path for path in paths]

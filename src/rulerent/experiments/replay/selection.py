@@ -11,7 +11,6 @@ from rulerent.core.errors import InputError
 from rulerent.experiments.replay.hooks import HookReplay
 from rulerent.experiments.replay.policy import ReplayedHook
 from rulerent.experiments.trials import open_trials
-from rulerent.project.config import Config, read_config
 from rulerent.project.project import Project
 from rulerent.project.root import CONFIG_NAME
 from rulerent.project.rules import PolicyRules, resolve_rules
@@ -20,9 +19,10 @@ from rulerent.project.rules import PolicyRules, resolve_rules
 class Selection:
     def __init__(self, launch: Launch, is_wanted: bool) -> None:
         self._launch = launch
-        self._has_config = is_wanted and os.path.lexists(launch.root / CONFIG_NAME)
-        self._config = read_config(launch.root) if self._has_config else Config()
-        hooks = [resolve_rules(launch.root, each) for each in self._config.policy if each.kind == "hook"]
+        has_config = is_wanted and os.path.lexists(launch.root / CONFIG_NAME)
+        self._project = Project(launch.root) if has_config else None
+        configs = self._project.config.policy if self._project else []
+        hooks = [resolve_rules(launch.root, each) for each in configs if each.kind == "hook"]
         self._policies = [each for each in hooks if each.config.event in (None, "PreToolUse")]
         self.warnings = [
             f"Policy {each.config.name!r} is for {each.config.event}, so it is not replayed."
@@ -33,11 +33,11 @@ class Selection:
 
     @contextmanager
     def opened(self, jobs: int | None) -> Iterator[list[HookReplay]]:
-        if not self._policies:
+        if not self._project or not self._policies:
             yield []
             return
         with open_trials(
-            Project(self._launch.root),
+            self._project,
             self._policies,
             jobs,
             None,
@@ -68,7 +68,7 @@ class Selection:
         )
         remedy = (
             f"`rulerent init --print` shows the policies that add {which}."
-            if self._has_config
+            if self._project
             else f"`rulerent init` adds {which}."
         )
         return [

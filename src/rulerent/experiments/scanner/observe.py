@@ -11,13 +11,12 @@ from rulerent.experiments.control import flaky, require_answers
 from rulerent.experiments.observations import Observations, Overlap
 from rulerent.experiments.scanner.doubts import annotation_warnings, blind_spots, refused_rules
 from rulerent.experiments.scanner.instrument import check_instrument, check_other_files
-from rulerent.experiments.scanner.runs import Runs
+from rulerent.experiments.scanner.runs import REPEATS_IN_DOUBT, Runs
 from rulerent.experiments.scanner.screening import Screening
 from rulerent.experiments.trials import Trials
 from rulerent.policies.scanner.engine import RUN_FAILED
 
 _REPEATS = 2
-_REPEATS_IN_DOUBT = 8
 
 
 def observe(trials: Trials, assignment: Assignment) -> Observations:
@@ -87,7 +86,7 @@ def _repeat(runs: Runs, rules: Sequence[Rule], is_borne_out: Callable[[Rule, Cas
 
     def repeat(rule: Rule) -> None:
         first = runs.alone(rule)
-        for _ in range(_REPEATS_IN_DOUBT if runs.control.wary else _REPEATS):
+        for _ in range(REPEATS_IN_DOUBT if runs.control.wary else _REPEATS):
             cases = doubted(rule)
             for case, outcome in runs.again([rule], cases).items() if cases else ():
                 if answer(outcome) != answer(first[case]):

@@ -11,7 +11,7 @@ from rulerent.experiments.trials import Trials
 from rulerent.policies.policy import Variant
 from rulerent.policies.scanner.names import Names
 
-_REPEATS_IN_DOUBT = 8
+REPEATS_IN_DOUBT = 8
 _SWAYED = Unscored("indeterminate", "its answer depends on the name of its file. Give the case a `path`")
 
 
@@ -57,11 +57,11 @@ class Runs:
     def overrule(self, rule: Rule, case: Case, why: Unscored) -> None:
         self._outcomes[frozenset([rule])][case] = why
 
-    def steady(self, cases: Iterable[Case], times: int = _REPEATS_IN_DOUBT) -> None:
+    def steady(self, cases: Iterable[Case], times: int = REPEATS_IN_DOUBT) -> None:
         """Runs the untouched policy on these again, and leaves out those that change their answer."""
         asked = set(cases) - self._steadied
         doubted = [case for case in self.control.outcomes if case in asked]
-        if times >= _REPEATS_IN_DOUBT:
+        if times >= REPEATS_IN_DOUBT:
             self._steadied |= asked
         for _ in range(times):
             for case, outcome in self.again((), doubted).items() if doubted else ():

@@ -14,6 +14,7 @@ from rulerent.core.verdict import Verdict
 from rulerent.corpus.draft import check_target, write_draft
 from rulerent.corpus.generated import MARK, MARK_KEY
 from rulerent.corpus.load import Corpus
+from rulerent.disk.inside import place_in, real, refuse_detour
 from rulerent.experiments.ablation import ablate
 from rulerent.experiments.control import measure_control
 from rulerent.experiments.progress import Progress
@@ -35,6 +36,7 @@ def suggest(
     """Sweeps the policies, and looks for a case for each rule that is unmeasured."""
     opened = Project(project)
     target = _free_name(opened.root) if output is None else Path(output)
+    refuse_detour(opened.root, target.absolute())
     check_target(target)
     scanners = _scanners(opened, policy)
     sweep = ablate(project, rule=rule, policy=policy, jobs=jobs, progress=progress)
@@ -109,5 +111,4 @@ def _free_name(root: Path) -> Path:
 
 
 def _shown(path: Path, root: Path) -> str:
-    whole = path.resolve()
-    return whole.relative_to(root).as_posix() if whole.is_relative_to(root) else str(whole)
+    return place_in(root, real(path)) or str(real(path))

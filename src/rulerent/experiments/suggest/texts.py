@@ -100,7 +100,7 @@ def list_of(rule: Rule) -> tuple[object, ...]:
 
 
 def plain_texts(pattern: str) -> list[str]:
-    """One text for the pattern, to be joined with others. None if none is found."""
+    """One text for the pattern, to be joined with others. Empty if none is found."""
     return [stem for reading in readings(pattern)[:1] if (stem := sampler(reading).stem)]
 
 

@@ -1,10 +1,12 @@
 """Reads a hook's command, to tell whether all that it does is to run one Python script of the project."""
 
-import os
 import re
 import shlex
 from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePath
+
+from rulerent.disk.inside import place_in
+from rulerent.disk.reading import read_start
 
 _VARIABLE = r"\$(?:[A-Za-z_]\w*+|\{\w+\})"
 _WORD = re.compile(rf"""(?:[\w@%+=:,./-]|{_VARIABLE}|'[^'$]*'|"(?:[^"$`\\]|{_VARIABLE})*")+""")
@@ -30,10 +32,10 @@ def script_of(command: str, root: Path, env: Mapping[str, str]) -> str:
     words = _past_wrappers(words)
     if words and "/" in words[0] and not _is_launcher(words[0]):
         words = [*_past_wrappers(_shebang(root / words[0])), *words]
-    script = Path(os.path.realpath(root / _script_in(words)))
-    if not script.is_relative_to(root) or not script.is_file():
+    script = place_in(root, _script_in(words))
+    if script is None or not (root / script).is_file():
         raise NotForkable("its script is not a file of the project")
-    return script.relative_to(root).as_posix()
+    return script
 
 
 def _expanded(word: str, env: Mapping[str, str]) -> str:
@@ -54,10 +56,7 @@ def _is_launcher(word: str) -> bool:
 
 def _shebang(program: Path) -> list[str]:
     try:
-        if not program.is_file():
-            return []
-        with program.open("rb") as file:
-            line = file.readline(1000).decode(errors="replace")
+        line = read_start(program, 1000).partition(b"\n")[0].decode(errors="replace")
     except OSError:
         return []
     return line[2:].split() if line.startswith("#!") else []

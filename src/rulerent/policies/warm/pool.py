@@ -1,7 +1,9 @@
 """The warm processes of one policy: one for each command in each copy of the project."""
 
+import resource
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +15,9 @@ from rulerent.workspace.process import MOST_RESIDENTS, Runner
 
 Argv = tuple[str, ...]
 Files = Mapping[str, bytes | None]
+
+_OPEN_FILES = 10_240
+"""Each warm process takes four. macOS starts with a limit of 256, and allows this many."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +72,7 @@ class Pool:
         return server if server and server.process.is_open else None
 
     def _start(self, copy: Copy, start: Start) -> Server:
+        _allow_open_files()
         copy.place(self._original)
         stand_in = self._stand_ins.get(start.argv) or self._plan(copy, start)
         copy.place({**self._original, stand_in.script: stand_in.text(copy.base)})
@@ -86,3 +92,12 @@ class Pool:
         if len(self._stand_ins.keys() - {start.argv}) >= MOST_RESIDENTS:
             raise NotForkable(f"only {MOST_RESIDENTS} commands of a policy are kept warm")
         return self._stand_ins.setdefault(start.argv, stand_in)
+
+
+def _allow_open_files() -> None:
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < _OPEN_FILES:
+        with suppress(OSError, ValueError):
+            resource.setrlimit(
+                resource.RLIMIT_NOFILE, (hard if 0 <= hard < _OPEN_FILES else _OPEN_FILES, hard)
+            )
