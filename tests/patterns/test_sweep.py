@@ -121,7 +121,7 @@ def test_re2_without_the_extra_gives_the_install_command(project, monkeypatch):
     monkeypatch.setitem(sys.modules, "re2", None)
     run = listed(project, ["wipe"], dialect="re2").cases(flag=["wipe"]).ablate()
     assert run.slug == (2, "missing-extra")
-    assert "pip install 'google-re2" in run.stderr
+    assert "'google-re2>=" in run.stderr
 
 
 @pytest.mark.parametrize(

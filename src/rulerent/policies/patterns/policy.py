@@ -9,10 +9,10 @@ from importlib.metadata import version
 from importlib.util import find_spec
 
 from rulerent.core.case import Case, plain_text
-from rulerent.core.errors import InputError
 from rulerent.core.outcome import Outcome, Scored, Unscored
 from rulerent.core.rule import Rule
 from rulerent.corpus.placeholders import Placeholders
+from rulerent.disk.extras import missing_extra
 from rulerent.policies.patterns.filling import Filler, Regexes
 from rulerent.policies.patterns.insertions import Rewriter
 from rulerent.policies.patterns.matcher import Matcher
@@ -31,11 +31,7 @@ class PatternsPolicy:
     def __init__(self, rules: PolicyRules, workspace: Workspace | None, placeholders: Placeholders) -> None:
         config = rules.config
         if config.dialect == "re2" and not find_spec("re2"):
-            raise InputError(
-                f'Policy {config.name!r} has dialect = "re2", which needs the `fast` extra. Install it with: '
-                "pip install 'google-re2>=1.1' 'hyperscan>=0.7'",
-                slug="missing-extra",
-            )
+            raise missing_extra("fast", f'Policy {config.name!r}, with dialect = "re2",')
         self._placeholders = placeholders
         self._dialect, self._ignore_case = config.dialect, config.ignore_case
         files = [file for file in rules.files if isinstance(file, PatternFile)]
