@@ -26,6 +26,15 @@ def has_names(lines: list[str], fewest: int = 2) -> bool:
     return len(content) >= fewest and all(heads)
 
 
+def pieces_of(source: bytes, region: Span, separator: bytes) -> Holder:
+    separators = [Span(*found.span()) for found in re.compile(separator).finditer(source, *region)]
+    edges = [region.start, *(edge for span in separators for edge in span), region.end]
+    items = [Span(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    texts = (source[start:end].decode(errors="replace") for start, end in items)
+    blanks = frozenset(index for index, text in enumerate(texts) if not _has_content(text))
+    return Holder(items, [*separators, None], blanks, trailing_separator=False, own_lines=False)
+
+
 def piece_sites(
     source: bytes,
     region: Span,
@@ -35,13 +44,9 @@ def piece_sites(
     named: bool | None = None,
 ) -> list[Site]:
     """One site for each piece of `region`. `decode` undoes the quoting of the text around it."""
-    found = re.compile(separator).finditer(source, region.start, region.end)
-    separators: list[Span | None] = [Span(*match.span()) for match in found]
-    edges = [region.start, *(edge for span in separators if span for edge in span), region.end]
-    items = [Span(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    holder = pieces_of(source, region, separator)
+    items, blanks = holder.items, holder.blanks
     raws = [source[start:end].decode(errors="replace") for start, end in items]
-    blanks = frozenset(index for index, raw in enumerate(raws) if not _has_content(raw))
-    holder = Holder(items, [*separators, None], blanks, trailing_separator=False, own_lines=False)
     named = has_names(raws) if named is None else named
 
     traits = [(line_direction(raw)[1], *field_traits(re.split(_fields(named), raw.strip()))) for raw in raws]

@@ -29,8 +29,9 @@ class Region:
 
 def regions(path: str, source: bytes) -> Iterator[Region]:
     opened: tuple[int, str, int] | None = None
+    line, counted = 1, 0
     for match in _MARKER.finditer(source):
-        line = source.count(b"\n", 0, match.start()) + 1
+        line, counted = line + source.count(b"\n", counted, match.start()), match.start()
         verb, _, word = match[1].decode(errors="replace").partition(" ")
         if verb == "begin" and opened is None:
             opened = (match.end(), word.strip(), line)
@@ -61,7 +62,7 @@ def corrected(
     for region in marked:
         inside = [site for site in sites if region.span.overlaps(site.span)]
         # A rule that a marked region lies within goes too, since spans never overlap.
-        sites = [site for site in sites if site not in inside]
+        sites = [site for site in sites if not region.span.overlaps(site.span)]
         if region.word == "rules":
             found = [site for site in eager if region.span.holds(site.span)]
             sites += found or piece_sites(source, region.span, NEWLINE, Place())

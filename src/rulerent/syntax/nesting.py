@@ -53,6 +53,9 @@ def _too_deep(root: Node) -> Node | None:
         if room < 0:
             return node
         if node.descendant_count > room:
-            # A chain of `else if` takes two nodes for each branch, where a reader sees one level.
-            stack += ((child, room - (child.type != "else_clause")) for child in node.named_children)
+            # A chain of `else if` nests in the tree, but is walked without recursion.
+            stack += (
+                (child, room - ("else_clause" not in (node.type, child.type)))
+                for child in node.named_children
+            )
     return None

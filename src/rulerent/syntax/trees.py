@@ -1,8 +1,10 @@
 """Parsing with tree-sitter, and walking what it gives."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
 from functools import cache
 from importlib import import_module
+from itertools import pairwise
 
 from tree_sitter import Language, Node, Parser, Tree
 
@@ -51,6 +53,20 @@ def walk(node: Node, stop: Callable[[Node], bool] | None = None) -> Iterator[Nod
             stack += reversed(current.named_children)
 
 
+def walk_region(node: Node, region: Span, stop: Callable[[Node], bool] | None = None) -> Iterator[Node]:
+    """As `walk`, but only the nodes that overlap the region."""
+    stack = [node] if region.overlaps(extent(node)) else []
+    while stack:
+        current = stack.pop()
+        yield current
+        if not (stop and stop(current)):
+            inner = current.named_children
+            first = bisect_right(inner, region.start, key=lambda child: child.end_byte)
+            stack += reversed(
+                inner[first : bisect_left(inner, region.end, key=lambda child: child.start_byte)]
+            )
+
+
 def ancestors(node: Node) -> Iterator[Node]:
     current = node.parent
     while current:
@@ -66,25 +82,30 @@ def text(node: Node | None) -> str:
     return (node.text or b"").decode(errors="replace") if node else ""
 
 
+def extent(node: Node) -> Span:
+    return Span(node.start_byte, node.end_byte)
+
+
 def span(node: Node) -> Span:
-    """Without the comments and blank lines that some grammars count to the end of a block."""
+    """Its extent, without the comments and blank lines that some grammars count to the end of a block."""
     last = node
-    while kept := [child for child in last.children if child.type != "comment"]:
+    while kept := next((child for child in reversed(last.children) if child.type != "comment"), None):
         if (
             last.children[-1].end_byte < last.end_byte
             and (last.text or b"")[last.children[-1].end_byte - last.start_byte :].strip()
         ):
             break
-        last = kept[-1]
+        last = kept
     trailing = len(last.text or b"") - len((last.text or b"").rstrip())
     return Span(node.start_byte, max(node.start_byte, last.end_byte - trailing))
 
 
-def comma_after(node: Node) -> Span | None:
-    following = node.next_sibling
-    while following and following.type == "comment":
-        following = following.next_sibling
-    return span(following) if following and following.type == "," else None
+def commas_after(parts: list[Node]) -> list[Span | None]:
+    """The comma that follows each of these siblings. To ask each for its next sibling would be quadratic."""
+    holder = parts[0].parent if parts else None
+    siblings = [child for child in holder.children if child.type != "comment"] if holder else []
+    commas = {one.id: span(following) for one, following in pairwise(siblings) if following.type == ","}
+    return [commas.get(part.id) for part in parts]
 
 
 def error_lines(root: Node) -> list[int]:

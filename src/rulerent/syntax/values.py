@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from rulerent.core.rule import Span
 from rulerent.syntax.site import NEVER, Edit, Holder
-from rulerent.syntax.trees import comma_after, span
+from rulerent.syntax.trees import commas_after, span
 from rulerent.syntax.words import looks_like_regex
 
 Kind = Literal["text", "regex", "atom", "list", "tuple", "map", "call", "code"]
@@ -66,12 +66,12 @@ def comma_separated(
 ) -> Value:
     """A collection whose `parts` are set apart by commas. `read` gives a part's key and value."""
     holder = holder or Holder([], [])
-    holder.items += [span(part) for part in parts]
-    holder.separators += [comma_after(part) for part in parts]
+    holder.items += map(span, parts)
+    holder.separators += commas_after(parts)
     items = []
     for index, part in enumerate(parts):
         key, value = read(part)
-        items.append(Item(span(part), value, key, (holder, index)))
+        items.append(Item(holder.items[index], value, key, (holder, index)))
     return Value(kind, span(node), items=items)
 
 

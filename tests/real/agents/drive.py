@@ -15,6 +15,9 @@ from scripted_model import scripted_model
 
 SIOCSIFFLAGS, UP_AND_RUNNING = 0x8914, 0x41
 
+CLAUDE_OPTIONS = (
+    "-p --input-format stream-json --output-format stream-json --verbose --permission-prompt-tool stdio"
+)
 CODEX_CONFIG = """\
 model = "gpt-5.5"
 model_provider = "scripted"
@@ -49,19 +52,23 @@ def run_claude_code(job: dict, url: str, env: dict[str, str]) -> list[dict]:
     Path(job["home"], ".claude").mkdir()
     permissions = {"permissions": {"allow": ["Bash(stub *)", "Edit", "Write"]}}
     Path(job["home"], ".claude", "settings.json").write_text(json.dumps(permissions))
+    words = [job["program"], "--permission-mode", "default"]
+    return converse(words, job["project"], env, url, job["prompts"])
+
+
+def converse(words: list[str], cwd: str, env: dict[str, str], url: str, prompts: list[str]) -> list[dict]:
+    """The events of a session of Claude Code, in which all that it asks is refused."""
     env = env | {
         "ANTHROPIC_API_KEY": "dummy",
         "ANTHROPIC_BASE_URL": url,
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         "ENABLE_TOOL_SEARCH": "false",
     }
-    options = "-p --input-format stream-json --output-format stream-json --verbose"
-    options += " --permission-prompt-tool stdio --permission-mode default"
-    prompts = iter(job["prompts"])
+    waiting = iter(prompts)
     events = []
     with subprocess.Popen(
-        [job["program"], *options.split()],
-        cwd=job["project"],
+        [words[0], *CLAUDE_OPTIONS.split(), *words[1:]],
+        cwd=cwd,
         env=env,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
@@ -72,7 +79,7 @@ def run_claude_code(job: dict, url: str, env: dict[str, str]) -> list[dict]:
             print(json.dumps(message), file=agent.stdin, flush=True)
 
         def send_next_prompt() -> None:
-            if (prompt := next(prompts, None)) is None:
+            if (prompt := next(waiting, None)) is None:
                 agent.stdin.close()
             else:
                 send({"type": "user", "message": {"role": "user", "content": prompt}})

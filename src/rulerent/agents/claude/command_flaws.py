@@ -1,11 +1,11 @@
 """Bash entries that miss the commands they seem to be about."""
 
-import json
 import re
 
 from rulerent.agents.claude.command_pattern import CommandPattern, command_pattern
 from rulerent.agents.claude.entries import Entry
 from rulerent.agents.claude.flaw import Flaw
+from rulerent.agents.claude.json_files import object_in
 from rulerent.agents.claude.script import is_modelled, read_script
 from rulerent.agents.claude.steps import brief
 from rulerent.agents.launch import Launch
@@ -99,20 +99,10 @@ def _package_script(pattern: CommandPattern, launch: Launch) -> Flaw | None:
     found = _RUN.fullmatch(pattern.head) if pattern.kind == "prefix" else None
     if not found:
         return None
-    scripts = _package_scripts(launch)
+    scripts = object_in(launch.cwd / "package.json", "scripts")
     missed = [name for name in scripts if name.startswith(f"{found[1]}:")]
     # Where the script itself exists, the entry may be meant for it alone.
     if not missed or found[1] in scripts or " run " not in pattern.head:
         return None
     cause = f"`:*` matches whole words only, so this misses `{missed[0]}`. No script is named `{found[1]}`."
     return Flaw("prefix-ends-in-word", cause, (f"Bash({pattern.head}*)",))
-
-
-def _package_scripts(launch: Launch) -> list[str]:
-    path = launch.cwd / "package.json"
-    try:
-        document = json.loads(path.read_bytes()) if path.is_file() else None
-    except (OSError, ValueError, RecursionError):
-        return []
-    scripts = document.get("scripts") if isinstance(document, dict) else None
-    return list(scripts) if isinstance(scripts, dict) else []

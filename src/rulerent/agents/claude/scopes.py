@@ -12,6 +12,8 @@ from rulerent.agents.claude.hook_table import hook_table
 from rulerent.agents.claude.schema import first_violation
 from rulerent.agents.json_position import JsonPath, line_of
 from rulerent.agents.launch import Launch
+from rulerent.core.hints import json_slip
+from rulerent.disk.reading import read_start
 
 Scope = Literal["managed", "flag", "cli", "local", "project", "user"]
 
@@ -99,8 +101,7 @@ def _blanked(found: re.Match[str]) -> str:
 
 def _read(path: Path, scope: Scope, launch: Launch) -> SettingsFile:
     try:
-        with path.open("rb") as file:
-            return parse_settings(file.read(_LARGEST + 1), path, scope, launch)
+        return parse_settings(read_start(path, _LARGEST + 1), path, scope, launch)
     except OSError as error:
         fault = Fault(1, f"it cannot be read ({error.strerror})", "Check its permissions.")
         return SettingsFile(scope, path, launch.shown(path), "", fault=fault)
@@ -163,4 +164,4 @@ def _syntax_fault(text: str, error: json.JSONDecodeError) -> Fault:
     if (before.endswith(",") and after.startswith(("]", "}"))) or "trailing comma" in error.msg:
         line = error.lineno if after.startswith(",") else before.count("\n") + 1
         return Fault(line, "it has a trailing comma", "Delete the comma.")
-    return Fault(error.lineno, f"it is not valid JSON ({error.msg})", "Correct it.")
+    return Fault(error.lineno, f"it is not valid JSON ({error.msg})", f"Correct it.{json_slip(error)}")

@@ -1,11 +1,11 @@
 """Entries whose tool name or general form keeps them from matching."""
 
 import re
-from difflib import get_close_matches
 
 from rulerent.agents.claude.entries import Entry, tool_name
 from rulerent.agents.claude.flaw import Flaw
 from rulerent.agents.claude.tool_names import FOREIGN, RETIRED, TOOLS
+from rulerent.core.hints import nearest
 
 _PATH_TOOLS = {"Write": "Edit", "MultiEdit": "Edit", "NotebookEdit": "Edit", "Glob": "Read", "Grep": "Read"}
 _LIKE_A_TOOL = re.compile(r"[A-Z][A-Za-z0-9]+")
@@ -75,7 +75,7 @@ def _glob(entry: Entry) -> Flaw | None:
 def _unknown(entry: Entry) -> Flaw:
     names = {name.lower(): name for name in sorted(TOOLS)} | FOREIGN
     written = entry.tool.lower()
-    close = get_close_matches(written, names, 1, 0.8)
+    close = list(filter(None, [nearest(written, names, 0.8)]))
     slips = [name for name in (*close, *names) if _is_slip(written, name)]
     advice = "Name a tool, as in `Bash(command *)` or `Edit(path)`."
     if not slips and _LIKE_A_TOOL.fullmatch(entry.tool):

@@ -2,15 +2,17 @@
 
 import os
 import re
-import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from rulerent.agents.codex.files import Fault, load_toml, read_file
+from rulerent.agents.codex.files import Fault, load_toml
 from rulerent.agents.launch import MANAGED_VARIABLE, Launch
 from rulerent.core.finding import Place
+from rulerent.core.hints import line_at, pasting_slip
+from rulerent.core.limits import SETTINGS_SIZE
+from rulerent.disk.reading import read_bytes
 
 Trust = Literal["trusted", "untrusted"]
 Scope = Literal["system", "user", "project"]
@@ -165,7 +167,9 @@ def _repository_roots(launch: Launch) -> list[Path]:
     if (root := launch.git_root) is None:
         return []
     try:
-        link = re.match(rb"gitdir: *(.+)/\.git/worktrees/[^/]+$", read_file(root / ".git").strip())
+        link = re.match(
+            rb"gitdir: *(.+)/\.git/worktrees/[^/]+$", read_bytes(root / ".git", SETTINGS_SIZE).strip()
+        )
     except OSError:
         link = None
     return [root, Path(os.path.normpath(root / os.fsdecode(link[1])))] if link else [root]
@@ -185,7 +189,7 @@ def _layer(launch: Launch, scope: Scope, folder: Path, is_loaded: bool) -> Layer
     shown = launch.shown(folder / "config.toml")
     text, line = "", 1
     try:
-        text = read_file(folder / "config.toml").decode("utf-8-sig")
+        text = read_bytes(folder / "config.toml", SETTINGS_SIZE).decode("utf-8-sig")
         document = load_toml(text)
     except (FileNotFoundError, NotADirectoryError):
         return Layer(scope, folder, shown, is_loaded)
@@ -193,7 +197,7 @@ def _layer(launch: Launch, scope: Scope, folder: Path, is_loaded: bool) -> Layer
         reason = f"the file cannot be read ({error.strerror})"
     except UnicodeDecodeError as error:
         reason, line = "the file is not UTF-8", error.object.count(b"\n", 0, error.start) + 1
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         at = re.search(r" \(at (?:line (\d+).*|end of document)\)$", str(error))
         reason = f"this is not valid TOML ({str(error)[: at.start() if at else None]})"
         line = int(at[1]) if at and at[1] else text.rstrip().count("\n") + 1
@@ -201,7 +205,8 @@ def _layer(launch: Launch, scope: Scope, folder: Path, is_loaded: bool) -> Layer
         ignored = _NOT_FOR_A_PROJECT if scope == "project" else ()
         kept = {key: value for key, value in document.items() if key not in ignored}
         return Layer(scope, folder, shown, is_loaded, text, kept)
-    fault = Fault(shown, line, reason, "".join(text.split("\n")[line - 1 : line]).strip())
+    written = line_at(text, line)
+    fault = Fault(shown, line, reason, written.strip(), pasting_slip(written))
     return Layer(scope, folder, shown, is_loaded, text, fault=fault)
 
 

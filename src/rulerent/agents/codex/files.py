@@ -1,17 +1,12 @@
-"""Reading Codex's files: a FIFO must not hang a look at the config, nor a huge file exhaust it."""
+"""What is wrong with one of Codex's files, and TOML as Codex reads it."""
 
-import errno
-import os
 import re
-import stat
 import tomllib
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from rulerent.core.finding import Place
 
-_LARGEST = 8 << 20
 _TOML_TOKEN = re.compile(
     r'''"""(?:\\.|[^\\])*?"{3,5}|\'\'\'.*?'{3,5}|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|#[^\n]*|,\s*(?=\})|[{}\n]''',
     re.S,
@@ -25,6 +20,7 @@ class Fault:
     reason: str
     text: str = ""
     """The line or entry at fault, where there is one."""
+    hint: str = ""
 
     @property
     def place(self) -> Place:
@@ -32,16 +28,6 @@ class Fault:
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}: {self.reason}"
-
-
-def read_file(path: Path) -> bytes:
-    """Raises OSError, whose `strerror` says why."""
-    status = path.stat()
-    if not stat.S_ISREG(status.st_mode):
-        raise OSError(errno.EINVAL, "Not a regular file")
-    if status.st_size > _LARGEST:
-        raise OSError(errno.EFBIG, os.strerror(errno.EFBIG))
-    return path.read_bytes()
 
 
 def load_toml(text: str) -> dict[str, Any]:

@@ -129,7 +129,7 @@ def _hidden(entry: Entry, hider: Entry, *, is_removable: bool) -> Finding:
 def _startup(code: str, fault: Fault, *, is_loaded: bool) -> Finding:
     when = "" if is_loaded else " once the project is trusted"
     consequence = f"Codex refuses to start{when}: {fault.reason}."
-    return _finding(code, Severity.ERROR, fault.place, consequence, "Correct the file.")
+    return _finding(code, Severity.ERROR, fault.place, consequence, f"Correct the file.{fault.hint}")
 
 
 def _finding(code: str, severity: Severity, place: Place, consequence: str, remedy: str) -> Finding:

@@ -3,7 +3,6 @@
 import copy
 import os
 import posixpath
-import pwd
 import re
 import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -12,14 +11,16 @@ from pathlib import Path
 from typing import Any
 
 from rulerent.agents.codex.config import CodexConfig, Layer, read_config
-from rulerent.agents.codex.files import Fault, load_toml, read_file
+from rulerent.agents.codex.files import Fault, load_toml
 from rulerent.agents.codex.prefix import Entry, by_program, matching
 from rulerent.agents.codex.purge import purged
 from rulerent.agents.codex.rules_file import RulesFile, parse_rules
 from rulerent.agents.codex.shell import LONGEST, SHELLS, Words, is_dangerous, plain_commands
 from rulerent.agents.launch import Launch
 from rulerent.core.finding import Place
+from rulerent.core.limits import SETTINGS_SIZE
 from rulerent.core.ruling import Ruling
+from rulerent.disk.reading import read_bytes
 
 __all__ = ["VERSION", "Entry", "Rules", "RulesFile", "layer_of", "parse_rules", "read_rules"]
 
@@ -170,7 +171,7 @@ def _files_in(folder: Path, launch: Launch) -> Iterator[RulesFile]:
             if path.is_symlink():
                 yield RulesFile(launch.shown(path), is_link=True)
             elif path.is_file():
-                yield parse_rules(read_file(path), launch.shown(path))
+                yield parse_rules(read_bytes(path, SETTINGS_SIZE), launch.shown(path))
         except OSError as error:
             file = unreadable(path, error)
             yield replace(file, error=None, doubt=file.error) if os.access(path, os.R_OK) else file
@@ -183,7 +184,7 @@ def _requirements(launch: Launch, config: CodexConfig) -> Fault | None:
         folder / name for folder in folders for name in ("requirements.toml", "managed_config.toml")
     ):
         try:
-            keys = " ".join(load_toml(read_file(path).decode("utf-8-sig")))
+            keys = " ".join(load_toml(read_bytes(path, SETTINGS_SIZE).decode("utf-8-sig")))
         except (OSError, ValueError, RecursionError):
             continue
         if any(word in keys for word in ("rules", "approval", "sandbox", "permission")):
@@ -193,8 +194,10 @@ def _requirements(launch: Launch, config: CodexConfig) -> Fault | None:
 
 def _login_shell() -> str:
     try:
+        import pwd
+
         shell = pwd.getpwuid(os.getuid()).pw_shell
-    except KeyError:
+    except (ImportError, KeyError):
         shell = ""
     return shell if posixpath.basename(shell) in SHELLS else "/bin/bash"
 

@@ -15,6 +15,7 @@ from rulerent.agents.codex.prefix import DECISIONS, Entry, Hosts, absolute, by_p
 from rulerent.agents.codex.starlark import Evaluator
 from rulerent.agents.codex.starlark_syntax import Doubt, Invalid, Stop, parse
 from rulerent.core.finding import Place
+from rulerent.core.hints import pasting_slip
 from rulerent.core.rule import Span
 
 _ABSENT: Any = object()
@@ -43,7 +44,7 @@ def parse_rules(content: bytes | str, shown: str) -> RulesFile:
         reader.read()
     except Stop as stop:
         line = b"".join(content.split(b"\n")[stop.line - 1 : stop.line]).decode(errors="replace")
-        fault = Fault(shown, stop.line, stop.reason, line.strip())
+        fault = Fault(shown, stop.line, stop.reason, line.strip(), pasting_slip(line.removeprefix("\ufeff")))
         if isinstance(stop, Invalid):
             return RulesFile(shown, content, error=fault)
         return RulesFile(shown, content, tuple(reader.entries), reader.hosts, doubt=fault)

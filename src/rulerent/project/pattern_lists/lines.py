@@ -7,7 +7,8 @@ from dataclasses import replace
 from rulerent.core.errors import InputError
 from rulerent.core.rule import Span
 from rulerent.project.pattern_lists.entry import Entry, Findings, Regex
-from rulerent.syntax.site import NEVER, Edit, Holder, Site
+from rulerent.syntax.lines import NEWLINE, pieces_of
+from rulerent.syntax.site import NEVER, Edit, Site
 
 _LIKELY_NAME = re.compile(r"\s*\w[\w. -]*\|.")
 
@@ -18,16 +19,14 @@ def read_lines(path: str, source: bytes, named: bool | None) -> Findings:
             "its lines end in a carriage return alone, so it reads as one line. Save it with LF or CRLF."
         )
         raise InputError(message, slug="bad-rule-file", file=path)
-    breaks = [Span(*found.span()) for found in re.finditer(rb"\r?\n", source)]
-    edges = [0, *(edge for span in breaks for edge in span), len(source)]
-    spans = [Span(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True)]
-    lines = [source[start:end].decode(errors="surrogateescape") for start, end in spans]
-    blanks = frozenset(at for at, line in enumerate(lines) if line.lstrip()[:1] in ("", "#"))
-    holder = Holder(spans, [*breaks, None], blanks, trailing_separator=False, own_lines=False)
+    holder = pieces_of(source, Span(0, len(source)), NEWLINE)
     written = [
-        (Site(span, "line", member=(holder, at), disable=(Edit(*span, NEVER),)), lines[at])
-        for at, span in enumerate(spans)
-        if at not in blanks
+        (
+            Site(span, "line", member=(holder, at), disable=(Edit(*span, NEVER),)),
+            source[slice(*span)].decode(errors="surrogateescape"),
+        )
+        for at, span in enumerate(holder.items)
+        if at not in holder.blanks
     ]
     found = Findings()
     add_lines(found, path, written, named)

@@ -1,19 +1,15 @@
 """YAML's strings as its own parser gives them: folding, chomping and aliases depend on what is around."""
 
-from typing import Any
-
 import yaml
 
-from rulerent.syntax.data.yaml_file import documents
+from rulerent.syntax.data.yaml_file import LOADER, documents
 from rulerent.syntax.values import Value
-
-_LOADER: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 def exact_documents(source: bytes) -> list[Value]:
     """Raises ValueError where the two parsers do not see the same structure."""
     values = documents(source)
-    nodes = [node for node in yaml.compose_all(source, _LOADER) if node.value != ""]
+    nodes = [node for node in yaml.compose_all(source, LOADER) if node.value != ""]
     for value, node in zip(values, nodes, strict=True):
         _correct(value, node)
     return values

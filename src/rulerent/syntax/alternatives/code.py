@@ -8,7 +8,7 @@ from tree_sitter import Node
 from rulerent.core.rule import Span
 from rulerent.syntax.alternatives.spelling import CODED, Char, Dialect, Spelling, hole, spelt, unescaped
 from rulerent.syntax.code import nodes
-from rulerent.syntax.trees import children, span, text, walk
+from rulerent.syntax.trees import children, extent, span, text, walk, walk_region
 from rulerent.syntax.words import word_set
 
 _STRINGS = word_set("string concatenated_string template_string")
@@ -22,14 +22,9 @@ _VERBOSE = re.compile(r"\.(?:VERBOSE|X)\b|\bVERBOSE\b")
 
 
 def code_spellings(source: bytes, root: Node, region: Span, is_python: bool) -> Iterator[Spelling]:
-    def is_outside(node: Node) -> bool:
-        return not region.overlaps(Span(node.start_byte, node.end_byte))
-
-    for node in walk(root, lambda node: is_outside(node) or _is_text(node)):
-        if is_outside(node):
-            continue
+    for node in walk_region(root, region, _is_text):
         if node.type == "regex_pattern":
-            yield Spelling(spelt(source, Span(node.start_byte, node.end_byte)), ("javascript",), certain=True)
+            yield Spelling(spelt(source, extent(node)), ("javascript",), certain=True)
         elif _is_text(node) and (spelling := _in_context(source, node, is_python)):
             yield spelling
 

@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from rulerent.core.rule import Span
 from rulerent.syntax.alternatives.spelling import CODED, Char, Spelling, spelt, unescaped
-from rulerent.syntax.trees import text, walk
+from rulerent.syntax.trees import text, walk_region
 from rulerent.syntax.words import word_set
 
 _STRINGS = word_set("string quoted_key plain_scalar single_quote_scalar double_quote_scalar block_scalar")
@@ -17,11 +17,8 @@ _FOLD = r"[ \t]*\r?\n\s*"
 
 
 def data_spellings(source: bytes, root: Node, region: Span) -> Iterator[Spelling]:
-    def is_outside(node: Node) -> bool:
-        return not region.overlaps(Span(node.start_byte, node.end_byte))
-
-    for node in walk(root, lambda node: is_outside(node) or node.type in _STRINGS):
-        if node.type in _STRINGS and not is_outside(node):
+    for node in walk_region(root, region, lambda node: node.type in _STRINGS):
+        if node.type in _STRINGS:
             chars = _yaml(source, node) if node.type.endswith("scalar") else _quoted(source, node)
             yield Spelling(chars, ("perl", "basic"))
 

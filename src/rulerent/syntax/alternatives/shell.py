@@ -19,7 +19,7 @@ from rulerent.syntax.alternatives.spelling import (
 from rulerent.syntax.shell import nodes
 from rulerent.syntax.shell.comparisons import comparisons
 from rulerent.syntax.shell.grep import Grep, as_grep, pattern_text
-from rulerent.syntax.trees import text, walk
+from rulerent.syntax.trees import extent, text, walk, walk_region
 from rulerent.syntax.words import word_set
 
 _WORDS = word_set("string raw_string ansi_c_string concatenation word heredoc_body")
@@ -43,12 +43,11 @@ _MODES: dict[str, tuple[Dialect, ...]] = {
 
 
 def shell_spellings(source: bytes, root: Node, region: Span) -> Iterator[Spelling]:
-    def is_outside(node: Node) -> bool:
-        return not region.overlaps(_place(node))
-
     read: list[Span] = []
-    for node in walk(root, is_outside):
-        if is_outside(node) or any(place.holds(_place(node)) for place in read):
+    for node in walk_region(root, region):
+        # The nodes come in file order, so a place that one starts after can hold none of the rest.
+        read = [place for place in read if place.end >= node.start_byte]
+        if any(place.holds(extent(node)) for place in read):
             continue
         for place, spelling in _patterns(source, node, region):
             read.append(place)
@@ -61,25 +60,25 @@ def _patterns(source: bytes, node: Node, region: Span) -> Iterator[tuple[Span, S
         yield label, Spelling(_word(source, label, quoting_disarms=True), ("glob",), certain=True)
     elif grep := as_grep(node):
         for pattern in grep.patterns:
-            yield _place(pattern), _of_grep(source, node, grep, pattern)
+            yield extent(pattern), _of_grep(source, node, grep, pattern)
     elif nodes.is_test(node):
         for one in comparisons(node):
             dialects: tuple[Dialect, ...] = ("extended",) if one.operator == "=~" else ()
             yield one.right, Spelling(_word(source, one.right, quoting_disarms=True), dialects, certain=True)
     elif node.type == "heredoc_body":
-        yield _place(node), Spelling(spelt(source, _place(node)), _ANY)
+        yield extent(node), Spelling(spelt(source, extent(node)), _ANY)
     elif node.type in _WORDS and not _holds_commands(node, region):
-        yield _place(node), Spelling(_value(source, _place(node)), _ANY)
+        yield extent(node), Spelling(_value(source, extent(node)), _ANY)
 
 
 def _holds_commands(word: Node, region: Span) -> bool:
     """The rule stands inside a `$(...)` of this word."""
-    return any(one.type == "command_substitution" and _place(one).holds(region) for one in walk(word))
+    return any(one.type == "command_substitution" and extent(one).holds(region) for one in walk(word))
 
 
 def _of_grep(source: bytes, command: Node, grep: Grep, pattern: Node) -> Spelling:
     option = len(nodes.unquote(text(pattern))) - len(pattern_text(pattern, grep))
-    chars = _word(source, _place(pattern))
+    chars = _word(source, extent(pattern))
     before = [text(one) for one in nodes.arguments(command) if one.start_byte < pattern.start_byte]
     others = [text(one) for one in nodes.arguments(command) if one not in grep.patterns]
     modes = [nodes.command_name(command)]
@@ -133,7 +132,3 @@ def _double_quoted(source: bytes, inside: Span) -> list[Char]:
         for raw, place in found
         if raw != "\\\n"
     ]
-
-
-def _place(node: Node) -> Span:
-    return Span(node.start_byte, node.end_byte)

@@ -1,6 +1,9 @@
 """What the blocks of a program decide themselves, and which only hold rules."""
 
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from functools import cache
+from itertools import chain
 
 from tree_sitter import Node
 
@@ -17,11 +20,14 @@ class Blocks:
     """`holders` are the variables and functions known to hold rules; `known` are those rules."""
 
     def __init__(self, flow: Flow, known: list[Site], holders: set[str]) -> None:
-        self._flow, self._holders = flow, holders
+        self._flow = flow
         self.taken = Coverage(flow.root.end_byte, known)
+        # Each early exit asks about all that follows it.
+        self._span, self._children = cache(span), cache(children)
+        self._mentions: Callable[[Node], bool] = cache(lambda node: flow.mentions([node], holders))
 
     def holds(self, node: Node) -> bool:
-        return self.taken.touches(span(node)) or self._flow.mentions([node], self._holders)
+        return self.taken.touches(self._span(node)) or self._mentions(node)
 
     def effect(self, body: list[Node], other: Node | None = None) -> Effect | None:
         """`other` is the `else` block, which speaks for a body that does nothing."""
@@ -33,12 +39,16 @@ class Blocks:
         return None if effect and effect.skips and any(map(self.holds, body)) else effect
 
     def stands_before_rules(self, branch: Node) -> bool:
-        later, node = list(branch.children_by_field_name("alternative")), branch
-        while (parent := node.parent) and parent.type not in nodes.FUNCTIONS:
-            following = (one for one in children(parent) if one.start_byte >= node.end_byte)
-            later += [one for one in following if one.type not in nodes.FUNCTIONS]
-            node = parent
+        later = chain(branch.children_by_field_name("alternative"), self._following(branch))
         return any(self.holds(one) and "__name__" not in text(one) for one in later)
+
+    def _following(self, node: Node) -> Iterator[Node]:
+        """The statements after it, to the end of its function."""
+        while (parent := node.parent) and parent.type not in nodes.FUNCTIONS:
+            siblings = self._children(parent)
+            later = siblings[bisect_left(siblings, node.end_byte, key=lambda one: one.start_byte) :]
+            yield from (one for one in later if one.type not in nodes.FUNCTIONS)
+            node = parent
 
     def _own_effects(self, statements: list[Node]) -> Iterator[Effect]:
         """What a block decides itself, and does not leave to the rules within it."""

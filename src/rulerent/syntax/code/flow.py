@@ -26,6 +26,7 @@ class Flow(Program):
         super().__init__(root)
         self.effects = Effects(self, self.function_ways)
         self._followed: dict[int, set[Direction]] = {}
+        self._decisive: dict[tuple[str, str, Node | None], bool] = {}
 
     def reach(self, node: Node) -> set[Direction]:
         """The ways in which the decision is pushed when `node` matches. Empty when it reaches no decision."""
@@ -39,6 +40,13 @@ class Flow(Program):
     def reach_of_name(self, target: Node) -> set[Direction]:
         names = nodes.bound_names(target)
         return {way for name in names for use in self.uses(name) for way in self.reach(use)}
+
+    def is_decisive(self, table: Node) -> bool:
+        """Whether a variable reaches a decision. Each statement that adds to a table asks this."""
+        key = self.variable(table), table.type, self.enclosing_class(table)
+        if key not in self._decisive:
+            self._decisive[key] = bool(self.reach_of_name(table))
+        return self._decisive[key]
 
     def function_ways(self, function: Node) -> set[Direction]:
         """How a true result of the function pushes the decision."""

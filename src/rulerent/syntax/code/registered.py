@@ -43,7 +43,7 @@ def as_registration(flow: Flow, node: Node, dialect: Dialect) -> Registration | 
         and any(map(usage.is_searched, flow.uses(addition.target)))
         and not any(words.looks_like_prose(leaf.text) for leaf in leaves)
     )
-    is_rule = has_regex or (is_known and flow.reach_of_name(addition.target))
+    is_rule = has_regex or (is_known and flow.is_decisive(addition.target))
     return Registration(node, item, owner, addition.target) if is_rule else None
 
 

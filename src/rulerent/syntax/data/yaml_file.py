@@ -10,10 +10,10 @@ from tree_sitter import Node
 from rulerent.core.rule import Span
 from rulerent.syntax.data.document import survey_documents
 from rulerent.syntax.site import Edit, Holder, Survey
-from rulerent.syntax.trees import children, parse, span, text, walk
+from rulerent.syntax.trees import children, extent, parse, span, text, walk
 from rulerent.syntax.values import Item, Value, comma_separated
 
-_LOADER: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+LOADER: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _ALIAS = re.compile(rb"(?<![^\s\[{,:])[*&][\w-]")
 _ANCHOR = re.compile(rb"(?<![^\s\[{,:?])&")
 
@@ -29,11 +29,11 @@ def documents(source: bytes) -> list[Value]:
 
 def check(source: bytes) -> None:
     try:
-        if _LOADER is yaml.BaseLoader or _ALIAS.search(source):
-            list(yaml.compose_all(source, _LOADER))
+        if LOADER is yaml.BaseLoader or _ALIAS.search(source):
+            list(yaml.compose_all(source, LOADER))
         else:
             # Composing adds only the check of anchors and aliases, and takes most of the time.
-            _LOADER(source).raw_parse()
+            LOADER(source).raw_parse()
     except yaml.YAMLError as error:
         raise ValueError(" ".join(str(error).split()).replace('in "<byte string>", ', "at ")) from error
 
@@ -48,10 +48,10 @@ def _value(node: Node) -> Value:
         return _block(node)
     if node.type in ("alias", "plain_scalar"):
         is_string = node.type == "plain_scalar" and node.named_children[0].type == "string_scalar"
-        return Value("text" if is_string else "atom", Span(*node.byte_range), text(node))
+        return Value("text" if is_string else "atom", extent(node), text(node))
     content_text = text(node)
     with suppress(yaml.YAMLError):
-        content_text = str(yaml.load(content_text, _LOADER)).rstrip("\n")
+        content_text = str(yaml.load(content_text, LOADER)).rstrip("\n")
     return Value("text", span(node), content_text)
 
 

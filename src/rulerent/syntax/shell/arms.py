@@ -10,13 +10,14 @@ from rulerent.syntax.shell.conditions import subject_names
 from rulerent.syntax.shell.script import MARK, Script
 from rulerent.syntax.site import NEVER, Edit, Site, Watch
 from rulerent.syntax.sought import Sought
-from rulerent.syntax.trees import children, span, text
+from rulerent.syntax.trees import span, text
 
 
 def arm_sites(script: Script, blocks: Blocks, case: Node, arm: Node) -> list[Site]:
     label, body = nodes.case_label(arm), nodes.between(arm, ")")
+    first, last = script.ends_of(case)
     found = Sought()
-    subject = subject_names(script, text(children(case)[0]), arm)
+    subject = subject_names(script, text(first), arm)
     for pattern in nodes.split_unquoted(script.text(label), r"\|"):
         if nodes.has_own_text(pattern) and (glob := nodes.unquote(pattern.strip()).strip()) != "*":
             found.add(glob, subject)
@@ -24,7 +25,6 @@ def arm_sites(script: Script, blocks: Blocks, case: Node, arm: Node) -> list[Sit
     if effect is None or not found.makes_rule(effect, holds_rules=blocks.holds(body)):
         return []
     direction = effect.direction
-    last = children(case)[-1]
     has_default = not body and text(last).lstrip("(").startswith("*)")
     if has_default and (default := blocks.effect(nodes.between(last, ")"))) and default.skips:
         if blocks.stands_before_rules(case, case.end_byte):

@@ -1,6 +1,8 @@
 """What the blocks of a script decide themselves, and which only hold rules."""
 
-from collections.abc import Iterable, Iterator
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 
 from tree_sitter import Node
 
@@ -10,7 +12,7 @@ from rulerent.syntax.shell import nodes
 from rulerent.syntax.shell.script import Script
 from rulerent.syntax.shell.terms import Term
 from rulerent.syntax.site import Coverage, Site
-from rulerent.syntax.trees import children, span, walk
+from rulerent.syntax.trees import children, extent, span, walk
 
 _LOOPS = ("for_statement", "while_statement", "c_style_for_statement", "function_definition")
 
@@ -22,14 +24,17 @@ class Blocks:
         self._script, self._holders = script, holders
         self.clauses = {clause.node.id: clause for clause in script.clauses}
         self.taken = Coverage(len(script.source), known)
+        # Each early exit asks about all that follows it.
+        self._span = cache(span)
+        self._is_user: Callable[[Node], bool] = cache(lambda part: self._mentions(walk(part)))
 
     def holds(self, parts: list[Node]) -> bool:
-        return any(self.taken.touches(span(part)) or self._mentions(walk(part)) for part in parts)
+        return any(self.taken.touches(self._span(part)) or self._is_user(part) for part in parts)
 
     def term_holds(self, term: Term) -> bool:
         if term.in_brackets and self._holders.intersection(nodes.expanded_in(self._script.text(term.span))):
             return True
-        inside = (node for node in term.link.walk() if term.span.holds(Span(node.start_byte, node.end_byte)))
+        inside = (node for node in term.link.walk() if term.span.holds(extent(node)))
         return self.taken.touches(term.span) or self._mentions(
             inside if term.in_brackets else term.link.walk()
         )
@@ -43,14 +48,9 @@ class Blocks:
         return None if effect and effect.skips and self.holds(body) else effect
 
     def stands_before_rules(self, node: Node, after: int) -> bool:
-        scope = nodes.enclosing_function(node)
-        later = [
-            one
-            for one in nodes.statements(scope or self._script.root)
-            if one.start_byte >= after and nodes.enclosing_function(one) == scope
-        ]
-        elifs = [child for child in node.children if child.type == "elif_clause"]
-        return self.holds([*elifs, *(one for one in later if one.type != "function_definition")])
+        statements = self._script.statements_in(nodes.enclosing_function(node))
+        later = statements[bisect_left(statements, after, key=lambda one: one.start_byte) :]
+        return self.holds([*(child for child in node.children if child.type == "elif_clause"), *later])
 
     def stands_before_verdict(self, node: Node) -> bool:
         """Whether whatever gets past a statement is flagged."""

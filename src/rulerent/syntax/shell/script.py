@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from functools import cached_property
 
 from tree_sitter import Node
 
@@ -14,7 +15,7 @@ from rulerent.syntax.shell.grep import as_grep
 from rulerent.syntax.shell.nodes import Link
 from rulerent.syntax.shell.terms import Term
 from rulerent.syntax.site import MARKS_VARIABLE
-from rulerent.syntax.trees import ancestors, parse, span, text, walk
+from rulerent.syntax.trees import ancestors, children, parse, span, text, walk
 
 MARK = f'echo {{mark}} >>"${MARKS_VARIABLE}"'
 
@@ -42,6 +43,7 @@ class Script:
         self.is_given_input = not re.search(rb"\$\(cat\)|/dev/stdin|\bjq |\bshift\b|\bgetopts\b", source)
         self.effects = Effects(source, self.functions, self.function_ways)
         self._followed: dict[int, set[Direction]] = {}
+        self._ends: dict[int, tuple[Node, Node]] = {}
         self._tested: list[tuple[Term, Clause]] = []
         lines = (as_line(statement, self._is_action) for statement in nodes.statements(self.root))
         found = filter(None, [*map(as_if, self.nodes), *lines])
@@ -51,6 +53,25 @@ class Script:
 
     def text(self, place: Span) -> str:
         return self.source[place.start : place.end].decode(errors="replace")
+
+    def ends_of(self, case: Node) -> tuple[Node, Node]:
+        """The subject and the last arm of a `case`."""
+        if case.id not in self._ends:
+            parts = children(case)
+            self._ends[case.id] = parts[0], parts[-1]
+        return self._ends[case.id]
+
+    def statements_in(self, function: Node | None) -> list[Node]:
+        """Those of a function, or of the script's top, in file order."""
+        return self._statements[function]
+
+    @cached_property
+    def _statements(self) -> dict[Node | None, list[Node]]:
+        found = defaultdict(list)
+        for statement in sorted(nodes.statements(self.root), key=lambda one: one.start_byte):
+            if statement.type != "function_definition":
+                found[nodes.enclosing_function(statement)].append(statement)
+        return found
 
     def _is_action(self, link: Link) -> bool:
         if any(nodes.is_test(part) or as_grep(part) for part in link.parts):

@@ -10,7 +10,7 @@ from rulerent.syntax.lines import NEWLINE, has_names, piece_sites
 from rulerent.syntax.shell import nodes
 from rulerent.syntax.shell.variables import Variables
 from rulerent.syntax.site import NEVER, Edit, Site
-from rulerent.syntax.trees import span, text, walk
+from rulerent.syntax.trees import extent, span, text, walk
 
 
 def string_sites(variables: Variables, assignment: Node, name: str, value: Node, eager: bool) -> list[Site]:
@@ -52,7 +52,7 @@ def string_sites(variables: Variables, assignment: Node, name: str, value: Node,
 
 
 def heredoc_sites(variables: Variables, body: Node, name: str, eager: bool) -> list[Site]:
-    return _pieces(variables, body, name, Span(body.start_byte, body.end_byte), "'", eager)
+    return _pieces(variables, body, name, extent(body), "'", eager)
 
 
 def _is_pattern(variables: Variables, assignment: Node, name: str, content: str) -> bool:
