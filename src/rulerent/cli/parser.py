@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from rulerent.core.errors import InputError
+from rulerent.core.hints import meant
 
 
 class Parser(argparse.ArgumentParser):
@@ -53,14 +54,12 @@ def commands_of(parser: argparse.ArgumentParser) -> Iterator[tuple[str, argparse
 
 
 def _hint(word: str, known: Iterable[str], in_full: dict[str, str] | None = None) -> str:
-    from difflib import get_close_matches
-
     # The dashes that all flags share would make any two of them alike.
-    bare = {name.lstrip("-").lower(): name for name in known}
-    word = word.lstrip("-").lower()
-    begun = [name for name in bare if len(word) > 2 and name.startswith(word)]
-    close = get_close_matches(word, bare, n=1, cutoff=0.7) or begun
-    return f" Did you mean `{(in_full or {}).get(bare[close[0]], bare[close[0]])}`?" if close else ""
+    bare = {name.lstrip("-"): name for name in known}
+    word = word.lstrip("-")
+    begun = (name for name in bare if len(word) > 2 and name.startswith(word))
+    guess = meant(word, bare, cutoff=0.7) or next(begun, None)
+    return f" Did you mean `{(in_full or {}).get(guess, bare[guess])}`?" if guess else ""
 
 
 def _folder_hint(word: str) -> str:

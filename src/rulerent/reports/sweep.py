@@ -44,7 +44,9 @@ def sweep_lines(sweep: Sweep, gate_failures: Sequence[str] | None) -> Iterator[T
 
     if sweep.since:
         yield from _scope_lines(sweep.since)
-    yield Text.assemble(tally(sweep.summary), f" ({_effort(sweep)}, {sweep.method})")
+    # With --rule, only the search for partners is screened.
+    method = "on every case" if any(result.diff is not None for result in sweep.rules) else sweep.method
+    yield Text.assemble(tally(sweep.summary), f" ({_effort(sweep)}, {method})")
     verdicts = [(result.verdict, result.reason) for result in sweep.rules]
     if parts := sweep.parts_summary:
         yield parts_tally(parts)
