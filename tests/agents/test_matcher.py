@@ -31,7 +31,9 @@ def test_a_prompt_hook_is_called_whatever_its_matcher_but_not_for_another_event(
     assert not is_called(prompt, agent="claude-code", event="PreToolUse", matcher=None)
 
 
-@pytest.mark.parametrize(("matcher", "agent"), [("[", None), ("*Bash", None), ("(?i)bash", "claude-code")])
+@pytest.mark.parametrize(
+    ("matcher", "agent"), [("[", "codex"), ("*Bash", "codex"), ("(?i)bash", "claude-code")]
+)
 def test_a_matcher_that_cannot_compile_is_refused(matcher, agent):
     with pytest.raises(InputError, match="never called"):
         check_matcher(matcher, agent)
@@ -39,7 +41,7 @@ def test_a_matcher_that_cannot_compile_is_refused(matcher, agent):
 
 @pytest.mark.parametrize("matcher", [None, "", "*", "Edit, Write", "mcp__.*", "(?i)bash"])
 def test_a_matcher_that_an_agent_can_use_is_accepted(matcher):
-    check_matcher(matcher)
+    check_matcher(matcher, "codex")
 
 
 @pytest.mark.parametrize("agent", AGENTS)

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from rulerent.agents.command_line import Command, for_copy, read_command
 from rulerent.agents.hooks.hook import RegisteredHook
-from rulerent.agents.protocol import EVENTS, admits, check_matcher
+from rulerent.agents.protocol import EVENTS, admits
+from rulerent.agents.protocol.matcher import compiles
 from rulerent.agents.settings import plugin_root
 from rulerent.agents.sources import sources
-from rulerent.core.errors import InputError
 
 _EXITS_2 = re.compile(r"exit(?:_?code\s*=)?[\s(]+[\"']?2\b", re.I)
 _EXITS_COMPUTED = re.compile(r"exit(?:\s+\"?\$|\(\s*[a-z_]|Code\s*=\s*[a-z_])", re.I)
@@ -70,9 +70,7 @@ def why_no_guard(hook: Hook) -> str | None:
 
 
 def _matcher_fault(entry: RegisteredHook) -> str | None:
-    try:
-        check_matcher(entry.matcher, entry.agent)
-    except InputError:
+    if not compiles(entry.matcher, entry.agent):
         return "not a valid regular expression"
     rule = _PERMISSION_RULE.fullmatch(entry.matcher or "")
     if rule and not admits(entry.matcher, rule[1], agent=entry.agent):

@@ -3,6 +3,7 @@
 The manual's table is made from `LIMITS`.
 """
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -42,7 +43,7 @@ class Limit:
 CONFIG_SIZE = Limit("rulerent.toml", 16 * _MIB, _BYTES, "Keep rules and cases in files of their own.")
 SETTINGS_SIZE = Limit("an agent's settings or rules file", 8 * _MIB, _BYTES, "Take out what is no setting.")
 INSTRUCTIONS_SIZE = Limit("an instruction file", 16 * _MIB, _BYTES, "Split it.")
-RULE_FILE_SIZE = Limit("a file of a policy", 32 * _MIB, _BYTES, "Split it, or take it out of `files`.")
+RULE_FILE_SIZE = Limit("a file of a policy", 16 * _MIB, _BYTES, "Split it, or take it out of `files`.")
 CORPUS_SIZE = Limit("a corpus file", 1024 * _MIB, _BYTES, "Split it, and name the parts with a glob.")
 YAML_CORPUS_SIZE = Limit("a YAML corpus (with aliases written out)", 32 * _MIB, _BYTES, "Use JSON Lines.")
 PROBES_SIZE = Limit("a probe file", 16 * _MIB, _BYTES, "Split it, and name the parts with a glob.")
@@ -66,6 +67,8 @@ SYNTAX_NESTING = Limit(
 INDENTATION = Limit("a Python or YAML file of a policy", 120, "depths of indentation", "Flatten it.")
 YAML_LINES = Limit("a YAML file of a policy", 32_767, "lines", "Split it, or save it as JSON.")
 
+RULE_FILE_LINES = Limit("a file of a policy", 250_000, "lines", "Split it, or take it out of `files`.")
+REPEATS = Limit("the counts in a matcher or a probe's regex, multiplied", 100_000, "repeats", "Lower them.")
 RULES = Limit("a policy", 100_000, "rules", "Split the policy, or take files out of `files`.")
 CORPUS_LINES = Limit("a corpus file", 10_000_000, "lines", "Measure on a sample.")
 CASES = Limit("a policy's corpora", 10_000_000, "cases", "Measure on a sample.")
@@ -82,3 +85,11 @@ def is_deeper(value: object, levels: int) -> bool:
         if not (level := [item for item in items if isinstance(item, dict | list)]):
             return False
     return True
+
+
+def repeats_in(pattern: str) -> int:
+    """The `regex` package writes out each required repeat, with no time limit, and nested ones multiply."""
+    size = max((int(least) for least in re.findall(r"(?<!\))\{(\d{1,20})[,}]", pattern)), default=1) or 1
+    for least in re.findall(r"\)\{(\d{1,20})[,}]", pattern):
+        size *= int(least) or 1
+    return size

@@ -10,7 +10,7 @@ from pathlib import Path, PurePath
 from typing import Literal
 
 from rulerent.core.errors import InputError
-from rulerent.core.limits import RULE_FILE_SIZE, RULES
+from rulerent.core.limits import RULE_FILE_LINES, RULE_FILE_SIZE, RULES
 from rulerent.core.rule import Rule, Span
 from rulerent.disk.reading import read_input
 from rulerent.syntax import markers, words
@@ -51,6 +51,7 @@ class RuleFile:
             (pair for pair in _BOMS if content.startswith(pair[0])), (b"", "utf-8")
         )
         self._source = self._decoded()
+        RULE_FILE_LINES.check(self._source.count(b"\n"), path)
         self.language = LINES if split == "line" else language_of(path, self._source)
         self.warnings: list[str] = []
         if b"\r" in self._source and b"\n" not in self._source:

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 
 from rulerent.agents.claude.tool_names import RETIRED, TOOLS
 from rulerent.agents.hooks.hook import TOOL_EVENTS, RegisteredHook, finding
-from rulerent.agents.protocol import Agent, admits, check_matcher
-from rulerent.agents.protocol.matcher import listed_names
-from rulerent.core.errors import InputError
+from rulerent.agents.protocol import Agent, admits
+from rulerent.agents.protocol.matcher import compiles, listed_names
 from rulerent.core.finding import Finding, Severity
 from rulerent.core.hints import did_you_mean
 from rulerent.syntax.words import word_set
@@ -40,7 +39,7 @@ def matcher_findings(hook: RegisteredHook) -> Iterator[Finding]:
     parts = _alternatives(place.text, agent)
     is_list = listed_names(place.text, agent) is not None
     dead = [fault for part in parts if (fault := _dead(part, agent, is_list))]
-    if not _compiles(place.text, agent):
+    if not compiles(place.text, agent):
         remedy = dead[0].remedy if dead else 'Correct it, or list tool names, as in "Edit|Write".'
         consequence = "The matcher is not a valid regular expression, so the hook never runs."
         yield finding("hook-dead-matcher", Severity.ERROR, place, consequence, remedy)
@@ -137,11 +136,3 @@ def _alternatives(matcher: str, agent: Agent) -> list[str]:
         else:
             parts[-1] += piece
     return [part for part in parts if part]
-
-
-def _compiles(matcher: str, agent: Agent) -> bool:
-    try:
-        check_matcher(matcher, agent)
-    except InputError:
-        return False
-    return True

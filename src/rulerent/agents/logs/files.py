@@ -10,6 +10,7 @@ from rulerent.agents.logs.codex import CodexLog
 from rulerent.agents.logs.records import LONGEST_LINE, BadLine, decode, lines_of, name_in
 from rulerent.core.errors import InputError
 from rulerent.core.traffic import Ending, LoggedCall, Reading
+from rulerent.disk.reading import open_regular
 
 _MEGABYTE = 1_000_000
 _SUFFIXES = (".jsonl", ".ndjson")
@@ -69,7 +70,7 @@ class Logs:
     def _read_file(self, path: Path, on_megabyte: Callable[[], None]) -> Iterator[LoggedCall | Ending]:
         codex = CodexLog(self.reading)
         try:
-            with path.open("rb") as file:
+            with open_regular(path) as file:
                 self.reading.files += 1
                 for number, line in enumerate(self._metered(file, on_megabyte), 1):
                     if line is None or not line.isspace():
@@ -108,7 +109,8 @@ class Logs:
     def _no_calls(self, path: Path) -> InputError:
         reading = self.reading
         bad = (
-            f"{reading.bad_lines:,} of {reading.lines:,} lines could not be read."
+            f"{reading.bad_lines:,} of {reading.lines:,} lines could not be read. A log is JSON Lines in "
+            "UTF-8, as the agent wrote it."
             if reading.bad_lines
             else ""
         )

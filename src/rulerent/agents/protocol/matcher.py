@@ -6,9 +6,12 @@ from typing import Any
 
 import regex
 
-from rulerent.agents.protocol.names import AGENTS, Agent, Event
+from rulerent.agents.protocol.names import Agent, Event
 from rulerent.core.errors import InputError
+from rulerent.core.hints import excerpt
+from rulerent.core.limits import REPEATS, repeats_in
 
+_SECONDS = 5
 _NAME_LIST = {"claude-code": r"[A-Za-z0-9_|, -]+", "codex": r"[A-Za-z0-9_|]+"}
 _ALIASES: Mapping[Agent, Mapping[str, tuple[str, ...]]] = {
     "claude-code": {"Agent": ("Task",)},
@@ -39,7 +42,10 @@ def admits(matcher: str | None, tool: str, *, agent: Agent) -> bool:
     if (listed := listed_names(matcher, agent)) is not None:
         return any(name in listed for name in names)
     pattern = _compile(matcher, agent)
-    return pattern is not None and any(pattern.search(name) for name in names)
+    try:
+        return pattern is not None and any(pattern.search(name, timeout=_SECONDS) for name in names)
+    except TimeoutError:
+        raise _beyond_reach(matcher, f"takes more than {_SECONDS} s on {tool}") from None
 
 
 def any_of(matchers: Iterable[str | None], *, agent: Agent) -> str | None:
@@ -59,13 +65,14 @@ def any_of(matchers: Iterable[str | None], *, agent: Agent) -> str | None:
     return "|".join(f"(?:{pattern})" for pattern in patterns) + (f"|^(?:{names})$" if names else "")
 
 
-def check_matcher(matcher: str | None, agent: Agent | None = None) -> None:
-    """Refuses a matcher that `agent` cannot compile; with no agent, one that neither can."""
-    if not matcher or matcher == "*":
-        return
-    if all(_compile(matcher, each) is None for each in ((agent,) if agent else AGENTS)):
+def compiles(matcher: str | None, agent: Agent) -> bool:
+    return not matcher or matcher == "*" or _compile(matcher, agent) is not None
+
+
+def check_matcher(matcher: str | None, agent: Agent) -> None:
+    if not compiles(matcher, agent):
         raise InputError(
-            f"The matcher {matcher!r} is not a valid regular expression{f' for {agent}' if agent else ''}, "
+            f"The matcher {matcher!r} is not a valid regular expression for {agent}, "
             'so the hook is never called. Correct it, or list tool names, as in "Edit|Write".',
             slug="bad-matcher",
         )
@@ -84,10 +91,19 @@ def _compile(matcher: str, agent: Agent) -> regex.Pattern[str] | None:
         return None
     if agent == "claude-code":
         matcher = _ESCAPE_OR_CLASS.sub(_as_javascript_reads, matcher)
+    if repeats_in(matcher) > REPEATS.most:
+        raise _beyond_reach(matcher, f"has {REPEATS.excess()}")
     try:
         return regex.compile(matcher)
-    except regex.error:
+    except RecursionError:
+        raise _beyond_reach(matcher, "is nested too deeply") from None
+    except (regex.error, ValueError, KeyError, OverflowError):
         return None
+
+
+def _beyond_reach(matcher: str, fault: str) -> InputError:
+    message = f"The matcher {excerpt(matcher)} {fault}, so what it admits is unknown. Simplify it."
+    return InputError(message, slug="over-limit")
 
 
 def _as_javascript_reads(match: regex.Match[str]) -> str:

@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 import regex
 
-from rulerent.core.limits import PREDICATE_NESTING
+from rulerent.core.limits import PREDICATE_NESTING, REPEATS, repeats_in
 from rulerent.core.probe import Predicate
 from rulerent.corpus.probes.bounds import Bounds
 from rulerent.corpus.probes.logic import AllOf, AnyOf, Not, leaves
@@ -15,7 +15,6 @@ from rulerent.corpus.probes.table import Place, Table
 from rulerent.corpus.probes.text_tests import Finds, IsJson, Length
 from rulerent.corpus.probes.work_tests import WORK_TESTS, Before, Called, Changed, CheckExits, path_spec
 
-_LARGEST_REPEAT = 100_000
 _UNITS = {"chars": "character", "words": "word", "lines": "line"}
 _CHANGES = {"changed": None, "created": "added", "edited": "edited", "deleted": "deleted"}
 _CHANGE_KEYS = (*_CHANGES, "added")
@@ -166,7 +165,7 @@ def _pattern(table: Table, key: str, kind: Kind, flags: str, verbatim: bool = Fa
     pattern = Pattern(kind, place.expect(source, str), flags, verbatim)
     if "\b" in source:
         raise place.error(r"in double quotes \b is a backspace, which no reply has. Use single quotes: '\b'.")
-    if kind == "regex" and _repeats(source) > _LARGEST_REPEAT:
+    if kind == "regex" and repeats_in(source) > REPEATS.most:
         raise place.error(f"the counts in /{source}/ are too large to compile. Use `min` or `min_chars`.")
     try:
         pattern.compiled  # noqa: B018
@@ -174,11 +173,3 @@ def _pattern(table: Table, key: str, kind: Kind, flags: str, verbatim: bool = Fa
         remedy = "Put a backslash before a sign that is meant literally, or use `contains`."
         raise place.error(f"/{source}/ is not a valid regex ({error}). {remedy}") from None
     return pattern
-
-
-def _repeats(source: str) -> int:
-    """The compiler writes out each required repeat, with no time limit, and nested ones multiply."""
-    size = max((int(least) for least in regex.findall(r"(?<!\))\{(\d{1,20})[,}]", source)), default=1) or 1
-    for least in regex.findall(r"\)\{(\d{1,20})[,}]", source):
-        size *= int(least) or 1
-    return size
