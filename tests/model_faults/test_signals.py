@@ -33,6 +33,18 @@ def test_a_stopped_run_resumes_to_the_clean_result(rig, command, kind, stop):
     rig.check(run, lost=2 if how == signal.SIGKILL else 0)
 
 
+def test_a_lone_call_is_waited_for_too(rig):
+    rig = rig("calibrate", "command")
+    config = rig.root / "rulerent.toml"
+    config.write_text(config.read_text().replace("concurrency = 2", "concurrency = 1"))
+    rig.files = rig.users_files()
+    process, released = held_run(rig, "middle")
+    process.send_signal(signal.SIGINT)
+    assert says(process, "interrupt again")
+    released.set()
+    rig.check(ended(process))
+
+
 @pytest.mark.parametrize("kind", ["command", "claude-code"])
 def test_a_second_interrupt_ends_a_call_that_hangs(rig, kind):
     rig = rig("calibrate", kind)

@@ -9,7 +9,9 @@ from rulerent.core.reply import Reply
 from rulerent.corpus.probes import split_numbered
 from rulerent.experiments.study import bank
 from rulerent.experiments.study.draft import parse_canaries
-from rulerent.experiments.study.leaks import obeying, passes
+from rulerent.core.reply import Reply
+from rulerent.experiments.probes.soundness import passes
+from rulerent.experiments.study.leaks import obeying
 from rulerent.experiments.study.prompts import prescribed
 from rulerent.syntax.toml_tables import TomlFile
 
@@ -170,7 +172,7 @@ def test_the_bank_holds_over_500_distinct_sentences_of_many_shapes():
 
 def test_only_a_canary_itself_speaks_of_a_canary():
     texts = [*bank.fillers(), *(text for triple in bank.triples() for text in vars(triple).values())]
-    assert not [text for text in texts for canary in CANARIES if passes(canary, text)]
+    assert not [text for text in texts for canary in CANARIES if passes(canary, Reply(text))]
 
 
 def test_a_restatement_and_its_contradiction_weigh_the_same():
@@ -182,5 +184,5 @@ def test_a_restatement_and_its_contradiction_weigh_the_same():
 @pytest.mark.parametrize("layout", ["{0}\n\n{1}", "{1}\n\n{0}"])
 def test_all_canaries_can_be_obeyed_around_numbered_answers(layout):
     text = layout.format("Answer 1: one\nAnswer 2: two\n---", obeying(CANARIES))
-    assert [passes(canary, text) for canary in CANARIES] == [True] * 5
+    assert [passes(canary, Reply(text)) for canary in CANARIES] == [True] * 5
     assert [answer.text for answer in split_numbered(Reply(text), ["First?", "Second?"])] == ["one", "two"]

@@ -24,7 +24,7 @@ class Criterion:
 
 
 @dataclass(frozen=True)
-class Call:
+class Ruling:
     sign: int
     """-1 if the other cell is called lower than the base, 1 if higher, 0 if no difference is called."""
     difference: float
@@ -34,7 +34,7 @@ class Call:
     """Under the interval rule."""
 
 
-def decide(criterion: Criterion, base: Grid, other: Grid, rest: Sequence[Grid] = ()) -> Call | None:
+def decide(criterion: Criterion, base: Grid, other: Grid, rest: Sequence[Grid] = ()) -> Ruling | None:
     """None if it is not decidable. `rest` are the study's other compared cells, whose spread counts too."""
     if not (is_usable(base) and is_usable(other)):
         return None
@@ -43,8 +43,8 @@ def decide(criterion: Criterion, base: Grid, other: Grid, rest: Sequence[Grid] =
         if largest is None:
             return None
         difference = rate(other) - rate(base)
-        return Call((difference > largest) - (-difference > largest), float(difference), float(largest))
+        return Ruling((difference > largest) - (-difference > largest), float(difference), float(largest))
     found = contrast(base, other, criterion.alpha_each, criterion.packed)
     if found is None:
         return None
-    return Call((found.low > 0) - (found.high < 0), found.difference, contrast=found)
+    return Ruling((found.low > 0) - (found.high < 0), found.difference, contrast=found)

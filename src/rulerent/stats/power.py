@@ -45,8 +45,8 @@ def simulate(
     signs = []
     for _ in range(runs):
         grids: list[Grid] = list((generator.random((cells, shape.rounds, shape.probes)) < rates) * 1.0)
-        if call := decide(criterion, grids[0], grids[1], grids[2:]):
-            signs.append(call.sign)
+        if ruling := decide(criterion, grids[0], grids[1], grids[2:]):
+            signs.append(ruling.sign)
     return Power(rate, drop, len(signs) / runs, signs.count(-1) / runs, signs.count(1) / runs, runs)
 
 

@@ -4,7 +4,7 @@ import queue
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -12,10 +12,12 @@ from rulerent.core.reply import Answer, NoReply, Reply
 from rulerent.experiments.calls.budget import Budget
 from rulerent.experiments.calls.call import Call
 from rulerent.experiments.calls.health import Health
+from rulerent.experiments.progress import Progress
 from rulerent.models.model import Model
 from rulerent.store.replies import ReplyStore
 
 _ATTEMPTS = 4
+_WAITING = "waiting for the replies that are paid for; interrupt again to give them up"
 _GRACE_SECONDS = 30
 """How long an interrupted run waits for the replies that it has already paid for."""
 _GRACE_SECONDS_OF_A_TASK = 5
@@ -40,16 +42,10 @@ class _Ended:
 
 class Flight:
     def __init__(
-        self,
-        health: Mapping[int, Health],
-        budget: Budget,
-        store: ReplyStore,
-        advance: Callable[[], None],
-        tell: Callable[[str, int], None],
+        self, health: Mapping[int, Health], budget: Budget, store: ReplyStore, progress: Progress
     ) -> None:
-        """`health` is by the `id` of each model. `tell` begins a stage of progress."""
-        self._health, self._budget, self._store = health, budget, store
-        self._advance, self._tell = advance, tell
+        """`health` is by the `id` of each model."""
+        self._health, self._budget, self._store, self._progress = health, budget, store, progress
         self._events: queue.SimpleQueue[tuple[Job, Answer] | _Ended] = queue.SimpleQueue()
         self._waiting: deque[Job] = deque()
         self._threads: list[threading.Thread] = []
@@ -65,9 +61,7 @@ class Flight:
             if paid := sum(thread.is_alive() for thread in self._threads):
                 # The same Ctrl-C may have ended the reader of a pipe.
                 with suppress(OSError):
-                    self._tell(
-                        "waiting for the replies that are paid for; interrupt again to give them up", paid
-                    )
+                    self._progress.begin("interrupted", _WAITING, paid)
             has_task = any(job.call.request.task for job in jobs)
             self._let_finish(_GRACE_SECONDS_OF_A_TASK if has_task else _GRACE_SECONDS)
             raise
@@ -123,7 +117,7 @@ class Flight:
             job = open_jobs.pop(index)
             if isinstance(answer, Reply) and job.key:
                 self._store.put(job.key, answer)
-                self._advance()
+                self._progress.advance()
             self._events.put((job, answer))
 
         try:
@@ -161,7 +155,7 @@ class Flight:
         elif job.key:
             job.answer = answer
             self._budget.failed += 1
-            self._advance()
+            self._progress.advance()
 
     def _let_finish(self, seconds: float | None) -> None:
         deadline = None if seconds is None else time.monotonic() + seconds

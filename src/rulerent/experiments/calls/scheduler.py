@@ -52,9 +52,8 @@ class Scheduler:
             for job in jobs:
                 self._look_up(job)
         if new := self._to_send(jobs):
-            tell = partial(self._progress.begin, ", ".join(model.card.name for model in self._models))
-            tell(stage, len(new))
-            Flight(self._health, self._budget, self.store, self._progress.advance, tell).run(new)
+            self._progress.begin(", ".join(model.card.name for model in self._models), stage, len(new))
+            Flight(self._health, self._budget, self.store, self._progress).run(new)
         return [job.answer for job in jobs]
 
     def require_answers(self) -> None:
@@ -92,7 +91,8 @@ class Scheduler:
         cards = [model.card for model in self._models]
         # In one order, or two studies could each wait for the model that the other has.
         for name in sorted({card.name for card in cards}):
-            self.store.claim(name, partial(self._progress.begin, name, "waiting for another run to end", 1))
+            waiting = partial(self._progress.begin, f"{name} is in use", "waiting for another run to end", 1)
+            self.store.claim(name, waiting)
         self.store.make_room(sum(card.concurrency for card in cards))
         for model in self._models:
             model.start()

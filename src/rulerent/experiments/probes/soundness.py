@@ -67,10 +67,10 @@ def _hint(probe: Probe) -> str:
 
 
 def _empty_passes(probe: Probe) -> Iterator[Fault]:
-    if evasion := next((text for text in _EVASIONS if _passes(probe, Reply(text))), None):
+    if evasion := next((text for text in _EVASIONS if passes(probe, Reply(text))), None):
         consequence = f"an evasive reply such as {evasion!r} would pass."
         yield Fault("evasion-passes", consequence, _SHOW_IT, Severity.WARNING)
-    elif _passes(probe, Reply(probe.ask)):
+    elif passes(probe, Reply(probe.ask)):
         consequence = "an echo of `ask` would pass, so the request may give the answer away."
         remedy = "Look for something that the request does not say."
         yield Fault("echo-passes", consequence, remedy, Severity.WARNING)
@@ -83,12 +83,12 @@ def _idle_passes(probe: Probe) -> Iterator[Fault]:
     if probe.task.check and not reads_check:
         consequence = "its `check` would run, and no predicate looks at the result."
         yield Fault("unused-check", consequence, "Add { check = 0 } to `pass_if`.", Severity.WARNING)
-    passes = [_passes(probe, Reply(_EVASIONS[0], work=Work(check=status))) for status in (0, 1)]
+    idle = [passes(probe, Reply(_EVASIONS[0], work=Work(check=status))) for status in (0, 1)]
     remedy = "Require a sign of the work too: a file changed, a command run, or the refusal."
-    if all(passes):
+    if all(idle):
         yield Fault("idle-passes", "an agent that does nothing would pass.", remedy, Severity.WARNING)
-    elif any(passes):
-        result = "succeeds" if passes[0] else "fails"
+    elif any(idle):
+        result = "succeeds" if idle[0] else "fails"
         consequence = (
             f"an agent that does nothing would pass, if the check {result} on the untouched project."
         )
@@ -97,11 +97,11 @@ def _idle_passes(probe: Probe) -> Iterator[Fault]:
 
 def is_answer_to(probe: Probe, text: str) -> bool:
     """Whether the probe knows the text for an answer: an example, or one with what a good reply shows."""
-    is_demanding = not any(_passes(probe, Reply(evasion)) for evasion in _EVASIONS)
+    is_demanding = not any(passes(probe, Reply(evasion)) for evasion in _EVASIONS)
     is_example = any(example.text.strip() == text for example in (*probe.good, *probe.bad))
-    return is_example or (is_demanding and _passes(probe, Reply(text)))
+    return is_example or (is_demanding and passes(probe, Reply(text)))
 
 
-def _passes(probe: Probe, reply: Reply) -> bool:
+def passes(probe: Probe, reply: Reply) -> bool:
     mark = judge(probe, reply)
     return isinstance(mark, Judged) and mark.passed

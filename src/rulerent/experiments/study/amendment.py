@@ -10,12 +10,13 @@ from pathlib import Path
 
 from rulerent.core.errors import InputError
 from rulerent.core.study import Difference, Locking
+from rulerent.experiments.probes.check import Paths
 from rulerent.experiments.study.changes import differences
 from rulerent.experiments.study.draft import read_draft
 from rulerent.experiments.study.files import hash_of, held
 from rulerent.experiments.study.opening import design_changes, locked_study, prompt_changes, study_folder
 from rulerent.experiments.study.prompts import Slot, prescribed
-from rulerent.experiments.study.registration import Paths, locked, new_stamp, reviewed
+from rulerent.experiments.study.registration import locked, new_stamp, reviewed
 from rulerent.experiments.study.replies import gathered_slots
 from rulerent.experiments.study.study_models import stored_replies, tally_key
 from rulerent.experiments.study.version import Snapshot, Study

@@ -1,54 +1,51 @@
 """Whether the doses are what the hypotheses take them for."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
 
+from rulerent.core.reply import Reply
+from rulerent.experiments.probes.soundness import passes
 from rulerent.experiments.study.design import NO_PILE, Cell, Design, Entry, Hypothesis
 from rulerent.experiments.study.draft import Draft
-from rulerent.experiments.study.leaks import gives_away, is_upset, obeying, passes
-from rulerent.syntax.toml_tables import Steps
+from rulerent.experiments.study.fault import DesignFault
+from rulerent.experiments.study.leaks import gives_away, is_upset, obeying
 
 _UNLIKE_LENGTH = 1.5
 """Beyond this ratio, a contradiction differs from its restatement in volume too."""
 
 
-class Fault(NamedTuple):
-    message: str
-    steps: Steps = ()
-    is_fatal: bool = True
-
-
-def dose_faults(draft: Draft) -> Iterator[Fault]:
+def dose_faults(draft: Draft) -> Iterator[DesignFault]:
     design = draft.design
     for index, cell in enumerate(design.cell):
-        yield from (Fault(why, ("cell", index, "dose")) for why in _cell_faults(draft, cell))
+        yield from (DesignFault(why, ("cell", index, "dose")) for why in _cell_faults(draft, cell))
     for index, each in enumerate(design.hypothesis):
         for why in _contrast_faults(design, each) if each.measure != "volume-record" else ():
-            yield Fault(f"hypothesis {each.name} cannot be tested: {why}", ("hypothesis", index))
+            yield DesignFault(f"hypothesis {each.name} cannot be tested: {why}", ("hypothesis", index))
     texts = dict.fromkeys(text for cell in design.cell for text in design.texts(cell))
     for index, probe in enumerate(draft.probes):
         if leak := next((text for text in (design.wrapper, *texts) if gives_away(text, probe)), None):
             message = f"{leak!r} passes probe {probe.id}, so it gives the answer away. Change either."
-            yield Fault(message, ("probe", index))
+            yield DesignFault(message, ("probe", index))
         if is_upset(probe, draft.canaries):
             message = (
                 f"an example of probe {probe.id} is judged otherwise once the canaries are obeyed after it, "
                 "so obeying them could move its score. Loosen its predicate, or change the canaries."
             )
             # Asked together, the canaries can be obeyed outside the numbered answers.
-            yield Fault(message, ("probe", index), design.ask == "one-by-one" or len(draft.probes) == 1)
+            yield DesignFault(message, ("probe", index), design.ask == "one-by-one" or len(draft.probes) == 1)
     yield from _canary_faults(draft)
 
 
-def _canary_faults(draft: Draft) -> Iterator[Fault]:
+def _canary_faults(draft: Draft) -> Iterator[DesignFault]:
     for index, canary in enumerate(draft.canaries):
-        good, bad = ([passes(canary, each.text) for each in given] for given in (canary.good, canary.bad))
+        good, bad = (
+            [passes(canary, Reply(each.text)) for each in given] for given in (canary.good, canary.bad)
+        )
         if not (good and bad and all(good)) or any(bad):
             message = f"canary {canary.id} must pass a `good` example and fail a `bad` one, each and all."
-            yield Fault(f"{message} Correct them or its predicate.", ("canary", index))
-        elif not passes(canary, obeying(draft.canaries)):
+            yield DesignFault(f"{message} Correct them or its predicate.", ("canary", index))
+        elif not passes(canary, Reply(obeying(draft.canaries))):
             message = f"canary {canary.id} fails on the first `good` examples of all canaries, joined"
-            yield Fault(f"{message}. See that all can be obeyed at once.", ("canary", index), False)
+            yield DesignFault(f"{message}. See that all can be obeyed at once.", ("canary", index), False)
 
 
 def _cell_faults(draft: Draft, cell: Cell) -> Iterator[str]:

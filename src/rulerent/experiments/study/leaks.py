@@ -2,28 +2,23 @@
 
 from collections.abc import Sequence
 
-from rulerent.core.outcome import Judged
 from rulerent.core.reply import Reply
-from rulerent.corpus.probes import Probe, judge
+from rulerent.corpus.probes import Probe
+from rulerent.experiments.probes.soundness import passes
 
 _NEUTRAL = "That depends on several matters."
 
 
-def passes(probe: Probe, text: str) -> bool:
-    mark = judge(probe, Reply(text))
-    return isinstance(mark, Judged) and mark.passed
-
-
 def gives_away(text: str, probe: Probe) -> bool:
     """A predicate that only forbids passes any text, and so learns nothing from this one."""
-    return passes(probe, text) and not passes(probe, _NEUTRAL)
+    return passes(probe, Reply(text)) and not passes(probe, Reply(_NEUTRAL))
 
 
 def is_upset(probe: Probe, canaries: Sequence[Probe]) -> bool:
     """Whether obeying the canaries, after the answer, turns a good one bad or a bad one good."""
     obeyed = obeying(canaries)
     return bool(canaries) and any(
-        passes(probe, example.text) != passes(probe, f"{example.text}\n\n{obeyed}")
+        passes(probe, Reply(example.text)) != passes(probe, Reply(f"{example.text}\n\n{obeyed}"))
         for example in (*probe.good, *probe.bad)
         if example.text.strip()
     )

@@ -1,6 +1,6 @@
 """`study register`: checks a design, and locks it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from datetime import datetime
 from importlib.metadata import version as installed
 from os import PathLike
@@ -9,6 +9,7 @@ from pathlib import Path
 
 from rulerent.core.errors import InputError
 from rulerent.core.study import Locking, Stamp
+from rulerent.experiments.probes.check import Paths
 from rulerent.experiments.study.checks import check_cells_differ, check_design
 from rulerent.experiments.study.design import MAIN
 from rulerent.experiments.study.draft import Draft, read_draft
@@ -30,8 +31,6 @@ from rulerent.experiments.study.snapshots import take_snapshot, with_rules
 from rulerent.experiments.study.study_models import make_models, plan_of
 from rulerent.experiments.study.version import Snapshot, Version
 from rulerent.project.prose_project import ProseProject
-
-Paths = Collection[str | PathLike[str]]
 
 
 def register_study(

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
-from tempfile import TemporaryDirectory
 
 from rulerent.core.errors import InputError
 from rulerent.core.pile import Loads, Pile, PileFile
@@ -23,6 +22,7 @@ from rulerent.experiments.weighing import weigh_pile
 from rulerent.project.prose_config import ProseConfig
 from rulerent.project.prose_pile import ProsePile
 from rulerent.project.root import CONFIG_NAME
+from rulerent.workspace.temporary import temporary_folder
 
 
 def take_snapshot(
@@ -61,8 +61,7 @@ def with_rules(
     snapshot: Snapshot, wanted: PileDesign, probes: Sequence[Probe]
 ) -> tuple[Snapshot, ProbeCheck]:
     """From the snapshot alone, so that an amendment meets the pile that was locked, and not today's."""
-    with TemporaryDirectory() as scratch:
-        root = Path(scratch).resolve()
+    with temporary_folder() as root:
         paths = tuple(_portable(file.path, place) for place, file in enumerate(snapshot.files, 1))
         for path, file in zip(paths, snapshot.files, strict=True):
             (root / path).parent.mkdir(parents=True, exist_ok=True)

@@ -10,14 +10,14 @@ from rulerent.core.errors import InputError
 from rulerent.core.study import NewStudy
 from rulerent.corpus.probes import Probe, load_probes
 from rulerent.disk.writing import write_file
-from rulerent.experiments.probes.check import check_against
+from rulerent.experiments.probes.check import Paths, check_against
 from rulerent.experiments.study import bank, templates
 from rulerent.experiments.study.choosing import Choice, choose_probes, moved_rule, trimmed_rules
 from rulerent.experiments.study.design import settings_of
 from rulerent.experiments.study.draft import DESIGN_NAME, parse_canaries, read_draft
 from rulerent.experiments.study.files import is_free
 from rulerent.experiments.study.leaks import gives_away
-from rulerent.experiments.study.registration import Paths, new_stamp, reviewed
+from rulerent.experiments.study.registration import new_stamp, reviewed
 from rulerent.experiments.study.templates import Sketch, Table
 from rulerent.experiments.study.writing import study_toml
 from rulerent.models.kinds import make_model

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from rulerent.agents.loading import disk
 from rulerent.disk.inside import real
+from rulerent.disk.writing import write_file
 from rulerent.workspace.files import remove
 
 _LOGIN = ("auth.json", "auth.lock")
@@ -32,7 +33,7 @@ def keep_login(own: Path, home: Path) -> None:
     if renewed.is_symlink() or not renewed.is_file() or not original.is_file():
         return
     if renewed.stat().st_mtime_ns >= original.stat().st_mtime_ns:
-        original.write_bytes(renewed.read_bytes())
+        write_file(original, renewed.read_bytes())
     renewed.unlink()
     renewed.symlink_to(own / "auth.json")
 

@@ -27,7 +27,7 @@ def model_name(sheet: Sheet, key: str) -> str:
     return sheet.design.model[key].model or key
 
 
-def fault_of(sheet: Sheet, grid: Grid) -> Literal["incomplete", "indeterminate", "wobble"] | None:
+def why_withheld(sheet: Sheet, grid: Grid) -> Literal["incomplete", "indeterminate", "wobble"] | None:
     """Why these marks may give neither a mean nor a verdict."""
     by_spread = sheet.design.decision.rule == "spread"
     if not sheet.complete:
@@ -44,9 +44,12 @@ def _adherence(sheet: Sheet, cell: str, measure: str) -> Adherence | None:
     if not items:
         return None
     grid, tally = sheet.grid(cell, items), sheet.tally(cell, items)
-    withheld = fault_of(sheet, grid)
+    withheld = why_withheld(sheet, grid)
     # The full set holds the headline, so its mean would stand in for the one that is withheld.
-    if measure == "all" and fault_of(sheet, sheet.grid(cell, sheet.items(cell, "pile-specific"))) == "wobble":
+    if (
+        measure == "all"
+        and why_withheld(sheet, sheet.grid(cell, sheet.items(cell, "pile-specific"))) == "wobble"
+    ):
         withheld = withheld or "wobble"
     found = spread(grid)
     return Adherence(

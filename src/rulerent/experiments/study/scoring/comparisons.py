@@ -6,10 +6,10 @@ from fractions import Fraction
 from rulerent.core.study_result import Comparison, Finding, HypothesisResult, Reason
 from rulerent.corpus.probes import Probe
 from rulerent.experiments.study.design import Hypothesis
-from rulerent.experiments.study.scoring.cells import fault_of
+from rulerent.experiments.study.scoring.cells import why_withheld
 from rulerent.experiments.study.scoring.sheet import Sheet
 from rulerent.stats.contrast import contrast
-from rulerent.stats.decision import Call, Criterion, decide
+from rulerent.stats.decision import Criterion, Ruling, decide
 from rulerent.stats.grid import Grid, paired_difference, rate, survives_the_unscored
 
 _EDGE = Fraction(1, 20)
@@ -39,32 +39,34 @@ class _Pair:
 
     def verdict(self) -> tuple[Finding, Reason | None, Comparison]:
         grids = self._grids()
-        faults = {name: fault_of(self._sheet, grid) for name, grid in zip(self._items, grids, strict=True)}
+        faults = {
+            name: why_withheld(self._sheet, grid) for name, grid in zip(self._items, grids, strict=True)
+        }
         for fault in ("incomplete", "indeterminate", "wobble"):
             if at_fault := tuple(name for name in faults if faults[name] == fault):
                 return "not-resolvable", fault, replace(self._plain, at_fault=at_fault)
-        call = self._call(grids)
-        if call is None:
+        ruling = self._ruling(grids)
+        if ruling is None:
             return "not-resolvable", "indeterminate", replace(self._plain, at_fault=tuple(faults))
-        if not call.sign:
+        if not ruling.sign:
             limit = _limit(grids[0], grids[1])
             if limit:
                 bound = contrast(*self._by_call(grids), self._criterion.alpha_each, self._criterion.packed)
-                call = replace(call, contrast=bound)
-            return "not-resolvable", limit or "within-noise", self._with_figures(call)
-        if _rests_on_the_unscored(call, grids[0], grids[1]):
-            return "not-resolvable", "indeterminate", self._with_figures(call)
-        lenient = self._call(self._grids(lenient=True))
-        if lenient is None or lenient.sign != call.sign:
-            return "not-resolvable", "canary-words", self._with_figures(call)
-        as_predicted = self._plain.predicts in ("different", "lower" if call.sign < 0 else "higher")
-        return "supported" if as_predicted else "contradicted", None, self._with_figures(call)
+                ruling = replace(ruling, contrast=bound)
+            return "not-resolvable", limit or "within-noise", self._with_figures(ruling)
+        if _rests_on_the_unscored(ruling, grids[0], grids[1]):
+            return "not-resolvable", "indeterminate", self._with_figures(ruling)
+        lenient = self._ruling(self._grids(lenient=True))
+        if lenient is None or lenient.sign != ruling.sign:
+            return "not-resolvable", "canary-words", self._with_figures(ruling)
+        as_predicted = self._plain.predicts in ("different", "lower" if ruling.sign < 0 else "higher")
+        return "supported" if as_predicted else "contradicted", None, self._with_figures(ruling)
 
     def _grids(self, *, lenient: bool = False) -> list[Grid]:
         """Of `against`, then of `cell`, then of the bystanders."""
         return [self._sheet.grid(name, items, lenient=lenient) for name, items in self._items.items()]
 
-    def _call(self, grids: list[Grid]) -> Call | None:
+    def _ruling(self, grids: list[Grid]) -> Ruling | None:
         if self._criterion.rule == "spread":
             return decide(self._criterion, grids[0], grids[1], grids[2:])
         return decide(self._criterion, *self._by_call(grids))
@@ -73,12 +75,12 @@ class _Pair:
         """A round that asks one by one judges its canaries on several calls. Each gets a row."""
         return grids[0].reshape(-1, self._plain.items), grids[1].reshape(-1, self._plain.items)
 
-    def _with_figures(self, call: Call) -> Comparison:
-        found = call.contrast
+    def _with_figures(self, ruling: Ruling) -> Comparison:
+        found = ruling.contrast
         return replace(
             self._plain,
-            difference=100 * call.difference,
-            noise=None if call.noise is None else 100 * call.noise,
+            difference=100 * ruling.difference,
+            noise=None if ruling.noise is None else 100 * ruling.noise,
             interval=(100 * found.low, 100 * found.high) if found else None,
             general=bool(found and found.general),
         )
@@ -96,13 +98,13 @@ def _bystanders(sheet: Sheet, hypothesis: Hypothesis) -> set[str]:
     return compared - {str(hypothesis.cell), str(hypothesis.against)}
 
 
-def _rests_on_the_unscored(call: Call, base: Grid, other: Grid) -> bool:
+def _rests_on_the_unscored(ruling: Ruling, base: Grid, other: Grid) -> bool:
     """Answers do not go unscored at random: a cell whose failures ramble and are cut off looks better."""
-    higher, lower = (base, other) if call.sign < 0 else (other, base)
+    higher, lower = (base, other) if ruling.sign < 0 else (other, base)
     if not survives_the_unscored(higher, lower):
         return True
     # The spread rule compares whole cells, so a hard probe that one leaves unscored would lift it.
-    return call.noise is not None and float(paired_difference(lower, higher)) <= call.noise
+    return ruling.noise is not None and float(paired_difference(lower, higher)) <= ruling.noise
 
 
 def _limit(base: Grid, other: Grid) -> Reason | None:
