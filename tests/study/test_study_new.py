@@ -7,10 +7,9 @@ from studies import PILE, PROBES, cell_of, prompt_of
 from rulerent.core.errors import InputError
 from rulerent.core.reply import Reply
 from rulerent.corpus.probes import split_numbered
+from rulerent.experiments.probes.soundness import passes
 from rulerent.experiments.study import bank
 from rulerent.experiments.study.draft import parse_canaries
-from rulerent.core.reply import Reply
-from rulerent.experiments.probes.soundness import passes
 from rulerent.experiments.study.leaks import obeying
 from rulerent.experiments.study.prompts import prescribed
 from rulerent.syntax.toml_tables import TomlFile

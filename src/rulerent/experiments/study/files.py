@@ -11,7 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from rulerent.core.errors import InputError
+from rulerent.core.limits import STUDY_FILE_SIZE
 from rulerent.disk.locks import lock
+from rulerent.disk.reading import read_input
 from rulerent.disk.writing import PARTIAL
 
 _CLUTTER = (".DS_Store", "Thumbs.db", "desktop.ini", "__MACOSX")
@@ -33,7 +35,9 @@ def plain(text: str) -> str:
 
 def read_text(path: Path) -> str | None:
     """None for anything but a file. Bytes that are not UTF-8 are spelled out, so a hash shows them."""
-    return plain(path.read_bytes().decode(errors="surrogateescape")) if path.is_file() else None
+    if not path.is_file():
+        return None
+    return plain(read_input(path, STUDY_FILE_SIZE, str(path)).decode(errors="surrogateescape"))
 
 
 def is_clutter(name: str) -> bool:

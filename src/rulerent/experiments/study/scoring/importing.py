@@ -9,11 +9,13 @@ from msgspec import Struct
 
 from rulerent.core.errors import InputError
 from rulerent.core.hints import meant
+from rulerent.core.limits import STUDY_FILE_SIZE
 from rulerent.core.reply import Reply
 from rulerent.corpus.json_rows import read_json
 from rulerent.corpus.source import Row, Source
 from rulerent.corpus.text import decode
 from rulerent.disk.inside import require_self_contained
+from rulerent.disk.reading import read_input
 from rulerent.experiments.study.draft import require_study
 from rulerent.experiments.study.files import held, is_clutter
 from rulerent.experiments.study.opening import open_study
@@ -21,7 +23,6 @@ from rulerent.experiments.study.prompts import Slot, StudyCall
 from rulerent.experiments.study.replies import Listed, add_replies, read_index
 from rulerent.experiments.study.scoring.addresses import Address, Addresses, NoSuchCall
 
-_LARGEST_FILE = 100_000_000
 _SHEETS = (".csv", ".tsv", ".xls", ".xlsx", ".ods", ".numbers")
 _OWN_KEYS = ("probes", "system_file", "user_file", "reply_file", "settings")
 """These stand in the files that rulerent itself writes, and say nothing new."""
@@ -135,12 +136,7 @@ def _check_keys(row: Row, source: Source) -> None:
 def _text(path: Path, source: Source) -> str:
     if not path.is_file():
         raise _refusal(source, "there is no such file. Name a JSONL file, or a folder of replies.")
-    if path.stat().st_size > _LARGEST_FILE:
-        raise _refusal(source, "it is larger than 100 MB. Import it in parts.")
-    try:
-        text = decode(path.read_bytes(), source)
-    except OSError as error:
-        raise _refusal(source, f"it cannot be read ({error.strerror}). Make it readable.") from None
+    text = decode(read_input(path, STUDY_FILE_SIZE, source.name, "bad-import"), source)
     if "\0" in text:
         raise _refusal(source, "it is not text. Save it as UTF-8.")
     return text
