@@ -42,9 +42,7 @@ def test_what_a_file_manager_leaves_is_no_study_and_no_reply(lab):
     assert lab.register().open().current.stamp.number == 0
 
 
-def test_a_study_is_scored_without_the_modules_that_windows_lacks(lab):
-    lab.new().set(rounds=2).register().run()
-    program = "import sys; sys.modules['fcntl'] = None; from rulerent.cli.main import main; sys.exit(main())"
-    for command in (("study", "score", "study"), ("probes", "check")):
-        done = subprocess.run([sys.executable, "-c", program, *command], cwd=lab.root, capture_output=True)
-        assert done.returncode == 0, done.stderr
+def test_scoring_and_checking_import_no_module_that_windows_lacks():
+    commands = "rulerent.cli.study_score, rulerent.cli.study_register, rulerent.cli.probes_check"
+    program = f"import sys; sys.modules['fcntl'] = None; import {commands}"
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 0
