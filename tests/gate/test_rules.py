@@ -147,3 +147,23 @@ def test_no_rule_is_added_unseen_to_a_file_that_cannot_be_evaluated(project):
     assert breaches(project) == []
     project.write(".codex/rules/team.rules", unread + 'prefix_rule(pattern=["rm"])\n')
     assert breaches(project) == [("edited-rule", "unread-team")]
+
+
+@pytest.mark.parametrize("name", ["bash-curl", "Bash(curl *)"])
+def test_keep_does_not_pass_to_a_rule_that_replaces_the_kept_one(project, name):
+    keep(permit(project, deny=DENY), name)
+    record(project)
+    permit(project, deny=DENY[:1], allow=DENY[1:])
+    [breach] = gate(project.root).breaches
+    assert (breach.code, "--loosen" in breach.remedy, name in breach.problem) == ("edited-rule", True, True)
+    record(project, loosen=True)
+    assert breaches(project) == []
+
+
+def test_a_glob_or_a_fresh_entry_of_keep_admits_a_replacement(project):
+    keep(permit(project, deny=DENY), "bash-c*", "bash-rm")
+    record(project)
+    permit(project, deny=["Bash(rm)", "Bash(curl)"])
+    assert breaches(project) == [("edited-rule", "bash-rm")]
+    edit(project, "rulerent.toml", '"bash-rm"', '"Bash(rm)"')
+    assert breaches(project) == []

@@ -1,6 +1,7 @@
 """What a report holds: current verdicts at their places, and nothing that is out of date."""
 
 import codecs
+import shutil
 
 import pytest
 from reported import measured_policy, measured_prose, replace_in
@@ -154,3 +155,26 @@ def test_a_study_that_cannot_be_scored_says_why(project, monkeypatch):
     (study,) = overview(project.root).studies
     assert study.result is None
     assert "changed since it was locked" in study.problem
+
+
+def test_a_fresh_clone_has_the_prose_verdicts_of_the_lock(project):
+    planted = measured_prose(project, "vital", "default", "unprobed")
+    vital, default, unprobed = map(planted.id, planted.truths)
+    rulerent.gate(project.root, record=True)
+    assert "rulerent.lock" not in html_report(overview(project.root))
+    shutil.rmtree(project.root / ".rulerent")
+    expected = {vital: "load-bearing", default: "unmeasured (model-default)", unprobed: "not measured"}
+    assert labels(project) == expected
+    page = html_report(overview(project.root))
+    assert "from rulerent.lock" in page and "Passes: " in page and "under 0 points" not in page
+
+    replace_in(project.root / "probes.toml", "the alder one", "this one")
+    assert labels(project)[vital] == "expired"
+    replace_in(project.root / "AGENTS.md", planted.text("cedar"), "Be kind.")
+    assert labels(project)[default] == "unmeasured (model-default), under an older pile"
+
+    project.write("rulerent.lock", "format = ")
+    result = overview(project.root)
+    assert "rulerent.lock: it cannot be read" in result.omissions[0] and not any(
+        e.receipt for e in result.entries
+    )

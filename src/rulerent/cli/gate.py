@@ -8,7 +8,9 @@ from rulerent.cli import output
 from rulerent.core.errors import InputError, RulerentError
 from rulerent.core.gate import GateResult
 from rulerent.corpus.redaction import redact
+from rulerent.disk.inside import refuse_detour
 from rulerent.experiments.gating.run import gate
+from rulerent.project.root import find_root
 from rulerent.reports.gate import defused, gate_document, gate_lines
 from rulerent.reports.gate_github import annotations, error_annotation, error_summary, job_summary
 
@@ -17,6 +19,8 @@ def run(arguments: Namespace) -> int:
     for_github = arguments.format == "github"
     if for_github and arguments.json:
         raise InputError("--json and --format github both need stdout. Leave one out.", slug="usage")
+    if arguments.summary:
+        refuse_detour(find_root(arguments.folder), arguments.summary)
     try:
         result = _gate(arguments)
     except RulerentError as error:

@@ -8,7 +8,10 @@ def add_gate(parser: ArgumentParser) -> None:
     parser.add_argument("--record", action="store_true", help="write rulerent.lock, if the gate passes")
     parser.add_argument("--loosen", action="store_true", help="with --record: accept what would fail")
     parser.add_argument(
-        "--format", choices=("text", "github"), default="text", help="github adds annotations"
+        "--format",
+        choices=("text", "github"),
+        default="text",
+        help="github adds an annotation for each problem (default: text)",
     )
     parser.add_argument("--summary", metavar="FILE", type=Path, help="append the answer to FILE, as Markdown")
     parser.add_argument("--jobs", "-j", metavar="N", type=int, help="trials at once (default: one a core)")

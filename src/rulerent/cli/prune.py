@@ -9,6 +9,8 @@ from rulerent.agents.loading.disk import read_text
 from rulerent.cli import output
 from rulerent.cli.consent import terms_of
 from rulerent.core.errors import InputError
+from rulerent.disk.writing import write_file
+from rulerent.experiments.pruning.evidence import veiled
 from rulerent.experiments.pruning.run import prune
 from rulerent.reports.pruning import HEADING, pruning_document, pruning_lines, pruning_markdown
 from rulerent.reports.verdicts import diff_lines
@@ -27,7 +29,7 @@ def run(arguments: Namespace) -> int:
             progress=progress,
         )
     if evidence:
-        evidence.write_text(pruning_markdown(pruning), encoding="utf-8", errors="backslashreplace")
+        write_file(evidence, pruning_markdown(veiled(pruning, arguments.folder)))
     # Only a terminal gets the diff with its control characters spelt out. A pipe needs the very bytes.
     is_shown = sys.stdout.isatty() and bool(pruning.diff)
     lines = diff_lines(pruning.diff.decode(errors="replace").replace("\r\n", "\n")) if is_shown else ()

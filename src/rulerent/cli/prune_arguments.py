@@ -13,10 +13,10 @@ def add_prune(parser: ArgumentParser) -> None:
         action="extend",
         nargs="+",
         default=[],
-        help="also cut: model-default, redundant, ignored, broken",
+        help="also cut the rules that are model-default, redundant, ignored or broken",
     )
     parser.add_argument(
-        "--evidence", metavar="FILE", type=Path, help="write it as Markdown, for a pull request"
+        "--evidence", metavar="FILE", type=Path, help="write the evidence as Markdown, for a pull request"
     )
     parser.add_argument("--jobs", "-j", metavar="N", type=int, help="trials at once (default: one a core)")
     which_model(parser)

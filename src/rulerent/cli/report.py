@@ -10,9 +10,12 @@ from rich.text import Text
 from rulerent.cli import output
 from rulerent.core.errors import InputError
 from rulerent.core.overview import Overview
+from rulerent.core.printing import printable
+from rulerent.disk.inside import real
+from rulerent.disk.reading import read_start
+from rulerent.disk.writing import write_file
 from rulerent.experiments.overview import overview
-from rulerent.reports.documents import Document
-from rulerent.reports.layout import printable
+from rulerent.reports.format import Document
 from rulerent.reports.overview_words import MARK, finding_words, headline
 
 _RENDERERS = {"html": "html", "markdown": "markdown_report", "sarif": "sarif"}
@@ -50,13 +53,14 @@ def _document(result: Overview) -> Document:
 def _write(target: Path, content: bytes) -> None:
     """`-o AGENTS.md` must not cost anyone their config."""
     try:
-        if target.is_file():
-            with target.open("rb") as file:
-                head = file.read(_HEAD)
-            if head.strip() and not _is_report(head):
-                message = "it is not a report, and would be written over. Name another file, or delete it."
-                raise InputError(message, slug="not-empty", file=str(target))
-        target.write_bytes(content)
+        if target.exists() and not (target.is_file() or target.is_dir()):
+            # A pipe, or a device such as /dev/stdout.
+            target.write_bytes(content)
+            return
+        if target.is_file() and (head := read_start(target, _HEAD)).strip() and not _is_report(head):
+            message = "it is not a report, and would be written over. Name another file, or delete it."
+            raise InputError(message, slug="not-empty", file=str(target))
+        write_file(real(target), content)
     except OSError as error:
         message = f"it cannot be written ({error.strerror}). Name another file."
         raise InputError(message, slug="no-file", file=str(target)) from None

@@ -68,14 +68,15 @@ def _next_step(launch: Launch, agents: Sequence[AgentScan]) -> NextStep:
         return NextStep(("ablate",), "takes each rule out, and shows which ones matter")
     if any(controls.own_guards for _, controls in enforced):
         return NextStep(("init",), "writes a rulerent.toml, so that the rules in your hooks can be measured")
-    for agent, controls in enforced:
+    heaviest = max(agents, key=lambda one: one.weight.total.chars)
+    # Beside prose of more than the usual weight, a few permission entries are not where to start.
+    for agent, controls in enforced if heaviest.weight.total.usual_files <= 2 else ():
         if controls.entries and controls.logs:
             purpose = "shows which permission entries decide your real calls"
             return NextStep(("cases", "replay", str(controls.logs)), purpose)
         if controls.entries:
             purpose = "shows which entry decides a command, without running it"
             return NextStep(("explain", "git push -f", *_agent_flag(agent)), purpose)
-    heaviest = max(agents, key=lambda one: one.weight.total.chars)
     if not heaviest.weight.files:
         return NextStep(("demo",), "shows what is measured once there are rules")
     return NextStep(("weigh", *_agent_flag(heaviest.agent)), "shows which sections and rules cost the most")

@@ -10,6 +10,7 @@ from rulerent.agents.launch import Launch
 from rulerent.agents.loading import LOADERS, disk, files, likeliest_pile, title_of
 from rulerent.core.errors import InputError
 from rulerent.core.pile import Cause, Kind, Loads, PileFile
+from rulerent.disk import inside
 from rulerent.project.prose_config import ProseConfig
 from rulerent.project.root import CONFIG_NAME
 
@@ -21,7 +22,7 @@ class ProseFiles:
 
     def __init__(self, launch: Launch, config: ProseConfig, allowed: Collection[Path]) -> None:
         self._launch = launch
-        self._allowed = [disk.real(launch.cwd / _expanded(path)) for path in allowed]
+        self._allowed = [inside.real(launch.cwd / _expanded(path)) for path in allowed]
         self.warnings: list[str] = []
         kind = (config.model or "").partition(":")[0]
         program = kind if kind in LOADERS else None

@@ -6,11 +6,11 @@ from functools import lru_cache
 from pathlib import Path
 
 from rulerent.agents.launch import Launch
-from rulerent.agents.loading import disk
 from rulerent.core.errors import InputError
 from rulerent.core.pile import Fate, PileFile
 from rulerent.core.prose import PileRule
 from rulerent.core.request import PileText, Variant
+from rulerent.disk import inside
 from rulerent.project.prose_config import ProseConfig
 from rulerent.project.prose_files import ProseFiles
 from rulerent.syntax.naming import Namer
@@ -88,7 +88,7 @@ class ProsePile:
 def _imported(file: PileFile, going: list[ProseRule]) -> Iterator[Path]:
     for found in file.imports:
         if not any(rule.line <= found.line <= rule.end_line and found.written in rule.text for rule in going):
-            yield disk.real(found.target)
+            yield inside.real(found.target)
 
 
 def _text(file: PileFile, going: list[ProseRule]) -> PileText:

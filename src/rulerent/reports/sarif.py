@@ -12,7 +12,7 @@ from rulerent.core.digest import digest
 from rulerent.core.finding import Finding, Place
 from rulerent.core.overview import Entry, Overview, Status
 from rulerent.reports import overview_words as words
-from rulerent.reports.documents import Document
+from rulerent.reports.format import Document
 from rulerent.reports.layout import printable, shortened
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"

@@ -8,7 +8,9 @@ from rulerent.agents.loading import claude_code, codex, copilot, cursor, disk, g
 from rulerent.agents.loading.folders import inwards, repository
 from rulerent.agents.loading.tree import tree_of
 from rulerent.core.errors import InputError
+from rulerent.core.limits import INSTRUCTIONS_SIZE
 from rulerent.core.pile import Loads, Pile, PileFile, Scope
+from rulerent.disk.inside import belongs_to
 
 
 class Loader(Protocol):
@@ -45,6 +47,10 @@ def load_pile(launch: Launch, agent: str, *, keep_outside: bool = False) -> Pile
     files = loader.load(launch, notes)
     if not launch.user and not keep_outside:
         files = _inside(launch, files, notes)
+    for file in files:
+        # Only the start of such a file was read, so its weight would be too low.
+        if file.text and not file.cut and not file.kind.listed:
+            INSTRUCTIONS_SIZE.check(file.real.stat().st_size, file.shown)
     if not tree_of(launch).complete:
         notes.append("The project is too large to search in full, so files in deep folders may be missing.")
     files.sort(key=lambda file: list(Loads).index(file.loads))
@@ -95,8 +101,10 @@ def _claim(pile: Pile) -> tuple[bool, ...]:
 
 
 def _inside(launch: Launch, files: list[PileFile], notes: list[str]) -> list[PileFile]:
-    top = repository(launch)
+    top, kept = repository(launch), []
     for file in files:
-        if not file.real.is_relative_to(top) and file.loads is not Loads.NEVER:
+        if not file.outside or belongs_to(top, file.real):
+            kept.append(file)
+        elif file.loads is not Loads.NEVER:
             notes.append(f"{file.shown} loads, but is left out here because it is outside the repository.")
-    return [file for file in files if file.real.is_relative_to(top)]
+    return kept

@@ -10,7 +10,9 @@ from rulerent.agents.loading import disk, files
 from rulerent.agents.loading.codex_skills import skills
 from rulerent.agents.loading.folders import inwards
 from rulerent.agents.loading.tree import tree_of
+from rulerent.core.limits import INSTRUCTIONS_SIZE
 from rulerent.core.pile import Cause, Kind, Loads, PileFile, Scope
+from rulerent.disk.reading import read_start
 
 TITLE = "Codex"
 VERSION: str | None = "0.177.3"
@@ -89,7 +91,7 @@ def _shadowed(file: PileFile, winner: PileFile) -> PileFile:
 
 def _within(file: PileFile, room: int, why: str) -> tuple[PileFile, int]:
     """The file as far as there is room for it, and the bytes that it takes."""
-    data = disk.read(file.path, min(room, files.LARGEST))
+    data = read_start(file.path, min(room, INSTRUCTIONS_SIZE.most))
     text = data.decode(errors="replace")
     # The cut may fall inside a character, and the model then gets a mark for the part that is left.
     offset = len(text) if file.source.startswith(text) else len(text) - 1

@@ -11,6 +11,7 @@ from rulerent.agents.loading.folders import inwards
 from rulerent.agents.loading.header import read_header
 from rulerent.agents.loading.listing import cut_short, listed
 from rulerent.core.pile import Cause, Kind, Loads, PileFile, Scope
+from rulerent.disk import inside
 
 _LONGEST_NAME = 64
 _LONGEST_DESCRIPTION = 1_024
@@ -25,7 +26,7 @@ def skills(launch: Launch, config: CodexConfig) -> list[PileFile]:
     if launch.user:
         homes += [(launch.codex_dir / "skills", Scope.USER), (launch.home / ".agents/skills", Scope.USER)]
     found = {
-        disk.real(path): _skill(files.whole(files.unread(launch, path, Kind.SKILL, scope)), config)
+        inside.real(path): _skill(files.whole(files.unread(launch, path, Kind.SKILL, scope)), config)
         for home, scope in reversed(homes)
         for path in _skill_files(home)
     }

@@ -11,6 +11,7 @@ from rulerent.agents.loading.header import read_header
 from rulerent.agents.loading.imports import Importer, settled
 from rulerent.agents.loading.tree import tree_of
 from rulerent.core.pile import Cause, Kind, Loads, PileFile, Scope
+from rulerent.disk import inside
 
 TITLE = "Copilot"
 VERSION: str | None = None
@@ -51,7 +52,7 @@ def _within(launch: Launch, folder: Path, importer: Importer) -> Iterator[PileFi
 
 
 def _read(launch: Launch, file: PileFile) -> PileFile:
-    allowed = disk.real(launch.home / ".copilot") if file.scope is Scope.USER else repository(launch)
+    allowed = inside.real(launch.home / ".copilot") if file.scope is Scope.USER else repository(launch)
     if file.kind is Kind.IMPORT and not file.real.is_relative_to(allowed):
         return files.never(file, Cause.UNAPPROVED, "an import must stay inside the repository")
     return files.unless_empty(files.whole(file))

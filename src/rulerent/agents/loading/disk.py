@@ -3,16 +3,15 @@
 import errno
 import json
 import os
-import stat
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from rulerent.core.limits import INSTRUCTIONS_SIZE
+from rulerent.disk.inside import real
+from rulerent.disk.reading import read_start
+
 _MOST_FOLDERS = 2_000
-
-
-def real(path: Path) -> Path:
-    return Path(os.path.realpath(path))
 
 
 def exists(path: Path) -> bool:
@@ -36,18 +35,10 @@ def is_loop(path: Path) -> bool:
     return False
 
 
-def read(path: Path, limit: int) -> bytes:
-    """At most `limit` bytes. Raises OSError, whose `strerror` says why."""
-    if not stat.S_ISREG(path.stat().st_mode):
-        raise OSError(errno.EINVAL, "Not a regular file")
-    with path.open("rb") as file:
-        return file.read(limit)
-
-
-def read_text(path: Path, limit: int = 16 << 20) -> str:
-    """Empty if it cannot be read."""
+def read_text(path: Path, most: int = INSTRUCTIONS_SIZE.most) -> str:
+    """At most so many bytes of it. Empty if it cannot be read."""
     try:
-        return read(path, limit).decode("utf-8-sig", errors="replace")
+        return read_start(path, most).decode("utf-8-sig", errors="replace")
     except OSError:
         return ""
 

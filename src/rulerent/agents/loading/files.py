@@ -7,17 +7,16 @@ from pathlib import Path
 from rulerent.agents.launch import Launch
 from rulerent.agents.loading import disk
 from rulerent.agents.loading.folders import repository
+from rulerent.core.limits import INSTRUCTIONS_SIZE
 from rulerent.core.pile import Cause, Fate, Kind, Loads, Omission, PileFile, Scope, Span
-from rulerent.disk.inside import belongs_to
-
-LARGEST = 16 << 20
-"""No more of a file is read."""
+from rulerent.disk import inside
+from rulerent.disk.reading import read_start
 
 
 def unread(launch: Launch, path: Path, kind: Kind, scope: Scope | None = None) -> PileFile:
-    real = disk.real(path)
+    real = inside.real(path)
     scope = scope or (Scope.PROJECT if path.is_relative_to(repository(launch)) else Scope.ANCESTOR)
-    outside = not belongs_to(launch.root, real)
+    outside = not inside.belongs_to(launch.root, real)
     return PileFile(path, real, launch.shown(path), kind, scope, Loads.ALWAYS, outside=outside)
 
 
@@ -28,7 +27,7 @@ def find(launch: Launch, path: Path, kind: Kind, scope: Scope | None = None) -> 
 def whole(file: PileFile, largest: int | None = None) -> PileFile:
     """Reads it. The agents take every file for UTF-8, and put a mark in place of a byte that is not."""
     try:
-        data = disk.read(file.path, LARGEST)
+        data = read_start(file.path, INSTRUCTIONS_SIZE.most)
     except FileNotFoundError:
         return never(file, Cause.UNREADABLE, "it is a symlink to a file that does not exist")
     except OSError as error:

@@ -9,6 +9,7 @@ from rulerent.agents.loading.folders import inwards, repository
 from rulerent.agents.loading.imports import Importer, settled
 from rulerent.agents.loading.tree import tree_of
 from rulerent.core.pile import Cause, Kind, PileFile, Scope
+from rulerent.disk import inside
 
 TITLE = "Gemini CLI"
 VERSION: str | None = None
@@ -47,7 +48,7 @@ def _names(launch: Launch) -> list[str]:
 
 
 def _read(launch: Launch, file: PileFile) -> PileFile:
-    allowed = disk.real(launch.home / ".gemini") if file.scope is Scope.USER else repository(launch)
+    allowed = inside.real(launch.home / ".gemini") if file.scope is Scope.USER else repository(launch)
     if file.kind is Kind.IMPORT and not file.real.is_relative_to(allowed):
         return files.never(file, Cause.UNAPPROVED, "an import must stay inside the project")
     return files.unless_empty(files.whole(file))

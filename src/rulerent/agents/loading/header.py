@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from rulerent.core.pile import Fate, Omission, Span
+from rulerent.syntax.prose.front_matter import front_matter
 
 # Claude Code ends the block at the next three dashes, even in the middle of a line.
-_LOOSE_BLOCK = re.compile(r"\ufeff?---[^\S\n]*\n(.*?)---\s*", re.S)
-_BLOCK = re.compile(r"\ufeff?---[^\S\n]*\n(.*?)^---[^\S\n]*$\s*", re.S | re.M)
+_LOOSE_BLOCK = re.compile(r"\ufeff?---[^\S\n]*\n(.*?)---", re.S)
 _ENTRY = re.compile(r"^([A-Za-z_-]+):[ \t]+(\S.*?)[ \t\r]*$", re.M)
 _SPECIAL = re.compile(r"[{}\[\]*&#!|>%@`]|: ")
 _LARGEST = 100_000
@@ -52,13 +52,17 @@ class Header:
 
 
 def read_header(source: str, *, loose: bool = False) -> Header:
-    block = (_LOOSE_BLOCK if loose else _BLOCK).match(source)
-    if block is None:
+    """`loose` finds its end as Claude Code does."""
+    if loose and (block := _LOOSE_BLOCK.match(source)):
+        inner, end = block[1], block.end()
+    elif not loose and (matter := front_matter(source)):
+        inner, end = matter.source, matter.end
+    else:
         return Header()
-    for text in (block[1], _repaired(block[1])):
-        if (fields := _parsed(text)) is not None:
-            return Header(block[0], fields)
-    return Header(block[0], valid=False)
+    whole = source[: len(source) - len(source[end:].lstrip())]
+    fields = mapping_in(inner)
+    fields = mapping_in(_repaired(inner)) if fields is None else fields
+    return Header(whole, valid=False) if fields is None else Header(whole, fields)
 
 
 def _repaired(text: str) -> str:
@@ -66,7 +70,7 @@ def _repaired(text: str) -> str:
 
     def quoted(entry: re.Match[str]) -> str:
         key, value = entry.groups()
-        is_sound = value[0] in "\"'[|>" and _parsed(entry[0]) is not None
+        is_sound = value[0] in "\"'[|>" and mapping_in(entry[0]) is not None
         return (
             entry[0]
             if is_sound or not _SPECIAL.search(value)
@@ -76,7 +80,8 @@ def _repaired(text: str) -> str:
     return re.sub(r"^\t+", lambda tabs: "  " * len(tabs[0]), _ENTRY.sub(quoted, text), flags=re.M)
 
 
-def _parsed(text: str) -> Mapping[object, object] | None:
+def mapping_in(text: str) -> Mapping[object, object] | None:
+    """None where the text is no YAML mapping."""
     import yaml
 
     # The fast loader overflows the C stack on deep nesting, where the slow one raises.

@@ -1,7 +1,7 @@
 """A copy of a project as a fresh clone would have it, so that every machine looks at the same files."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +12,8 @@ from rulerent.agents.loading import disk
 from rulerent.agents.loading.folders import repository
 from rulerent.agents.loading.ignores import Ignores
 from rulerent.agents.loading.tree import DEPENDENCIES
-from rulerent.core.errors import MeasurementError, RulerentError
+from rulerent.core.errors import InputError, MeasurementError, RulerentError
+from rulerent.disk.inside import belongs_to, place_in
 from rulerent.experiments.gating.shared_files import SharedFiles
 from rulerent.project.root import CONFIG_NAME
 from rulerent.workspace.git import GitError, is_repository, tracked, untracked
@@ -39,6 +40,20 @@ class Checkout:
     def lacks(self, name: str) -> bool:
         """Whether the project has this file on this machine only."""
         return disk.is_file(self.original / name) and not disk.is_file(self.root / name)
+
+    def require_own(self, paths: Iterable[str], home: Path, policy: str) -> None:
+        """The lock and the annotations quote rules and cases, so these must be the repository's own.
+
+        `home` is the project or its copy, from which `paths` start.
+        """
+        top = self.files.top if home == self.original else self.files.folder
+        for path in paths:
+            if not belongs_to(home, path) and place_in(top, home / path) not in self.files.names:
+                message = (
+                    f"Policy {policy!r} uses {path}, which leads outside the repository. The gate would "
+                    "quote it, and no other machine has it. Put the file in the project."
+                )
+                raise InputError(message, slug="outside-project", file=CONFIG_NAME)
 
     def restored(self, message: str) -> str:
         """Without the path of the copy, which means nothing to the user."""

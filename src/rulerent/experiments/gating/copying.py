@@ -1,7 +1,7 @@
 """Copies the files that git would commit, with the line ends that they have on every machine."""
 
 # pathlib would take longer than the calls themselves.
-# ruff: noqa: PTH123
+# ruff: noqa: PTH101, PTH123
 
 import os
 import stat
@@ -9,10 +9,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-from rulerent.agents.loading import disk
+from rulerent.core.limits import RULE_FILE_SIZE
+from rulerent.disk.inside import place_in, real
 
-_LARGEST = 16 << 20
-"""Of a larger file only the size is kept: no agent loads one."""
+_LARGEST = RULE_FILE_SIZE.most
+"""Of a larger file only the size is kept: neither an agent nor a policy's rules come from one."""
 
 
 def copy_files(top: Path, names: Iterable[str], copy: Path) -> None:
@@ -22,12 +23,12 @@ def copy_files(top: Path, names: Iterable[str], copy: Path) -> None:
         by_folder[folder].add(file)
     links = []
     for folder, files in by_folder.items():
-        if disk.real(top / folder) == top / folder:
+        if real(top / folder) == top / folder:
             links += [Path(folder, link) for link in _copy_folder(top / folder, files, copy / folder)]
     # Links come last, so that nothing is written through one.
     for link in links:
-        if (real := disk.real(top / link)).is_relative_to(top):
-            (copy / link).symlink_to(os.path.relpath(real, (top / link).parent))
+        if place := place_in(top, link):
+            (copy / link).symlink_to(os.path.relpath(top / place, (top / link).parent))
 
 
 def _copy_folder(source: Path, files: Iterable[str], target: Path) -> list[str]:
@@ -55,7 +56,7 @@ def _copy_file(source: str, status: os.stat_result, target: str) -> None:
         else:
             with open(source, "rb", buffering=0) as reader:
                 writer.write(_with_plain_line_ends(reader.readall(), source))
-        os.fchmod(writer.fileno(), stat.S_IMODE(status.st_mode))
+    os.chmod(target, stat.S_IMODE(status.st_mode))
 
 
 def _with_plain_line_ends(content: bytes, name: str) -> bytes:

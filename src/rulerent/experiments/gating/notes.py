@@ -38,7 +38,7 @@ def notes_on(survey: Survey, lock: Lock) -> Iterator[str]:
 def stray_warnings(survey: Survey, keep: Keep) -> list[str]:
     known: dict[str | None, list[str]] = {None: [], **{one.policy: [] for one in survey.baselines}}
     for seen in survey.rules:
-        known.setdefault(keep_scope(seen), []).extend(seen.names)
+        known.setdefault(keep_scope(seen), []).extend((*seen.names, *seen.scopes))
     return [
         f"`keep` in rulerent.toml has {entry!r}, which names no rule. Correct or remove it."
         for entry in keep.strays(known)

@@ -10,11 +10,11 @@ from rulerent.agents.claude.scopes import as_intended, read_settings
 from rulerent.agents.codex import prefix as codex
 from rulerent.agents.codex.rules import read_rules
 from rulerent.agents.launch import Launch
-from rulerent.agents.loading import disk
 from rulerent.core.lock import EXCLUDED, NO_POLICY, UNREAD, LockedRule, RuleKind
 from rulerent.core.record import RuleResult
 from rulerent.core.rule import Direction, Rule
 from rulerent.core.verdict import Verdict
+from rulerent.disk import inside
 from rulerent.experiments.gating.checkout import relative
 from rulerent.experiments.gating.masking import excerpt, masked, masked_id, storable
 from rulerent.experiments.gating.sighting import Sighting
@@ -48,18 +48,17 @@ def policy_sightings(policies: Sequence[PolicyRules], results: Sequence[RuleResu
         for rule in policy.excluded:
             if (rule.file, rule.span) not in known:
                 known.add((rule.file, rule.span))
-                seen = _of_policy(policy, rule)
-                found.append(replace(seen, names=(*seen.names, *rule.scopes)))
+                found.append(replace(_of_policy(policy, rule), scopes=rule.scopes))
     return found
 
 
 def uncovered_entries(root: Path, covered: Sequence[Sighting]) -> list[Sighting]:
     launch, namer = Launch.at(root, root, user=False), Namer()
-    spoken_for = Counter((disk.real(root / seen.rule.file), seen.rule.hash) for seen in covered)
+    spoken_for = Counter((inside.real(root / seen.rule.file), seen.rule.hash) for seen in covered)
     found = []
     for entry in _entries(launch):
         identity, place = _of_entry(entry), entry.place
-        key = disk.real(root / place.file), identity.hash
+        key = inside.real(root / place.file), identity.hash
         spoken_for[key] -= 1
         if spoken_for[key] < 0:
             name = namer.id_for(slug(entry.text if isinstance(entry, claude.Entry) else _prefix(entry)))

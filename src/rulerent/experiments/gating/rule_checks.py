@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from rulerent.core.gate import Breach
 from rulerent.core.lock import EXCLUDED, NO_POLICY, UNREAD, LockedRule
 from rulerent.core.verdict import Verdict, advice
+from rulerent.experiments.gating.masking import masked
 from rulerent.experiments.gating.pairing import pair
 from rulerent.experiments.gating.sighting import Sighting
 from rulerent.project.keep import Keep
@@ -16,31 +18,36 @@ _MEASURE = "`rulerent ablate --prose`, then `rulerent gate --record`"
 def rule_breaches(today: Sequence[Sighting], recorded: Sequence[LockedRule], keep: Keep) -> Iterator[Breach]:
     pairing = pair(today, recorded)
     edited = pairing.edited()
-    # A new rule may take the id of an older one, which moves on to `~2`. `keep` meant the older.
-    displaced = {
-        (rule.policy, rule.id)
-        for seen, rule in pairing.same.items()
-        if rule.id != seen.rule.id and not _is_kept(seen, keep)
+    # Ids are made of a rule's words, so another rule may come to have one. `keep` meant the recorded rule.
+    spoken_for = {entry for rule in recorded for entry in rule.kept or ()}
+    # A lock may be without `kept`. An older rule that has moved on to `~2` shows the same.
+    spoken_for |= {
+        rule.id for seen, rule in pairing.same.items() if rule.id != seen.rule.id and not _keeping(seen, keep)
     }
     for seen in today:
         earlier = pairing.same.get(seen)
-        is_usurper = earlier is None and (seen.rule.policy, seen.rule.id) in displaced
-        is_kept = _is_kept(seen, keep, by_id=not is_usurper)
+        entries = _keeping(seen, keep)
+        is_kept = any(earlier or masked(entry) not in spoken_for for entry in entries)
         breach = _failed(seen) or _broken(seen, earlier) or _expired(seen, edited.get(seen))
         if breach:
             yield breach
         elif seen.rule.verdict is Verdict.LOAD_BEARING or is_kept:
             continue
         elif earlier is None:
-            yield _untested(seen, is_edited=seen in edited)
+            yield _untested(seen, entries, is_edited=seen in edited)
         elif earlier.verdict is Verdict.LOAD_BEARING:
             problem = f"It was load-bearing, and now {_standing(seen)}."
             yield seen.breach("no-longer-load-bearing", problem, _ways_out(seen))
 
 
-def _is_kept(seen: Sighting, keep: Keep, *, by_id: bool = True) -> bool:
-    names = [name for name in seen.names if by_id or name not in (seen.names[0], seen.rule.id)]
-    return keep.holds(keep_scope(seen), *names)
+def with_keep(seen: Sighting, keep: Keep) -> Sighting:
+    """Notes the entries of `keep` that name it in full. A glob is meant for whatever it matches."""
+    exact = sorted({masked(entry) for entry in _keeping(seen, keep) if entry in seen.names})
+    return replace(seen, rule=replace(seen.rule, kept=tuple(exact) or None))
+
+
+def _keeping(seen: Sighting, keep: Keep) -> list[str]:
+    return keep.entries_for(keep_scope(seen), *seen.names, *seen.scopes)
 
 
 def keep_scope(seen: Sighting) -> str | None:
@@ -79,9 +86,15 @@ def _expired(seen: Sighting, edited_from: LockedRule | None) -> Breach | None:
     return seen.breach("expired-receipt", problem, f"Run {_MEASURE}.")
 
 
-def _untested(seen: Sighting, *, is_edited: bool) -> Breach:
+def _untested(seen: Sighting, entries: Sequence[str], *, is_edited: bool) -> Breach:
+    """`entries` are those of `keep` that fit it, but were recorded for another rule."""
     code, state = ("edited-rule", "was edited") if is_edited else ("new-rule", "is new")
-    return seen.breach(code, f"This rule {state}, and {_standing(seen)}.", _ways_out(seen))
+    problem = f"This rule {state}, and {_standing(seen)}."
+    if not entries:
+        return seen.breach(code, problem, _ways_out(seen))
+    problem += f" `keep` has {entries[0]!r} for the rule that was recorded, not for this one."
+    remedy = f"{_way_to_measure(seen)}; or delete it; or accept it with `rulerent gate --record --loosen`."
+    return seen.breach(code, problem, remedy)
 
 
 def _standing(seen: Sighting) -> str:

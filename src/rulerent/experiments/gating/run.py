@@ -9,11 +9,12 @@ from rulerent.core.gate import Breach, GateResult
 from rulerent.core.lock import LOCK_NAME, Lock
 from rulerent.core.receipt import Receipt
 from rulerent.corpus.redaction import redact
+from rulerent.disk.inside import require_inside
 from rulerent.experiments.gating.case_checks import case_breaches
 from rulerent.experiments.gating.checkout import Checkout, open_checkout
 from rulerent.experiments.gating.committed_state import require_own_state
 from rulerent.experiments.gating.notes import notes_on, stray_warnings
-from rulerent.experiments.gating.rule_checks import rule_breaches
+from rulerent.experiments.gating.rule_checks import rule_breaches, with_keep
 from rulerent.experiments.gating.scan_checks import scan_breaches
 from rulerent.experiments.gating.survey import Survey, take_survey
 from rulerent.experiments.progress import Progress
@@ -38,6 +39,7 @@ def gate(
     if loosen and not record:
         raise InputError("--loosen has no effect without --record. Add that, or leave it out.", slug="usage")
     root = find_root(Path(project))
+    require_inside(root, CONFIG_NAME, CONFIG_NAME)
     file = LockFile(root)
     recorded = _read(file, root, record=record, loosen=loosen)
     config, keep = config_file(root), Keep(root)
@@ -45,10 +47,14 @@ def gate(
     local = _own_receipts(root) if record and config and "prose" in config.data else []
     with open_checkout(root) as checkout:
         survey = take_survey(checkout, recorded or _EMPTY, local, jobs, progress)
+    survey.rules = [with_keep(seen, keep) for seen in survey.rules]
     found = [_cleaned(breach, checkout) for breach in _breaches(survey, recorded or _EMPTY, file, keep)]
     accepts = loosen or recorded is None
     breaches = tuple(breach for breach in found if not (accepts and breach.can_loosen))
     today = survey.as_lock()
+    # A lock may be without `kept`, and that alone is no reason to change a committed file.
+    if recorded == replace(today, rules=tuple(replace(rule, kept=None) for rule in today.rules)):
+        today = recorded
     writes = record and not breaches and today != recorded
     if writes:
         file.write(today)

@@ -1,12 +1,12 @@
 """The files that git would commit, copied as far as the gate looks. Links stand in for other folders."""
 
-import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from rulerent.agents.loading import disk
+from rulerent.disk.inside import real
 from rulerent.experiments.gating.copying import copy_files
 from rulerent.workspace.files import NOWHERE, aged_link, shows_use
 
@@ -22,7 +22,7 @@ _FOR_AGENTS = re.compile(
 class SharedFiles:
     def __init__(self, top: Path, names: Sequence[str], folder: Path, prefix: str) -> None:
         """`prefix` is the project's folder, from the top of the repository."""
-        self.folder, self._top = folder, top
+        self.folder, self.top, self.names = folder, top, frozenset(names)
         self.deferred: frozenset[str] = frozenset()
         self._files: dict[str, list[str]] = defaultdict(list)
         self._children: dict[str, set[str]] = defaultdict(set)
@@ -45,7 +45,7 @@ class SharedFiles:
         for child in waiting:
             (self.folder / child).parent.mkdir(parents=True, exist_ok=True)
             aged_link(NOWHERE, f"{self.folder}/{child}")
-        copy_files(self._top, (name for folder in opened for name in self._files[folder]), self.folder)
+        copy_files(self.top, (name for folder in opened for name in self._files[folder]), self.folder)
         self.deferred = (self.deferred - opened) | waiting
 
     def _below(self, folder: str) -> Iterator[str]:
@@ -54,8 +54,7 @@ class SharedFiles:
             yield from self._below(child)
 
     def _is_real_folder(self, name: str) -> bool:
-        path = f"{self._top}/{name}"
-        return os.path.realpath(path) == path and disk.is_folder(Path(path))
+        return real(path := self.top / name) == path and disk.is_folder(path)
 
 
 def _for_agents(top: Path, names: Sequence[str]) -> list[str]:

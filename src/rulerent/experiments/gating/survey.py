@@ -16,9 +16,11 @@ from rulerent.experiments.gating.checkout import Checkout
 from rulerent.experiments.gating.policy_rules import policy_sightings, uncovered_entries, unread_files
 from rulerent.experiments.gating.scan_checks import Look, look_of
 from rulerent.experiments.gating.sighting import Sighting
+from rulerent.experiments.gating.sources import sources_of
 from rulerent.experiments.progress import Progress
 from rulerent.experiments.scanning import scan
 from rulerent.project.config import Config, config_file, read_config
+from rulerent.project.project import Project
 from rulerent.project.rules import PolicyRules, resolve_rules
 
 SweepAt = Callable[[Path, str | None], Sweep]
@@ -87,6 +89,8 @@ def _measure(survey: Survey, checkout: Checkout, config: Config, sweep_at: Sweep
     homes = {
         one.name: checkout.root if one.kind == "permissions" else checkout.original for one in config.policy
     }
+    for one in config.policy:
+        checkout.require_own(sources_of(Project(homes[one.name]), one), homes[one.name], one.name)
     policies = [resolve_rules(homes[one.name], one) for one in config.policy]
     results: list[RuleResult] = []
     places = set(homes.values())

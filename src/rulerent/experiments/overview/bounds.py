@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from rulerent.agents.launch import Launch
-from rulerent.agents.loading import disk, load_pile
+from rulerent.agents.loading import load_pile
+from rulerent.disk import inside
 
 _PERSONAL_NAMES = ("CLAUDE.local.md", "settings.local.json")
 _PERSONAL_FOLDERS = (".claude", ".claude.json", ".codex", ".agents", ".gemini", ".cursor", ".copilot")
@@ -17,7 +18,7 @@ class Bounds:
         # These lie inside a project that is the home folder, or a repository of dotfiles.
         own = [launch.claude_dir, launch.codex_dir, launch.managed_dir]
         own += [launch.home / name for name in _PERSONAL_FOLDERS]
-        self._own = [*own, *map(disk.real, own)]
+        self._own = [*own, *map(inside.real, own)]
         self._known: dict[Path, bool] = {}
         self._outside: set[Path] = set()
         self._personal: set[Path] = set()
@@ -43,8 +44,8 @@ class Bounds:
         return [words.format(len(files)) for words, files in kinds.items() if files]
 
     def _judge(self, path: Path) -> bool:
-        real = disk.real(path)
-        if not (real.is_relative_to(self._root) and path.is_relative_to(self._root)):
+        real = inside.real(path)
+        if not (inside.belongs_to(self._root, path) and path.is_relative_to(self._root)):
             self._outside.add(real)
             return False
         if not self._with_personal and any(map(self._is_personal, (path, real))):

@@ -10,7 +10,10 @@ from rulerent.agents.launch import Launch
 from rulerent.agents.loading import disk
 from rulerent.core.errors import InputError
 from rulerent.core.finding import Finding
+from rulerent.core.lock import LockedRule
 from rulerent.core.overview import Listing, Overview
+from rulerent.disk.inside import require_inside
+from rulerent.experiments.gating.sources import sources_of
 from rulerent.experiments.overview.bounds import Bounds
 from rulerent.experiments.overview.entries import Entries
 from rulerent.experiments.overview.excerpt import Excerpt
@@ -22,7 +25,8 @@ from rulerent.project.config import config_file
 from rulerent.project.keep import Keep
 from rulerent.project.project import Project
 from rulerent.project.prose_project import ProseProject
-from rulerent.project.root import find_root
+from rulerent.project.root import CONFIG_NAME, find_root
+from rulerent.store.lock import LockFile
 from rulerent.store.receipts import Receipts, read_receipts
 
 _LARGEST_FILE = 4 << 20
@@ -32,6 +36,7 @@ _OUTSIDE = ("outside-file", "outside-project")
 def overview(project: str | PathLike[str] = ".", *, personal: bool = False) -> Overview:
     """`personal` takes in those of the user's own files that lie in the project, such as CLAUDE.local.md."""
     launch = Launch.at(Path(project), find_root(Path(project)), user=False)
+    require_inside(launch.root, CONFIG_NAME, CONFIG_NAME)
     return _Gathering(launch, personal).overview()
 
 
@@ -85,7 +90,7 @@ class _Gathering:
         receipts, prose = read_receipts(self._root), ProseProject(self._launch.cwd)
         project = Project(self._root) if config_file(self._root) else None
         try:
-            yield prose_subject(prose, self._launch, receipts, self._bounds)
+            yield prose_subject(prose, self._launch, receipts, self._recorded(), self._bounds)
         except InputError as error:
             if error.slug != "no-rules" or prose.config.files:
                 self._omit("The prose", error)
@@ -97,9 +102,23 @@ class _Gathering:
             try:
                 yield policy_subject(project, project.policies(config.name)[0], receipts, self._bounds)
             except (InputError, OSError) as error:
-                self._omit(f"Policy {config.name}", error)
+                is_private = not all(map(self._bounds.admits, sources_of(project, config)))
+                self._omit(f"Policy {config.name}", error, is_private=is_private)
 
-    def _omit(self, what: str, error: Exception) -> None:
-        is_outside = isinstance(error, InputError) and error.slug in _OUTSIDE
-        why = "`files` names a file outside the project." if is_outside else self._veil.message(str(error))
+    def _recorded(self) -> tuple[LockedRule, ...]:
+        try:
+            lock = LockFile(self._root).read()
+        except InputError as error:
+            self._omit("What is recorded", error)
+            return ()
+        return lock.rules if lock else ()
+
+    def _omit(self, what: str, error: Exception, *, is_private: bool = False) -> None:
+        """An error may quote any file that was read on the way to it."""
+        if isinstance(error, InputError) and error.slug in _OUTSIDE:
+            why = "it names a file outside the project."
+        elif is_private:
+            why = "it cannot be read, and uses a personal or an outside file. `rulerent bench` says more."
+        else:
+            why = self._veil.message(str(error))
         self._omissions.append(f"{what} is left out: {why}")

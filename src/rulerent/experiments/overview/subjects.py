@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 from rulerent.agents.launch import Launch
 from rulerent.agents.loading import load_pile
+from rulerent.core.lock import LockedRule
 from rulerent.core.pile import Loads, PileFile
 from rulerent.core.receipt import Standing
 from rulerent.core.rule import Rule
 from rulerent.experiments.overview.bounds import Bounds
 from rulerent.experiments.overview.excerpt import Spans
+from rulerent.experiments.receipts.recorded import with_recorded
 from rulerent.experiments.receipts.standing import policy_standings, probes_by_rule, prose_standings
 from rulerent.project.project import Project
 from rulerent.project.prose_project import ProseProject
@@ -38,8 +40,10 @@ def policy_subject(project: Project, policy: PolicyRules, receipts: Receipts, bo
     return Subject(policy.config.name, policy_standings(project, policy, receipts), texts, cases)
 
 
-def prose_subject(project: ProseProject, launch: Launch, receipts: Receipts, bounds: Bounds) -> Subject:
-    standings = prose_standings(project, receipts)
+def prose_subject(
+    project: ProseProject, launch: Launch, receipts: Receipts, recorded: Sequence[LockedRule], bounds: Bounds
+) -> Subject:
+    standings = list(with_recorded(prose_standings(project, receipts), recorded))
     texts = {
         file.shown: (file.source, _prose_spans(file, [one for one in standings if one.file == file.shown]))
         for file in project.pile.files

@@ -11,6 +11,7 @@ from rulerent.agents.launch import Launch
 from rulerent.core.finding import Finding, Place
 from rulerent.corpus.redaction import secrets_in
 from rulerent.corpus.shapes import Found
+from rulerent.disk.home import user_home
 
 _ABSOLUTE = re.compile(r"(?<![\w.:/~@*…<)}-])/(?:[\w.@+~-]+/)+")
 _AUTHORED = ("title", "claim", "limitations", "reason")
@@ -19,7 +20,7 @@ _AUTHORED = ("title", "claim", "limitations", "reason")
 class Veil:
     def __init__(self, launch: Launch) -> None:
         self._root = launch.root
-        names = {launch.home: "HOME", Path.home(): "HOME", launch.root: "PROJECT"}
+        names = {launch.home: "HOME", user_home(): "HOME", launch.root: "PROJECT"}
         self._folders = [(_pattern(path), name) for path, name in names.items() if path != path.parent]
         self.text = cache(self._text)
         """What a person or a model wrote. The same case is often the evidence for many rules."""

@@ -7,6 +7,7 @@ from rulerent.core.pruning import Ground, Removal, Spared
 from rulerent.core.receipt import Receipt
 from rulerent.core.rule import Span
 from rulerent.core.verdict import Verdict
+from rulerent.disk.inside import belongs_to
 from rulerent.experiments.pruning.cut import Cut, ProseFile, self_contained
 from rulerent.project.keep import Keep
 
@@ -54,7 +55,7 @@ class Choice:
     def obstacle(self, cut: Cut) -> str | None:
         if barred := next((why for real, span, why in self._barred if cut.overlaps(real, span)), None):
             return barred
-        if not cut.real.is_relative_to(self._root):
+        if not belongs_to(self._root, cut.real):
             return "its file lies outside the project"
         if b"\0" in cut.file.content or (isinstance(cut.file, ProseFile) and not _is_utf8(cut.file.content)):
             return "its file is not UTF-8, so a patch would garble it"

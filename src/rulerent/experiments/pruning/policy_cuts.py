@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
-from rulerent.agents.loading import disk
 from rulerent.core.counting import count
 from rulerent.core.pruning import Ground, Removal
 from rulerent.core.receipt import Receipt
 from rulerent.core.rule import Rule
 from rulerent.core.suggestion import Distinction
 from rulerent.core.verdict import Verdict
+from rulerent.disk import inside
 from rulerent.experiments.pruning.choice import Choice
 from rulerent.experiments.pruning.cut import Cut
 from rulerent.experiments.suggest.distinction import Distinguisher
@@ -27,6 +27,9 @@ class PolicyCuts:
         self._project, self._trials, self._receipts, self._choice = project, trials, receipts, choice
         self._policy = trials.rules
         self._rules = {rule.id: rule for rule in self._policy.rules}
+        self._outside = {
+            file.path for file in self._policy.files if not inside.belongs_to(project.root, file.path)
+        }
         self._compared: dict[tuple[Rule, tuple[Rule, ...]], Distinction] = {}
 
     def protect(self) -> None:
@@ -87,7 +90,7 @@ class PolicyCuts:
 
     def _may_stand_in(self, other: Rule, rule: Rule) -> bool:
         """A broken rule is about to be mended, and another settings file may be one person's alone."""
-        if self._receipts[other.id].verdict is Verdict.BROKEN:
+        if self._receipts[other.id].verdict is Verdict.BROKEN or other.file in self._outside:
             return False
         return not self._policy.is_permissions or (other.file, other.scopes) == (rule.file, rule.scopes)
 
@@ -124,7 +127,7 @@ class PolicyCuts:
         return Cut(removal, self._real(rule), file, rule)
 
     def _real(self, rule: Rule) -> Path:
-        return disk.real(self._project.root / rule.file)
+        return inside.real(self._project.root / rule.file)
 
 
 def _ids(rules: Iterable[Rule]) -> str:

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from rulerent.agents.loading import disk
 from rulerent.core.errors import RulerentError
 from rulerent.core.record import Baseline, Move
 from rulerent.corpus.placeholders import Placeholders
+from rulerent.disk import inside
 from rulerent.experiments.assignment import Assignment
 from rulerent.experiments.methods import observe_baseline
 from rulerent.experiments.progress import Progress
@@ -69,7 +69,7 @@ class PolicyTest:
         root, files = self._project.root, pruned(cuts)
         written = {real: _written(folder / f"edit-{n}", real, files[real][1]) for n, real in enumerate(files)}
         paths = self._paths | {real.relative_to(root).as_posix() for real in files}
-        return {path: written[real] for path in paths if (real := disk.real(root / path)) in written}
+        return {path: written[real] for path in paths if (real := inside.real(root / path)) in written}
 
     def _patched(self, folder: Path, edits: Edits) -> Snapshot:
         """Enough of the project for its policies to be read."""

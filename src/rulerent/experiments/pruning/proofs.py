@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from rulerent.agents.loading import disk
 from rulerent.core.errors import InputError
 from rulerent.core.finding import Finding
 from rulerent.core.pruning import Removal
+from rulerent.disk import inside
 from rulerent.experiments.pruning.choice import Choice
 from rulerent.experiments.pruning.cut import Cut, ProseFile
 from rulerent.experiments.scanning import scan
@@ -54,7 +54,7 @@ def _prose_cuts(root: Path, path: str, findings: list[Finding]) -> Iterator[tupl
         found = [rule for rule in rules if rule.line == rule.end_line == finding.line]
         if len(found) == 1 and finding.related and finding.line not in lead_ins:
             removal = _removal(finding, found[0].id, finding.line)
-            real = disk.real(root / path)
+            real = inside.real(root / path)
             first = next(rule for rule in rules if rule.line <= finding.related.line <= rule.end_line)
             yield Cut(removal, real, file, found[0], stand_ins=[(real, first.span)]), found[0].text
 
@@ -69,7 +69,7 @@ def _entry_cuts(root: Path, path: str, findings: list[Finding], choice: Choice) 
         for finding in findings:
             choice.hold_back(_removal(finding, finding.text, finding.line), str(error).rstrip("."))
         return
-    real = disk.real(root / path)
+    real = inside.real(root / path)
     places = {rule: entry.place for rule, entry in file.entries.items()}
     for finding in findings:
         # A minified file has all on one line, so a place may fit several entries.

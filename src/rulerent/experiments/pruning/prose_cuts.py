@@ -72,7 +72,7 @@ class ProseCuts:
         return [
             name
             for name, (file, rule) in places.items()
-            if not self._choice.is_going(file.real, rule.span, "redundant")
+            if not file.outside and not self._choice.is_going(file.real, rule.span, "redundant")
         ]
 
     def _entanglement(self, cut: Cut, standing: Standing) -> str | None:
@@ -102,8 +102,10 @@ class ProseCuts:
         ]
         if receipt.reason == "redundant" and (partners := self._staying(receipt)):
             parts.append(f"{', '.join(partners)} stays")
-        if sampling.conflicts:
-            parts.append(f"it conflicts with {', '.join(sampling.conflicts)}")
+        # An id is made of a rule's words, and the evidence is shared.
+        own = {name for name, (file, _) in self._pile.places.items() if not file.outside}
+        if conflicts := [name for name in sampling.conflicts if name in own]:
+            parts.append(f"it conflicts with {', '.join(conflicts)}")
         if standing.changes:
             parts.append("measured under an older pile")
         return "; ".join(parts)

@@ -4,13 +4,13 @@ import math
 from collections.abc import Sequence
 
 from rulerent.core.counting import count
-from rulerent.core.plan import Estimate, Plan, Spending
+from rulerent.core.plan import Plan, Spending
 from rulerent.core.receipt import Standing
 from rulerent.core.request import Variant
-from rulerent.experiments.calls import Call, Terms, estimate_calls, open_scheduler
+from rulerent.experiments.calls import Terms, open_scheduler
 from rulerent.experiments.progress import Progress
-from rulerent.experiments.prose.examiner import ModelExaminer, request_for
-from rulerent.experiments.prose.plan import plan_notes
+from rulerent.experiments.prose.examiner import ModelExaminer
+from rulerent.experiments.prose.plan import plan_of_calls
 from rulerent.experiments.prose.samples import Samples
 from rulerent.experiments.prose.subjects import find_subjects
 from rulerent.experiments.prose.trials import Examiner
@@ -18,10 +18,17 @@ from rulerent.experiments.pruning.choice import Choice
 from rulerent.experiments.pruning.comparison import Comparison, Finding
 from rulerent.experiments.pruning.cut import Cut, prose_rules
 from rulerent.models.kinds import make_model
+from rulerent.project.prose_pile import ProsePile
 from rulerent.project.prose_project import ProseProject
 
 _ROUNDS = 3
 """Each retest is another chance for a harmful cut to pass, so there are few."""
+
+
+def cuts_in(pile: ProsePile, choice: Choice) -> list[Cut]:
+    """Those that the model would notice."""
+    loaded = {file.real for file in pile.files}
+    return [cut for cut in choice.cuts if cut.is_prose and cut.real in loaded]
 
 
 class ProseTest:
@@ -34,8 +41,7 @@ class ProseTest:
 
     @property
     def _cuts(self) -> list[Cut]:
-        loaded = {file.real for file in self._pile.files}
-        return [cut for cut in self._choice.cuts if cut.is_prose and cut.real in loaded]
+        return cuts_in(self._pile, self._choice)
 
     def sift(self, terms: Terms, progress: Progress | None) -> Spending:
         """Leaves a set of cuts that has passed as a whole."""
@@ -98,24 +104,12 @@ class ProseTest:
         )
 
     def _plan(self) -> Plan:
-        config, probes, rules = self._project.config, self.subjects.probes, len(self.subjects.probes_of)
-        calls = [
-            Call(self.model, request_for([probe], self._variant(frozenset()))) for probe in probes.values()
-        ]
-
-        def estimate(pairs: float, *, largest: bool) -> Estimate:
-            return estimate_calls([(call, 2 * pairs / len(calls)) for call in calls], largest=largest)
-
-        expected = rules * min(5 / config.margin, config.max_pairs)
-        largest = _ROUNDS * (rules + math.ceil(math.log2(len(self._named)))) * config.max_pairs
-        return Plan(
-            f"{count(len(self._named), 'cut')}, tested at once on the probes of {count(rules, 'rule')}",
-            (self.model.card,),
-            estimate(expected, largest=False),
-            estimate(largest, largest=True),
-            plan_notes(self._pile, self.subjects, self.model),
-            warnings=self.subjects.warnings,
-        )
+        config, rules = self._project.config, len(self.subjects.probes_of)
+        pairs = rules * min(5 / config.margin, config.max_pairs)
+        most_pairs = _ROUNDS * (rules + math.ceil(math.log2(len(self._named)))) * config.max_pairs
+        subject = f"{count(len(self._named), 'cut')}, tested at once on the probes of {count(rules, 'rule')}"
+        calls = [(1, 2 * pairs)], [(1, 2 * most_pairs)]
+        return plan_of_calls(subject, self._pile, self.subjects, self.model, *calls)
 
 
 def _was_passing(standing: Standing) -> bool:

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from rulerent.agents.launch import Launch
-from rulerent.agents.loading import LOADERS, disk, load_pile
+from rulerent.agents.loading import LOADERS, load_pile
 from rulerent.core.pile import Loads
 from rulerent.core.pruning import PrunedFile
+from rulerent.disk import inside
 from rulerent.experiments.pruning.cut import Pruned
 from rulerent.project.rules import PolicyRules
 from rulerent.tokens.estimate import estimate_tokens
@@ -35,5 +36,7 @@ def _enforcers(root: Path, real: Path, policies: Sequence[PolicyRules]) -> Itera
     elif real.name in ("settings.json", "settings.local.json"):
         yield "claude-code"
     for policy in policies:
-        if policy.config.kind == "hook" and any(disk.real(root / file.path) == real for file in policy.files):
+        if policy.config.kind == "hook" and any(
+            inside.real(root / file.path) == real for file in policy.files
+        ):
             yield policy.config.agent

@@ -18,7 +18,7 @@ from rulerent.experiments.pruning.policy_cuts import PolicyCuts
 from rulerent.experiments.pruning.policy_test import PolicyTest
 from rulerent.experiments.pruning.proofs import propose_proven, removable_findings
 from rulerent.experiments.pruning.prose_cuts import ProseCuts
-from rulerent.experiments.pruning.prose_test import ProseTest
+from rulerent.experiments.pruning.prose_test import ProseTest, cuts_in
 from rulerent.experiments.pruning.readers import pruned_files
 from rulerent.experiments.receipts.issuing import policy_receipt
 from rulerent.experiments.receipts.standing import policy_standings, prose_standings
@@ -135,8 +135,7 @@ class _Run:
     def _test_prose(self, terms: Terms) -> None:
         if not any(one.probes for one in self._standings):
             return
-        loaded = {file.real for file in self._prose.pile.files}
-        if cuts := [cut for cut in self._choice.cuts if cut.is_prose and cut.real in loaded]:
+        if cuts := cuts_in(self._prose.pile, self._choice):
             if self._prose.config.model is None and all(cut.removal.ground == "proven" for cut in cuts):
                 self._warnings.append("No model is named, so the repeated lines were cut without a test.")
                 return

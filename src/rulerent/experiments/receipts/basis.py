@@ -1,13 +1,12 @@
 """The hashes in a receipt. Line ends and paths of this machine are no part of them."""
 
-import hashlib
-import json
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import msgspec
 
 from rulerent.core.case import Case
+from rulerent.core.digest import digest
 from rulerent.core.probe import Probe
 from rulerent.core.prose import PileRule
 from rulerent.core.receipt import Basis
@@ -34,7 +33,7 @@ def policy_bases(policy: PolicyRules, cases: Sequence[Case]) -> dict[str, Basis]
     context = short_hash(
         _settings(policy.config),
         [(file.path, file.decode(file.content).splitlines()) for file in (*policy.files, *policy.programs)],
-        sorted([digest[:_DIGITS] for digest in digests_of(cases, "input", "label", "branch")]),
+        sorted([one[:_DIGITS] for one in digests_of(cases, "input", "label", "branch")]),
     )
     return {rule.id: Basis(short_hash(_lines(rule.text)), context) for rule in policy.rules}
 
@@ -74,4 +73,4 @@ def _lines(text: str) -> list[str]:
 
 
 def short_hash(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:_DIGITS]
+    return digest(*parts)[:_DIGITS]

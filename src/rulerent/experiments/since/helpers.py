@@ -3,6 +3,7 @@
 import re
 from pathlib import Path, PurePosixPath
 
+from rulerent.disk.inside import is_inside
 from rulerent.experiments.assignment import Assignment
 from rulerent.experiments.since.changes import Changes
 from rulerent.experiments.since.comparison import Unbounded
@@ -67,9 +68,5 @@ def _read_among(paths: set[str], sweeper: Sweeper, now: Assignment) -> set[str]:
     root = sweeper.project.root
     files = {path for kind, _, path in reached if kind == "file"}
     # What lies behind a link is not watched file by file.
-    beyond = [(root / path).resolve() for kind, _, path in reached if kind == "outside"]
-    return {
-        path
-        for path in paths
-        if path in files or any((root / path).resolve().is_relative_to(place) for place in beyond)
-    }
+    beyond = [root / path for kind, _, path in reached if kind == "outside"]
+    return {path for path in paths if path in files or any(is_inside(place, root / path) for place in beyond)}

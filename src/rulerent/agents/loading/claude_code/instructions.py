@@ -13,6 +13,7 @@ from rulerent.agents.loading.folders import inwards, repository
 from rulerent.agents.loading.imports import Importer, settled
 from rulerent.agents.loading.tree import tree_of
 from rulerent.core.pile import Cause, Kind, Loads, PileFile, Scope
+from rulerent.disk import inside
 
 HOPS = 4
 _OWN = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
@@ -29,7 +30,7 @@ def instructions(launch: Launch, options: Options) -> list[PileFile]:
     shadow = _shadow(launch, chain, [*found, *(file for group in own for file in group)])
     # The fallback does not see through a symlink to a file that the user's scope has loaded: it loads again.
     paths = {folder / name for folder in chain for name in _FALLBACKS} if shadow is None else set()
-    seen -= {file.real for file in found if file.path not in paths} & set(map(disk.real, paths))
+    seen -= {file.real for file in found if file.path not in paths} & set(map(inside.real, paths))
     for folder, group in zip(chain, own, strict=True):
         # The file beside it is the one that should import it.
         beside = shadow and _shadow(launch, [folder], group)

@@ -9,6 +9,7 @@ from rulerent.agents.claude.scopes import read_settings
 from rulerent.agents.launch import Launch
 from rulerent.agents.loading import disk, files
 from rulerent.core.pile import PileFile, Scope
+from rulerent.disk import inside
 
 _GLOB_PART = re.compile(r"\*\*/|/\*\*$|\[[^\]/]+\]|\{[^{}]*,[^{}]*\}|.", re.S)
 _WILDCARDS = {"**/": "(?:.*/)?", "/**": "(?:/.*)?", "*": "[^/]*", "?": "[^/]"}
@@ -59,7 +60,7 @@ def checkout(launch: Launch) -> Path:
     if (root := launch.git_root) is None:
         return launch.cwd
     link = re.match(r"gitdir: *(.+)/\.git/worktrees/[^/]+$", disk.read_text(root / ".git", 4096).strip())
-    return disk.real(root / link[1]) if link and "\0" not in link[1] else root
+    return inside.real(root / link[1]) if link and "\0" not in link[1] else root
 
 
 def _has_approved(launch: Launch) -> bool:
