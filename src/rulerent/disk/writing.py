@@ -4,6 +4,7 @@ import errno
 import os
 import stat
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,11 +16,19 @@ _SECONDS_TO_WRITE = 3600
 """Where there are no locks, an older partial file counts as abandoned."""
 
 
-def write_file(path: Path, content: str | bytes, *, within: Path | None = None, new: bool = False) -> None:
+def write_file(
+    path: Path,
+    content: str | bytes | Iterable[bytes],
+    *,
+    within: Path | None = None,
+    new: bool = False,
+    private: bool = False,
+) -> None:
     """Text becomes UTF-8, with its line ends as they are. A file that is replaced keeps its mode.
 
     `within` is a folder above `path`: the folders between the two are made, and none may be a link.
     With `new`, a file that is there already stays, and gives FileExistsError.
+    With `private`, only its owner can read it.
     Every failure is an OSError that names the path, and leaves what was there.
     """
     data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
@@ -28,7 +37,7 @@ def write_file(path: Path, content: str | bytes, *, within: Path | None = None, 
     try:
         mode = _mode_of_replaced(path, new)
         remove_partial_files(path.parent)
-        _put(path, data, mode, new)
+        _put(path, [data] if isinstance(data, bytes) else data, 0o600 if private else mode, new)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
 
@@ -77,27 +86,26 @@ def _mode_of_replaced(path: Path, new: bool) -> int | None:
     return stat.S_IMODE(mode) & 0o777
 
 
-def _put(path: Path, data: bytes, mode: int | None, new: bool) -> None:
+def _put(path: Path, pieces: Iterable[bytes], mode: int | None, new: bool) -> None:
     while True:
         partial = path.with_name(f"{PARTIAL}{os.urandom(6).hex()}")
         try:
             with partial.open("xb") as file:
                 claim = lock(file.fileno(), wait=True)
+                if not partial.exists():
+                    # Another run took it for abandoned, in the instant before it was locked.
+                    continue
                 if mode is not None:
                     # Not all disks have modes.
                     with suppress(OSError):
                         partial.chmod(mode)
-                file.write(data)
+                file.writelines(pieces)
                 file.flush()
                 os.fsync(file.fileno())
                 if claim == "unsupported":
                     # Windows renames no open file.
                     file.close()
-                try:
-                    _name(partial, path, new)
-                except FileNotFoundError:
-                    # Another run took it for abandoned, in the instant before it was locked.
-                    continue
+                _name(partial, path, new)
                 return
         finally:
             with suppress(OSError):
