@@ -122,11 +122,8 @@ class Rig:
         `lost` is the most replies that may be paid for twice.
         """
         for run in broken:
-            if run.status == 0 and self.command == "study":
-                assert not run.json["complete"]
-            else:
-                assert run.status not in (0, 1), run.stdout
-                assert not run.stdout or set(run.json) == {"format", "error"}
+            assert run.status not in (0, 1), run.stdout
+            assert not run.stdout or set(run.json) == {"format", "error"}
         self.fault = lambda number: None
         assert self.result(self.run()) == self.clean
         assert self.needed <= self.paid <= self.needed + lost

@@ -135,9 +135,9 @@ class CommandModel:
             return _failure(done)
         if not done.stdout.strip() and done.stderr.strip():
             return NoReply(f"it printed no reply: {_last_words(done)}", cost=None)
-        if excuse := excuse_in(done.stdout):
+        if excuse := excuse_in(done.stdout, request.ask):
             return excuse
-        return _parsed(done.stdout) if self._speaks_json else Reply(masked(done.stdout).strip())
+        return _parsed(done.stdout, request) if self._speaks_json else Reply(masked(done.stdout).strip())
 
     def _prompt(self, request: Request) -> str:
         messages = messages_of(request, self._config.channel)
@@ -168,12 +168,12 @@ def _last_words(done: Finished) -> str:
     return detail_of(masked(done.stderr.strip() or done.stdout)[-250:])
 
 
-def _parsed(stdout: str) -> Answer:
+def _parsed(stdout: str, request: Request) -> Answer:
     try:
         output = msgspec.json.decode(stdout, type=_Output)
     except (msgspec.DecodeError, RecursionError) as error:
         return NoReply(detail_of(f'it did not print a JSON object with "text" ({error})'), cost=None)
-    if excuse := excuse_in(output.text):
+    if excuse := excuse_in(output.text, request.ask):
         return excuse
     usage = Usage(**msgspec.structs.asdict(output.usage)) if output.usage else None
     return Reply(masked(output.text).strip(), output.cut_off, usage, output.cost, masked(output.model))

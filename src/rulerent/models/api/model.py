@@ -112,7 +112,7 @@ class ApiModel(ABC):
             # The provider itself neither cuts a prompt nor wraps an agent, so these could only err there.
             if isinstance(answer, Reply) and not self.endpoint.is_providers:
                 text = masked(answer.text, self.endpoint.secrets)
-                answer = self._overflow(request, answer) or excuse_in(text) or answer
+                answer = self._overflow(request, answer) or excuse_in(text, request.ask) or answer
             if isinstance(answer, NoReply):
                 deliver(index, replace(answer, detail=detail_of(answer.detail, self.endpoint.secrets)))
             else:
