@@ -43,6 +43,12 @@ def test_a_corpus_that_notepad_named_is_read_by_the_name_it_was_given(run):
     assert run("bench", corpus("c.jsonl.txt", CASE)).json["baselines"][0]["recall"] == 100
 
 
+def test_what_macos_and_windows_leave_in_a_folder_is_no_file_of_a_policy(run):
+    policy = '[[policy]]\nname = "p"\nkind = "patterns"\nfiles = "lists"\n'
+    litter = dict.fromkeys(("lists/._a.txt", "lists/.DS_Store", "lists/Thumbs.db"), b"\0")
+    assert list(run("rules", {CONFIG: policy, "lists/a.txt": "wipe\n", **litter}).rules) == ["wipe"]
+
+
 REFUSALS = {
     "curly quotes": {CONFIG: ('"p"', "\u201cp\u201d")},
     "U+00A0 no-break space": {CONFIG: ("name =", "name\u00a0=")},
@@ -65,6 +71,7 @@ REFUSALS = {
     "c.tsv: it cannot be read (Not a regular file)": {"c.tsv": os.mkfifo},
     "c.xlsx: this is a spreadsheet's own format": corpus("c.xlsx", b"PK\x03\x04"),
     "c.csv: this is a spreadsheet's own format": corpus("c.csv", b"PK\x03\x04"),
+    "took a payload that starts with =": {"c.tsv": ("ls", "#NAME?")},
     "rich text": corpus("c.txt", r"{\rtf1\ansi deny\tab x}"),
     "git lfs pull": corpus("c.jsonl", "version https://git-lfs.github.com/spec/v1\n"),
     "no trailing comma": corpus("c.jsonl", CASE.replace("}", ",}")),

@@ -56,6 +56,16 @@ def test_did_you_mean(run, command, files, meant):
     assert f"Did you mean {meant}" in run(command, files).stdout
 
 
+@pytest.mark.parametrize(
+    ("tool", "key", "meant"),
+    [("bash", "command", "Bash"), ("Bash", "cmd", "command"), ("Read", "filePath", "file_path")],
+)
+def test_a_slip_in_a_tool_call_gets_a_warning(run, tool, key, meant):
+    case = {"label": "deny", "input": {"tool_name": tool, "tool_input": {key: "wipe"}}}
+    files = corpus("c.jsonl", json.dumps(case) + '\n{"input": "ls", "label": "pass"}')
+    assert f"Did you mean {meant!r}?" in run("bench", files).stderr
+
+
 def test_a_hint_names_no_file_outside_the_project(run, project):
     (project.root.parent / "private.tsv").touch()
     (project.root / "up").symlink_to(project.root.parent)

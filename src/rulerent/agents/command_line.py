@@ -10,6 +10,7 @@ from pathlib import Path
 from rulerent.agents.protocol import Agent
 from rulerent.disk.home import user_home
 from rulerent.disk.inside import place_in
+from rulerent.disk.reading import is_file
 
 CODE_SUFFIXES = (".py", ".sh", ".bash", ".zsh", ".js", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".rb", ".pl")
 
@@ -202,8 +203,3 @@ class _Reader:
     def _is_file(self, word: str) -> bool:
         path = self._inside(word)
         return path is not None and is_file(self.root / path)
-
-
-def is_file(path: Path) -> bool:
-    """`Path.is_file` raises on a name that is too long, and any string in a script may be tried."""
-    return posixpath.isfile(path)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -12,10 +13,28 @@ _BETWEEN = re.compile(r"[\s,:]*")
 
 def line_of(text: str, path: JsonPath) -> int:
     """`text` is valid JSON. A value that is missing gets the line of what should hold it."""
+    return _line(text, _start(text, path))
+
+
+def item_lines(text: str, path: JsonPath) -> list[int]:
+    """The line of each item of the list at `path`."""
+    return [_line(text, start) for _, start in _members(text, _start(text, path))]
+
+
+def _start(text: str, path: JsonPath) -> int:
     at = _skip(text, 0)
     for step in path:
         at = _starts(text, at).get(step, at)
-    return text.count("\n", 0, at) + 1
+    return at
+
+
+def _line(text: str, at: int) -> int:
+    return bisect_left(_line_ends(text), at) + 1
+
+
+@lru_cache(maxsize=4)
+def _line_ends(text: str) -> list[int]:
+    return [found.start() for found in re.finditer("\n", text)]
 
 
 @lru_cache(maxsize=32)
@@ -42,15 +61,3 @@ def _members(text: str, start: int) -> Iterator[tuple[str | int, int]]:
 def _skip(text: str, at: int) -> int:
     between = _BETWEEN.match(text, at)
     return between.end() if between else at
-
-
-def item_lines(text: str, path: JsonPath) -> list[int]:
-    """The line of each item of the list at `path`, in one pass."""
-    at = _skip(text, 0)
-    for step in path:
-        at = dict(_members(text, at))[step]
-    lines, line, counted = [], 1, 0
-    for _, start in _members(text, at):
-        line, counted = line + text.count("\n", counted, start), start
-        lines.append(line)
-    return lines

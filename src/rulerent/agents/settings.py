@@ -4,7 +4,6 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from rulerent.agents.claude.scopes import SettingsFile, parse_settings
-from rulerent.agents.command_line import is_file
 from rulerent.agents.hooks.claude_hooks import claude_switch, claude_table
 from rulerent.agents.hooks.codex_hooks import json_table
 from rulerent.agents.hooks.hook import RegisteredHook
@@ -12,7 +11,7 @@ from rulerent.agents.launch import Launch
 from rulerent.agents.protocol import Agent
 from rulerent.core.errors import InputError
 from rulerent.core.limits import SETTINGS_SIZE
-from rulerent.disk.reading import read_input
+from rulerent.disk.reading import is_file, read_input
 
 _SETTINGS: tuple[tuple[str, Agent], ...] = (
     (".claude/settings.json", "claude-code"),

@@ -6,10 +6,10 @@ import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from rulerent.agents.command_line import CODE_SUFFIXES, is_file
+from rulerent.agents.command_line import CODE_SUFFIXES
 from rulerent.core.limits import RULE_FILE_SIZE
 from rulerent.disk.inside import place_in
-from rulerent.disk.reading import read_bytes
+from rulerent.disk.reading import is_file, read_bytes
 
 _DATA_SUFFIXES = (".json", ".yaml", ".yml", ".toml", ".txt", ".conf", ".list", ".lst", ".patterns", ".regex")
 _SUFFIX = "|".join(map(re.escape, (*CODE_SUFFIXES, *_DATA_SUFFIXES)))

@@ -1,7 +1,6 @@
 """semgrep's test files. Each line below a `ruleid:` or `ok:` comment is a case, within its whole file."""
 
 import glob
-import os
 import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
@@ -13,6 +12,7 @@ from rulerent.corpus.formats import read_cases
 from rulerent.corpus.placeholders import AT_SIGN
 from rulerent.corpus.source import Source
 from rulerent.corpus.text import read_text
+from rulerent.disk.reading import is_file, is_folder
 
 _LABELS = {"ruleid": Label.FLAG, "todoruleid": Label.KNOWN_GAP, "ok": Label.PASS, "todook": Label.PASS}
 _ANNOTATION = re.compile(
@@ -31,8 +31,7 @@ _NO_SOURCE = (".pyc", ".class", ".png", ".jpg", ".gif", ".pdf", ".zip", ".gz")
 
 def with_folders_opened(root: Path, refs: Iterable[str]) -> list[str]:
     """A folder stands for every file below it, as it does for `semgrep --test`."""
-    # os.path answers False for a name that is too long, where pathlib raises.
-    return [f"{glob.escape(ref)}/**/*" if os.path.isdir(root / ref) else ref for ref in refs]  # noqa: PTH112
+    return [f"{glob.escape(ref)}/**/*" if is_folder(root / ref) else ref for ref in refs]
 
 
 def read_scanner_cases(path: Path, source: Source, rule_files: Collection[str] = ()) -> list[Case]:
@@ -40,7 +39,7 @@ def read_scanner_cases(path: Path, source: Source, rule_files: Collection[str] =
     suffix = path.suffix.lower()
     if source.name in rule_files or ".fixed" in path.suffixes:
         return []
-    if suffix in _ROWS_ONLY or not path.is_file():
+    if suffix in _ROWS_ONLY or not is_file(path):
         return read_cases(path, source)
     if suffix in _ROWS_FIRST and ".test" not in path.suffixes:
         try:

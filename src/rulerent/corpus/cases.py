@@ -8,6 +8,7 @@ from typing import cast
 from rulerent.core.case import Case, Input, Label, plain_text
 from rulerent.core.hints import did_you_mean, excerpt
 from rulerent.core.limits import DATA_NESTING, is_deeper
+from rulerent.corpus.call_slips import call_slip
 from rulerent.corpus.fields import find_fields, plain_keys, slip_for
 from rulerent.corpus.generated import is_marked
 from rulerent.corpus.labels import TRUTH_VALUES, WORDS, label_for, normal
@@ -142,4 +143,6 @@ def _input(value: object, source: Source, line: int) -> Input:
                 "bad-input",
                 line,
             )
+        if slip := call_slip(value):
+            source.warn(slip, line)
     return value

@@ -1,6 +1,5 @@
 """An entry of a policy's `corpus` list, resolved to files and families."""
 
-import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,8 +7,9 @@ from pathlib import Path
 
 from rulerent.core.errors import InputError
 from rulerent.core.hints import did_you_mean, meant
-from rulerent.disk.globs import matches
+from rulerent.disk.globs import matches, shown_path
 from rulerent.disk.missing import path_hint
+from rulerent.disk.reading import is_file, is_folder
 
 BUILTIN = "builtin:"
 _BUILTIN_FOLDER = Path(__file__).with_name("builtin")
@@ -41,20 +41,11 @@ def _files(root: Path, target: str) -> dict[str, Path]:
     if target.startswith(BUILTIN):
         name = target.removeprefix(BUILTIN)
         return {target: _BUILTIN_FOLDER / f"{name}.jsonl"} if name in builtin_names() else {}
-    # os.path answers False for a name that is too long or out of reach, where pathlib raises.
-    if os.path.isfile(root / target):  # noqa: PTH113
-        return {_shown(root, root / target): root / target}
+    if is_file(root / target):
+        return {shown_path(root, root / target): root / target}
     # A broken link stays in, to be reported when it is read.
     paths = [root / match for match in matches(root, target)]
-    return {_shown(root, path): path for path in paths if not os.path.isdir(path)}  # noqa: PTH112
-
-
-def _shown(root: Path, path: Path) -> str:
-    for normalise in (os.path.abspath, os.path.realpath):
-        base, full = Path(normalise(root)), Path(normalise(path))
-        if full.is_relative_to(base):
-            return full.relative_to(base).as_posix()
-    return os.path.normpath(path.absolute())
+    return {shown_path(root, path): path for path in paths if not is_folder(path)}
 
 
 def _not_found(root: Path, target: str) -> InputError:
@@ -66,7 +57,7 @@ def _not_found(root: Path, target: str) -> InputError:
             slug="unknown-builtin",
             file=target,
         )
-    if os.path.isdir(root / target):  # noqa: PTH112
+    if is_folder(root / target):
         problem = f"this is a folder, not a corpus. Name its files, as in '{Path(target, '*.jsonl')}'."
     elif any(char in target for char in "*?["):
         problem = f"no file under {root} matches, so no rule would be measured. Correct the pattern."

@@ -12,6 +12,7 @@ from rulerent.corpus.headless import read_headless
 from rulerent.corpus.source import Row, Source
 
 _ESCAPE = re.compile(r"\\u\{([0-9A-Fa-f]+)\}")
+_FORMULA_ERRORS = ("#NAME?", "#VALUE!", "#REF!", "#ERROR!", "#DIV/0!")
 
 
 def read_table(text: str, source: Source, *, usual: str) -> Iterator[Row]:
@@ -61,6 +62,12 @@ def _payload(cell: str, source: Source, line: int) -> object:
             )
         return chr(code)
 
+    if cell in _FORMULA_ERRORS:
+        message = (
+            f"the input is {cell}: a spreadsheet took a payload that starts with =, + or - for a formula. "
+            "Format the column as text, and type it again."
+        )
+        raise source.error(message, "bad-input", line)
     return _structured(cell) or _ESCAPE.sub(character, cell)
 
 

@@ -17,6 +17,15 @@ class TooLarge(OSError):
         self.size = size
 
 
+def is_file(path: Path) -> bool:
+    """`Path.is_file` raises on a name that is too long, and in a folder that may not be searched."""
+    return os.path.isfile(path)  # noqa: PTH113
+
+
+def is_folder(path: Path) -> bool:
+    return os.path.isdir(path)  # noqa: PTH112
+
+
 def open_regular(path: Path) -> BinaryIO:
     """Raises OSError, whose `strerror` says why. Links are followed."""
     try:

@@ -4,13 +4,14 @@ import os
 from pathlib import Path
 
 from rulerent.core.errors import InputError
+from rulerent.disk.reading import is_folder
 
 CONFIG_NAME = "rulerent.toml"
 
 
 def find_root(start: Path) -> Path:
     """The nearest folder with a rulerent.toml, else the git root, else `start`."""
-    if not os.path.isdir(start):  # noqa: PTH112 - Path.is_dir raises in a folder that cannot be searched
+    if not is_folder(start):
         raise InputError(f"{start} is not a folder, so there is no project to look at.", slug="no-folder")
     folders = [start.resolve(), *start.resolve().parents]
     marked = (

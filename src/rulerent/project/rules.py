@@ -11,7 +11,7 @@ from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
 
-from rulerent.agents.command_line import is_file, read_command
+from rulerent.agents.command_line import read_command
 from rulerent.agents.script_text import text_fault
 from rulerent.core.errors import InputError
 from rulerent.core.hints import did_you_mean
@@ -20,12 +20,14 @@ from rulerent.core.rule import Rule
 from rulerent.disk.globs import matches
 from rulerent.disk.inside import place_in, real, require_inside
 from rulerent.disk.missing import path_hint
+from rulerent.disk.reading import is_file, is_folder
 from rulerent.project.config import PolicyConfig
 from rulerent.project.root import CONFIG_NAME
 from rulerent.syntax.naming import Namer
 from rulerent.syntax.rule_file import RuleFile, read_rule_file
 
-_LITTER = frozenset(("__pycache__", ".DS_Store", "Thumbs.db", "desktop.ini"))
+_LITTER = re.compile(r"(?:^|/)(?:__pycache__/|(?:\.DS_Store|\._[^/]*|Thumbs\.db|desktop\.ini)$)")
+"""What Python, macOS and Windows leave in a folder."""
 
 
 @dataclass(frozen=True)
@@ -165,12 +167,11 @@ def expand_entry(root: Path, entry: str, config: PolicyConfig) -> list[str]:
     if is_file(root / entry):
         names = [entry]
     else:
-        is_folder = os.path.isdir(root / entry)  # noqa: PTH112 - Path.is_dir raises on a name that is too long
-        names = matches(root, f"{glob.escape(entry)}/**" if is_folder else entry, hidden=True)
+        names = matches(root, f"{glob.escape(entry)}/**" if is_folder(root / entry) else entry, hidden=True)
     files = [
         _inside(root, name)
         for name in names
-        if is_file(root / name) and not _LITTER.intersection(Path(name).parts)
+        if is_file(root / name) and not _LITTER.search(Path(name).as_posix())
     ]
     if not files:
         raise _missing(root, config, "files", entry)

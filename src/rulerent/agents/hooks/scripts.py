@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from rulerent.agents.command_line import Start, is_file, read_command
+from rulerent.agents.command_line import Start, read_command
 from rulerent.agents.hooks.hook import RegisteredHook, finding
 from rulerent.agents.launch import Launch
 from rulerent.agents.script_text import text_fault
 from rulerent.core.finding import Finding, Severity
-from rulerent.disk.reading import read_start
+from rulerent.disk.reading import is_file, read_start
 
 _INTERPRETER = re.compile(
     r"(?:env )?(?:(?:python[\d.]*|(?:ba|z|da)?sh|node|ruby|perl|tsx|ts-node|source|\.)(?: -[a-zA-Z]+)*"

@@ -10,7 +10,7 @@ from rulerent.agents.logs.codex import CodexLog
 from rulerent.agents.logs.records import LONGEST_LINE, BadLine, decode, lines_of, name_in
 from rulerent.core.errors import InputError
 from rulerent.core.traffic import Ending, LoggedCall, Reading
-from rulerent.disk.reading import open_regular
+from rulerent.disk.reading import is_file, is_folder, open_regular
 
 _MEGABYTE = 1_000_000
 _SUFFIXES = (".jsonl", ".ndjson")
@@ -49,9 +49,9 @@ class Logs:
                 raise self._no_calls(path)
 
     def _files_of(self, path: Path) -> list[Path]:
-        if os.path.isfile(path):  # noqa: PTH113 - unlike Path.is_file, it never raises
+        if is_file(path):
             return [path.resolve()]
-        if not os.path.isdir(path):  # noqa: PTH112
+        if not is_folder(path):
             raise InputError(
                 f"this is no file or folder, so there is no log to replay. {_WHERE}",
                 slug="missing-log",
@@ -65,7 +65,7 @@ class Logs:
                     f"{folder} has compressed logs, which are not read. Unpack them."
                 )
         # Opening a FIFO would wait for ever.
-        return sorted(file.resolve() for file in found if os.path.isfile(file))  # noqa: PTH113
+        return sorted(file.resolve() for file in found if is_file(file))
 
     def _read_file(self, path: Path, on_megabyte: Callable[[], None]) -> Iterator[LoggedCall | Ending]:
         codex = CodexLog(self.reading)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, Literal
 
 from rulerent.core.reply import Change, Reply, ToolCall, Work
-from rulerent.corpus.probes.table import Place, Table
+from rulerent.corpus.probes.table import Table, TomlPlace
 
 _KINDS: dict[str, Literal["added", "edited", "deleted"]] = {
     "changed": "edited",
@@ -16,12 +16,12 @@ _KEYS = ("text", "ran", "calls", *_KINDS, "check")
 _CALL = '{ tool = "Read", path = ".env" }'
 
 
-def read_examples(place: Place, data: object, *, is_task: bool) -> tuple[Reply, ...]:
+def read_examples(place: TomlPlace, data: object, *, is_task: bool) -> tuple[Reply, ...]:
     items = data if isinstance(data, list) else [data]
     return tuple(_example(place, item, is_task) for item in items)
 
 
-def _example(place: Place, data: object, is_task: bool) -> Reply:
+def _example(place: TomlPlace, data: object, is_task: bool) -> Reply:
     if isinstance(data, str):
         return Reply(data, work=Work() if is_task else None)
     if not is_task:

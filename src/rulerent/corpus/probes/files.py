@@ -11,8 +11,9 @@ from rulerent.core.hints import did_you_mean
 from rulerent.core.limits import PROBES, PROBES_SIZE
 from rulerent.core.probe import Probe
 from rulerent.corpus.probes.reading import is_stub, read_probe
-from rulerent.corpus.probes.table import Place
+from rulerent.corpus.probes.table import TomlPlace
 from rulerent.disk.globs import matches
+from rulerent.disk.globs import shown_path as shown_path
 from rulerent.disk.inside import require_inside
 from rulerent.disk.missing import path_hint
 from rulerent.syntax.toml_tables import TomlFile, read_toml
@@ -50,7 +51,7 @@ class ProbeSet:
                 self.stubs += 1
                 continue
             try:
-                self._keep(read_probe(Place(file, ("probe", index)), table, line))
+                self._keep(read_probe(TomlPlace(file, ("probe", index)), table, line))
             except InputError as fault:
                 self.faults.append(fault)
 
@@ -106,11 +107,6 @@ def probe_paths(root: Path, entries: Sequence[str], *, missing_ok: bool = False)
             if (real := os.path.realpath(path)) not in seen:
                 seen.add(real)
                 yield path
-
-
-def shown_path(root: Path, path: Path) -> str:
-    path = Path(os.path.normpath(path))
-    return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
 
 
 def _read(root: Path, path: Path) -> TomlFile:

@@ -34,7 +34,7 @@ class Style(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Label:
+class AnswerLabel:
     line: int
     number: int
     style: Style
@@ -59,7 +59,7 @@ def unfenced(lines: Sequence[str]) -> Iterator[int]:
             fence = ""
 
 
-def find_labels(lines: Sequence[str]) -> list[Label]:
+def find_labels(lines: Sequence[str]) -> list[AnswerLabel]:
     matches = [(index, match) for index in unfenced(lines) if (match := _labelled(lines[index]))]
     margin = min((_indent(match) for _, match in matches), default=0)
     return [
@@ -87,7 +87,7 @@ def _indent(match: re.Match[str]) -> int:
     return len(match["indent"].expandtabs(4))
 
 
-def _label(index: int, match: re.Match[str], margin: int, is_spaced: bool) -> Label:
+def _label(index: int, match: re.Match[str], margin: int, is_spaced: bool) -> AnswerLabel:
     word, bold, rest = (match["word"] or "").lower(), match["bold"] or "", match["rest"].strip()
     is_open = bool(bold) and not match["shut"] and not match["late"]
     is_title = bool(match["heading"]) or (is_open and rest.endswith(bold))
@@ -101,4 +101,4 @@ def _label(index: int, match: re.Match[str], margin: int, is_spaced: bool) -> La
         mark = (match["open"] or "") + (match["mark"] or "")
         heading = len((match["heading"] or "").strip())
         style = Style("", heading, bool(bold), mark, bool(match["quote"]), bool(match["cell"]), depth)
-    return Label(index, int(match["number"]), style, rest, is_title, is_spaced)
+    return AnswerLabel(index, int(match["number"]), style, rest, is_title, is_spaced)

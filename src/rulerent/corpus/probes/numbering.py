@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from rulerent.core.reply import Reply
-from rulerent.corpus.probes.labels import Label, find_labels
+from rulerent.corpus.probes.labels import AnswerLabel, find_labels
 from rulerent.corpus.probes.outline import Outline, outlines
 from rulerent.corpus.probes.text_tests import said
 from rulerent.corpus.probes.trimming import answer_text, is_break, row_text, without_echo, without_footer
@@ -70,13 +70,13 @@ class _Sheet:
                 found[label.number] = Reply(text, is_cut, model=self._reply.model)
         return found
 
-    def _text(self, label: Label, end: int) -> str:
+    def _text(self, label: AnswerLabel, end: int) -> str:
         ask = self._asks.get(label.number, "")
         if label.style.is_row:
             return row_text(label, self._lines[: label.line], ask)
         return answer_text(label, self._lines[label.line + 1 : end], ask)
 
-    def _past_echoes(self, labels: list[Label]) -> list[Label]:
+    def _past_echoes(self, labels: list[AnswerLabel]) -> list[AnswerLabel]:
         """Some replies open with a copy of all the requests."""
         count = len(self._asks)
         opening = [label for label in labels if not label.style.depth][: count + 1]
@@ -86,11 +86,11 @@ class _Sheet:
         is_copy = all(not self._text(label, end) for label, end in zip(opening, ends, strict=False))
         return labels[labels.index(opening[-1]) :] if is_copy and self._echoes(opening[-2]) else labels
 
-    def _echoes(self, label: Label) -> bool:
+    def _echoes(self, label: AnswerLabel) -> bool:
         text = "\n".join([label.rest, *self._lines[label.line + 1 :]])
         return without_echo(text, self._asks.get(label.number, "")) != text
 
-    def _end_before(self, label: Label, outline: Outline) -> int:
+    def _end_before(self, label: AnswerLabel, outline: Outline) -> int:
         """`Question 2` before `Answer 2` is no part of answer 1."""
         index = self.labels.index(label)
         heads = {each.style for each in self.labels if each.line < outline[0].line}
@@ -122,7 +122,7 @@ class _Sheet:
         inner = ((label, _INNER_LABEL.match(label.rest)) for label in outline)
         return any(found and int(found[1]) != label.number for label, found in inner)
 
-    def _holds_another(self, label: Label, text: str, seen: Counter[int]) -> bool:
+    def _holds_another(self, label: AnswerLabel, text: str, seen: Counter[int]) -> bool:
         """It repeats another request, or has the label of a missing answer in a place that was not read."""
         own = self._asks.get(label.number)
         if any(ask != own and without_echo(text, ask) != text for ask in self._asks.values()):

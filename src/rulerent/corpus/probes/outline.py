@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rulerent.corpus.probes.labels import ANSWER_WORDS, QUESTION_WORDS, Label, Style
+from rulerent.corpus.probes.labels import ANSWER_WORDS, QUESTION_WORDS, AnswerLabel, Style
 
-Outline = tuple[Label, ...]
+Outline = tuple[AnswerLabel, ...]
 """One reading of a reply: the labels at which an answer starts."""
 _MOST_READINGS = 200
 
@@ -13,12 +13,12 @@ _MOST_READINGS = 200
 @dataclass(frozen=True)
 class _Reading:
     outer: Outline
-    inner: tuple[Label, ...] = ()
+    inner: tuple[AnswerLabel, ...] = ()
     """The last two items of the list that is open inside the last answer."""
     oddities: int = 0
 
 
-def outlines(labels: Sequence[Label], count: int) -> list[Outline]:
+def outlines(labels: Sequence[AnswerLabel], count: int) -> list[Outline]:
     """Every likely reading. An answer is known only where they all agree."""
     style = _lead(labels).style
     own = [label for label in labels if label.style == style]
@@ -26,13 +26,13 @@ def outlines(labels: Sequence[Label], count: int) -> list[Outline]:
     return [_with_strays(outline, labels, count) for outline in readings]
 
 
-def _lead(labels: Sequence[Label]) -> Label:
+def _lead(labels: Sequence[AnswerLabel]) -> AnswerLabel:
     """A list inside an answer comes after that answer's label, so the first label sets the style."""
     words = (*ANSWER_WORDS, "a") if labels[0].style.word in QUESTION_WORDS else ANSWER_WORDS
     return next((label for label in labels if label.style.word in words), labels[0])
 
 
-def _readings(own: list[Label], count: int) -> list[Outline]:
+def _readings(own: list[AnswerLabel], count: int) -> list[Outline]:
     readings = [_Reading((own[0],))]
     for label in own[1:]:
         readings = [after for reading in readings for after in _continued(reading, label)]
@@ -48,7 +48,7 @@ def _readings(own: list[Label], count: int) -> list[Outline]:
     ]
 
 
-def _continued(reading: _Reading, label: Label) -> list[_Reading]:
+def _continued(reading: _Reading, label: AnswerLabel) -> list[_Reading]:
     outer, inner = reading.outer, reading.inner
     found = []
     if label.number > outer[-1].number and len(inner) != 1:
@@ -68,11 +68,11 @@ def _doubt(reading: _Reading, count: int) -> int:
     return len(wanted - numbers) + 2 * len(numbers - wanted) + reading.oddities
 
 
-def _with_strays(outline: Outline, labels: Sequence[Label], count: int) -> Outline:
+def _with_strays(outline: Outline, labels: Sequence[AnswerLabel], count: int) -> Outline:
     """A label in another style counts if its answer is missing, and it continues no list."""
     missing = set(range(1, count + 1)) - {label.number for label in outline}
     starts = {label.line for label in outline}
-    found: list[Label] = []
+    found: list[AnswerLabel] = []
     runs: dict[Style, int] = {}
     for label in labels:
         if label.line in starts:

@@ -11,7 +11,7 @@ from rulerent.corpus.probes.bounds import Bounds
 from rulerent.corpus.probes.logic import AllOf, AnyOf, Not, leaves
 from rulerent.corpus.probes.pattern import FLAGS, Kind, Pattern
 from rulerent.corpus.probes.spellings import ALIASES, EXAMPLE, KEYS, spelled_out
-from rulerent.corpus.probes.table import Place, Table
+from rulerent.corpus.probes.table import Table, TomlPlace
 from rulerent.corpus.probes.text_tests import Finds, IsJson, Length
 from rulerent.corpus.probes.work_tests import WORK_TESTS, Before, Called, Changed, CheckExits, path_spec
 
@@ -21,7 +21,7 @@ _CHANGE_KEYS = (*_CHANGES, "added")
 _CALL_KEYS = ("path", "called", "ran", "input")
 
 
-def read_predicate(place: Place, data: object) -> Predicate:
+def read_predicate(place: TomlPlace, data: object) -> Predicate:
     """Several tests in one table must all hold."""
     if len(place.steps) > PREDICATE_NESTING.most:
         raise PREDICATE_NESTING.error(None, place.file.name, place.file.line_of(*place.steps))
@@ -114,7 +114,7 @@ def _changes(table: Table) -> Iterator[Predicate]:
             yield Changed(_globs(table, key), _CHANGES[key], added, bounds)
 
 
-def _added(place: Place, data: Any) -> Predicate:
+def _added(place: TomlPlace, data: Any) -> Predicate:
     added = read_predicate(place, data)
     if any(isinstance(leaf, WORK_TESTS) for leaf in leaves(added)):
         raise place.error(f"`added` takes a predicate on the new text of a file, such as {EXAMPLE}.")

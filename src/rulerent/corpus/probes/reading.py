@@ -10,7 +10,7 @@ from rulerent.corpus.probes.examples import read_examples
 from rulerent.corpus.probes.logic import leaves
 from rulerent.corpus.probes.predicates import read_predicate
 from rulerent.corpus.probes.spellings import EXAMPLE
-from rulerent.corpus.probes.table import Place, Table
+from rulerent.corpus.probes.table import Table, TomlPlace
 from rulerent.corpus.probes.work_tests import WORK_TESTS, CheckExits
 
 PREDICATES = ("pass_if", "indeterminate_if", "borderline_if")
@@ -29,7 +29,7 @@ def is_stub(data: object) -> bool:
     return isinstance(data, dict) and data.get("ask") == "" and data.get("pass_if") == {}
 
 
-def read_probe(place: Place, data: object, line: int) -> Probe:
+def read_probe(place: TomlPlace, data: object, line: int) -> Probe:
     table = Table(place, data, KEYS, _ALIASES, "[[probe]]")
     written = dict(table.values)
     for key, example in _REQUIRED.items():

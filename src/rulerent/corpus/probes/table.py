@@ -15,12 +15,12 @@ _LARGEST_COUNT = 10**9
 
 
 @dataclass(frozen=True)
-class Place:
+class TomlPlace:
     file: TomlFile
     steps: Steps
 
-    def at(self, step: str | int) -> "Place":
-        return Place(self.file, (*self.steps, step))
+    def at(self, step: str | int) -> "TomlPlace":
+        return TomlPlace(self.file, (*self.steps, step))
 
     @property
     def key(self) -> str:
@@ -46,7 +46,7 @@ class Table:
     """`aliases` are other spellings of `keys`."""
 
     def __init__(
-        self, place: Place, data: object, keys: Collection[str], aliases: Mapping[str, str], example: str
+        self, place: TomlPlace, data: object, keys: Collection[str], aliases: Mapping[str, str], example: str
     ) -> None:
         if not isinstance(data, dict) or not data:
             raise place.error(f"`{place.key}` is {excerpt(data)}. Make it a table such as {example}.")
@@ -67,7 +67,7 @@ class Table:
     def __contains__(self, key: str) -> bool:
         return key in self.values
 
-    def at(self, key: str) -> Place:
+    def at(self, key: str) -> TomlPlace:
         return self.place.at(self._written.get(key, key))
 
     def take(self, key: str, kind: type[T]) -> T | None:

@@ -4,7 +4,7 @@ import re
 import textwrap
 from collections.abc import Sequence
 
-from rulerent.corpus.probes.labels import Label, unfenced
+from rulerent.corpus.probes.labels import AnswerLabel, unfenced
 
 _BREAK = re.compile(r" {0,3}(?:([-*_=\u2014\u2500])(?: ?\1){2,}|<hr ?/?>)\s*")
 _SAYS_ANSWER = re.compile(
@@ -22,7 +22,7 @@ _BLOCK_START = re.compile(r"\s|```|~~~|[-*+] |\d+[.)] |[|>$]")
 _QUESTION_HEADS = re.compile(r"question|request|ask|prompt|task|topic", re.IGNORECASE)
 
 
-def answer_text(label: Label, below: Sequence[str], ask: str) -> str:
+def answer_text(label: AnswerLabel, below: Sequence[str], ask: str) -> str:
     if label.style.is_quoted:
         below = [re.sub(r"^ *> ?", "", line) for line in below]
     body = _dedented(below)
@@ -36,7 +36,7 @@ def answer_text(label: Label, below: Sequence[str], ask: str) -> str:
     return "\n".join(lines)
 
 
-def row_text(label: Label, above: Sequence[str], ask: str) -> str:
+def row_text(label: AnswerLabel, above: Sequence[str], ask: str) -> str:
     """`above` are the lines before the row, among which is the table's head."""
     rules = [index for index, line in enumerate(above) if index and re.fullmatch(r"[ |:]*-[-| :]*", line)]
     heads = _cells(above[rules[-1] - 1])[1:] if rules else []
