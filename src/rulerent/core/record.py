@@ -188,6 +188,8 @@ class Sweep:
     since: Since | None = None
     why_not_warm: Mapping[str, str] = field(default_factory=dict, hash=False)
     """For each hook or command that started a process for every trial."""
+    edited: tuple[str, ...] = ()
+    """The config, rule and corpus files that changed during the sweep. It speaks of them as they were."""
 
     @property
     def summary(self) -> dict[Verdict, int]:
