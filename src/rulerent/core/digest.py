@@ -4,6 +4,10 @@ import hashlib
 import json
 
 
-def digest(*parts: object) -> str:
+def hash_of(value: object) -> str:
     """Stored keys rest on this, so its result never changes."""
-    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()
+    return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()
+
+
+def digest(*parts: object) -> str:
+    return hash_of(parts)
