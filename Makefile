@@ -21,6 +21,7 @@ test: $(VENV)/installed-dev
 
 test-real: $(VENV)/installed-dev $(VENV)/installed-local $(REAL)/installed $(SCANNERS)/installed
 	@command -v jq >/dev/null || { apt-get update -qq && apt-get install -y -qq jq; } || { echo "Install jq first." >&2; exit 1; }
+	@command -v bwrap >/dev/null || [ "$$(uname)" != Linux ] || { apt-get update -qq && apt-get install -y -qq bubblewrap; } || { echo "Install bubblewrap first." >&2; exit 1; }
 	@command -v chromium >/dev/null || { apt-get update -qq && apt-get install -y -qq chromium; } || { echo "Install Chromium first." >&2; exit 1; }
 	HF_HOME="$${HF_HOME:-$(CURDIR)/$(REAL)/models}" RULERENT_REAL_PREFIX="$(CURDIR)/$(REAL)" $(BIN)/pytest -q -n 2 tests/real
 

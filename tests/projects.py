@@ -19,6 +19,10 @@ class Run:
     stdout: str
     stderr: str
 
+    def __post_init__(self):
+        # The last resort spares a user the traceback. It must not spare a test.
+        assert "[internal-error]" not in self.stderr, self.stderr
+
     @property
     def json(self):
         return json.loads(self.stdout)
