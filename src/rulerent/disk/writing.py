@@ -56,17 +56,19 @@ def remove_partial_files(folder: Path) -> None:
     """Those that killed runs have left. A run that still writes holds a lock on its own."""
     for partial in folder.glob(f"{PARTIAL}*"):
         with suppress(OSError):
-            if _is_abandoned(partial):
-                partial.unlink()
+            _remove_if_abandoned(partial)
 
 
-def _is_abandoned(partial: Path) -> bool:
+def _remove_if_abandoned(partial: Path) -> None:
     status = partial.lstat()
     if not stat.S_ISREG(status.st_mode):
-        return False
+        return
     with partial.open("rb") as file:
-        claim = lock(file.fileno())
-    return claim == "held" or (claim == "unsupported" and time.time() - status.st_mtime > _SECONDS_TO_WRITE)
+        # Under the lock, so that a writer who was about to take it finds the file gone.
+        if (claim := lock(file.fileno())) == "held":
+            partial.unlink()
+    if claim == "unsupported" and time.time() - status.st_mtime > _SECONDS_TO_WRITE:
+        partial.unlink()
 
 
 def _mode_of_replaced(path: Path, new: bool) -> int | None:

@@ -9,6 +9,7 @@ from rulerent.core.record import Sweep
 from rulerent.experiments.assignment import assignments_of
 from rulerent.experiments.cache.use import CacheUse
 from rulerent.experiments.conclusion import conclude
+from rulerent.experiments.edits import EditWatch, edit_warnings
 from rulerent.experiments.progress import Progress
 from rulerent.experiments.sweeper import Sweeper
 from rulerent.project.project import Project
@@ -35,7 +36,7 @@ def ablate(
         raise InputError("--rule and --since each choose the rules to sweep. Leave one out.", slug="usage")
     if cache not in get_args(CacheUse):
         raise InputError(f"cache is {cache!r}. Choose from {', '.join(get_args(CacheUse))}.", slug="usage")
-    opened = Project(project)
+    watch, opened = EditWatch(), Project(project)
     assignments = assignments_of(opened, rule=rule, policy=policy, exhaustive=exhaustive)
     sweeper = Sweeper(opened, jobs, progress, cluster)
     if since is None:
@@ -44,4 +45,6 @@ def ablate(
         from rulerent.experiments.since.run import sweep_since
 
         swept, scope = sweep_since(sweeper, assignments, since, cache, parts)
-    return replace(conclude(opened.root, swept, exhaustive=exhaustive, effort=sweeper.effort), since=scope)
+    sweep = conclude(opened.root, swept, exhaustive=exhaustive, effort=sweeper.effort)
+    edited = watch.edited_of(opened, (one.policy for one in assignments))
+    return replace(sweep, since=scope, edited=edited, warnings=(*sweep.warnings, *edit_warnings(edited)))

@@ -6,6 +6,7 @@ from rulerent.core.case import Label
 from rulerent.core.errors import MeasurementError
 from rulerent.core.record import Baseline, Bench
 from rulerent.experiments.assignment import Assignment
+from rulerent.experiments.edits import EditWatch, edit_note, edit_warnings
 from rulerent.experiments.gate import left_out_failure
 from rulerent.experiments.methods import observe_baseline
 from rulerent.experiments.progress import Progress
@@ -24,7 +25,7 @@ def bench(
     progress: Progress | None = None,
 ) -> Bench:
     """Floors are in percent. One given here replaces those in rulerent.toml."""
-    opened = Project(project)
+    watch, opened = EditWatch(), Project(project)
     policies = opened.policies(policy)
     corpora = [opened.corpus(each) for each in policies]
     if not any(corpus.cases for corpus in corpora):
@@ -44,6 +45,9 @@ def bench(
             precision = config.min_precision if min_precision is None else min_precision
             if recall is not None or precision is not None:
                 failures = [*(failures or []), *_below_floors(baselines[-1], recall, precision)]
+    if edited := watch.edited_of(opened, policies):
+        warnings += edit_warnings(edited)
+        failures = None if failures is None else [*failures, edit_note(edited)]
     count = sum(trials.count for trials in all_trials)
     return Bench(
         tuple(baselines), count, tuple(dict.fromkeys(warnings)), None if failures is None else tuple(failures)

@@ -4,6 +4,7 @@ from rulerent.core.counting import count
 from rulerent.core.prose import ProseSweep
 from rulerent.core.record import Baseline, Sweep
 from rulerent.core.verdict import Verdict
+from rulerent.experiments.edits import edit_note
 
 
 def gate_failures(sweep: Sweep | ProseSweep, max_unmeasured: int | None = 0) -> list[str]:
@@ -27,6 +28,8 @@ def gate_failures(sweep: Sweep | ProseSweep, max_unmeasured: int | None = 0) -> 
     failures += [failure for baseline in sweep.baselines for failure in left_out_failure(baseline)]
     if not any(baseline.has_corpus for baseline in sweep.baselines):
         failures.append("no policy has a corpus, so nothing was measured")
+    if sweep.edited:
+        failures.append(edit_note(sweep.edited))
     return failures
 
 

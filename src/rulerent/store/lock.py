@@ -8,8 +8,10 @@ from pathlib import Path
 
 import msgspec
 
-from rulerent.core.errors import InputError
+from rulerent.core.errors import InputError, MeasurementError
+from rulerent.core.limits import LOCK_SIZE
 from rulerent.core.lock import LOCK_NAME, Lock
+from rulerent.disk.reading import TooLarge, decode, read_bytes
 from rulerent.disk.writing import write_file
 
 VERSION = 1
@@ -21,7 +23,7 @@ _RESTORE = "Restore it from git, or start anew with `rulerent gate --record --lo
 class LockFile:
     def __init__(self, root: Path) -> None:
         self._path = root / LOCK_NAME
-        self._text = ""
+        self._text, self._content = "", b""
         # A cloned repository could hold a link here, which would lead the write anywhere.
         if self._path.is_symlink() or (self._path.exists() and not self._path.is_file()):
             message = "it is not a plain file, so it is neither read nor written. Remove it."
@@ -29,7 +31,8 @@ class LockFile:
 
     def read(self) -> Lock | None:
         try:
-            self._text = self._path.read_text(encoding="utf-8-sig")
+            self._content = read_bytes(self._path, LOCK_SIZE)
+            self._text = decode(self._content)
             _refuse_conflict(self._text)
             document = tomllib.loads(self._text)
             _check_version(document.get("format"))
@@ -37,7 +40,7 @@ class LockFile:
         except FileNotFoundError:
             return None
         except UnicodeDecodeError:
-            cause = "it is not UTF-8 text"
+            cause = "it is not text"
         except OSError as error:
             cause = str(error.strerror)
         except (ValueError, RecursionError, msgspec.ValidationError) as error:
@@ -51,11 +54,22 @@ class LockFile:
         return next((number for number, line in lines if all(_toml(one) in line for one in values)), 1)
 
     def write(self, lock: Lock) -> None:
+        text = lock_text(lock)
         try:
-            write_file(self._path, lock_text(lock))
+            if self._has_become_other_than(text):
+                message = "it changed during the run, so nothing was recorded. Run the command again."
+                raise MeasurementError(message, slug="edited-meanwhile", file=LOCK_NAME)
+            write_file(self._path, text)
         except OSError as error:
             message = f"it cannot be written ({error.strerror}), so nothing was recorded. Check its folder."
             raise InputError(message, slug="unwritable-lock", file=LOCK_NAME) from None
+
+    def _has_become_other_than(self, text: str) -> bool:
+        """A pull, or another run, may have made it stricter than the one that was checked."""
+        try:
+            return read_bytes(self._path, LOCK_SIZE) not in (self._content, text.encode())
+        except (FileNotFoundError, TooLarge):
+            return False
 
 
 def lock_text(lock: Lock) -> str:

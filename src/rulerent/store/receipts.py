@@ -1,13 +1,16 @@
 """The latest verdict of each rule, for `report`, `prune` and `gate`."""
 
 import json
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
 
 from rulerent.core.errors import InputError
 from rulerent.core.receipt import Receipt
+from rulerent.disk.locks import lock
 from rulerent.disk.writing import write_file
 from rulerent.store.folder import FOLDER_NAME, make_state_folder, state_path
 
@@ -40,3 +43,17 @@ def write_receipts(root: Path, receipts: Iterable[Receipt]) -> None:
     make_state_folder(root)
     document = {"format": VERSION, "receipts": list(receipts)}
     write_file(state_path(root, _NAME), json.dumps(document, default=vars))
+
+
+@contextmanager
+def updating_receipts(root: Path) -> Iterator[Receipts]:
+    """To be changed in place. Runs take turns here, or one would write over what another has just added."""
+    make_state_folder(root)
+    turn = os.open(state_path(root, f"{_NAME}.lock"), os.O_RDWR | os.O_CREAT, 0o666)
+    try:
+        lock(turn, wait=True)
+        receipts = read_receipts(root)
+        yield receipts
+        write_receipts(root, receipts.values())
+    finally:
+        os.close(turn)

@@ -19,7 +19,7 @@ _NAME = "trials.sqlite"
 SHOWN = f"{FOLDER_NAME}/{_NAME}"
 _CONTEXTS_A_POLICY = 8
 _SECONDS_KEPT = 30 * 24 * 3600
-_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CONSTRAINT, sqlite3.SQLITE_ERROR)
 """The last is what a table that is missing gives."""
 _TABLES = """
 CREATE TABLE IF NOT EXISTS contexts (context TEXT PRIMARY KEY, policy TEXT NOT NULL, used REAL NOT NULL);
@@ -86,13 +86,13 @@ class TrialStore:
                 with self._connection:
                     self._connection.execute("BEGIN IMMEDIATE")
                     return work(self._connection)
-            except (sqlite3.Error, OSError, InputError) as error:
+            except (sqlite3.Error, UnicodeDecodeError, OSError, InputError) as error:
                 self._give_up(error)
                 return None
 
     def _give_up(self, error: Exception) -> None:
         self._close()
-        if getattr(error, "sqlite_errorcode", 0) & 0xFF not in _DAMAGE:
+        if not _is_damage(error):
             self.leave_alone(f"Trials are not kept in {SHOWN}, so the next sweep runs them again: {error}")
             return
         self.leave_alone(f"{SHOWN} is damaged ({error}), and is removed. The next sweep makes a new one.")
@@ -105,3 +105,10 @@ class TrialStore:
             with suppress(sqlite3.Error):
                 self._connection.close()
             self._connection = None
+
+
+def _is_damage(error: Exception) -> bool:
+    if code := getattr(error, "sqlite_errorcode", None):
+        return code & 0xFF in _DAMAGE
+    # Python's own complaints are about text in the file that is no UTF-8.
+    return isinstance(error, UnicodeDecodeError | sqlite3.OperationalError)

@@ -27,7 +27,7 @@ def temporary_folder(parent: Path | str | None = None) -> Iterator[Path]:
     if sys.platform == "win32":
         message = "Nothing can be measured under Windows itself. Run rulerent in WSL."
         raise MeasurementError(message, slug="unsupported-system")
-    place = Path(parent or tempfile.gettempdir()).resolve()
+    place = Path(parent or _usual_place()).resolve()
     # First, since they may be what fills the disk.
     _remove_abandoned(place)
     owner = None
@@ -45,6 +45,12 @@ def temporary_folder(parent: Path | str | None = None) -> Iterator[Path]:
                 with suppress(OSError):
                     os.ftruncate(owner, 0)
             _discard(outer, owner)
+
+
+def _usual_place() -> str:
+    """Python would pass over a TMPDIR that is full, and never clear what killed runs have left there."""
+    named = tempfile.tempdir or os.environ.get("TMPDIR")
+    return named if named and Path(named).is_dir() and os.access(named, os.W_OK) else tempfile.gettempdir()
 
 
 def _new_name() -> str:

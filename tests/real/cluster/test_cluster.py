@@ -156,7 +156,7 @@ def test_killing_a_station_gives_the_same_table_and_leaves_no_folder(project, sh
         while b"cluster.station" not in ps("args", station):
             station = int(ps("ppid", station))
         os.kill(station, signal.SIGKILL)
-        os.kill(trial, signal.SIGKILL)
+        until(lambda: not is_running(trial))
 
     with ThreadPoolExecutor() as pool:
         killing = pool.submit(kill_station)

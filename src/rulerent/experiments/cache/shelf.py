@@ -1,6 +1,7 @@
 """What the store holds for one context, as far as it still stands."""
 
 import threading
+import zlib
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
@@ -11,6 +12,8 @@ from rulerent.store.trials import TrialStore
 from rulerent.workspace.scratch import Workspace
 
 T = TypeVar("T")
+
+_SUM_BYTES = 4
 
 
 class Shelf:
@@ -41,7 +44,7 @@ class Shelf:
                 self._written, self._reach_key = reach, f"reach {digest(reach)[:32]}"
                 rows.append((self._reach_key, msgspec.json.encode(reach)))
             rows += [(key, msgspec.json.encode((self._reach_key, value))) for key, value in entries.items()]
-            self._store.put(self._context, rows)
+            self._store.put(self._context, [(key, self._sum(key, value) + value) for key, value in rows])
 
     def drop(self) -> None:
         with self._lock:
@@ -60,7 +63,14 @@ class Shelf:
             return self._stands[reach_key]
 
     def _decoded(self, key: str, kind: Any) -> Any:
-        try:
-            return msgspec.json.decode(self._entries[key], type=kind)
-        except (KeyError, TypeError, ValueError, msgspec.DecodeError):
+        entry = self._entries.get(key)
+        if not isinstance(entry, bytes) or not entry.startswith(self._sum(key, value := entry[_SUM_BYTES:])):
             return None
+        try:
+            return msgspec.json.decode(value, type=kind)
+        except (TypeError, ValueError, msgspec.DecodeError):
+            return None
+
+    def _sum(self, key: str, value: bytes) -> bytes:
+        """SQLite does not notice a changed byte, and one can turn an outcome into another."""
+        return zlib.crc32(value, zlib.crc32(f"{self._context} {key}".encode())).to_bytes(_SUM_BYTES)

@@ -10,6 +10,8 @@ import msgspec
 
 from rulerent.core.digest import digest
 from rulerent.core.errors import InputError
+from rulerent.disk.reading import read_start
+from rulerent.disk.writing import write_file
 from rulerent.experiments.shards.record import Shard
 from rulerent.store.folder import make_state_folder, state_path
 
@@ -49,21 +51,32 @@ def cleared_place(root: Path, output: Path | None, index: int, count: int) -> Pa
 
 
 def _cleared(path: Path) -> Path:
+    """`-o AGENTS.md` must not cost anyone their config."""
+    if _is_stream(path) or not os.path.lexists(path):
+        return path
+    if path.is_symlink() or not (_looks_like_shard(path) or is_output(_head(path))):
+        what = "a link" if path.is_symlink() else "not a shard"
+        message = f"it is {what}, and is not written over. Name another file, or delete it."
+        raise InputError(message, slug="not-empty", file=str(path))
     if _looks_like_shard(path):
-        path.resolve().unlink()
+        path.unlink(missing_ok=True)
     return path
+
+
+def _is_stream(path: Path) -> bool:
+    """Such as /dev/stdout, which may lead to a file that the shell has opened."""
+    if path.is_symlink():
+        return str(path.parent) in ("/dev", "/dev/fd", "/proc/self/fd")
+    return path.exists() and not (path.is_file() or path.is_dir())
 
 
 def write_shard(shard: Shard, path: Path) -> None:
     text = json.dumps({"format": 1, **shard_fields(shard)}) + "\n"
-    # Renaming would replace a link such as /dev/stdout itself.
-    if path.is_symlink() or (path.exists() and not path.is_file()):
+    if _is_stream(path):
         path.write_text(text)
         return
     path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_name(f".{path.name}.{os.getpid()}")
-    unfinished.write_text(text)
-    unfinished.replace(path)
+    write_file(path, text)
 
 
 def read_shards(root: Path, paths: Sequence[Path]) -> list[tuple[str, Shard]]:
@@ -84,11 +97,15 @@ def read_shards(root: Path, paths: Sequence[Path]) -> list[tuple[str, Shard]]:
     return [(str(path), _read(path)) for path in found]
 
 
+def _head(path: Path) -> bytes:
+    return read_start(path, _HEAD).replace(b"\0", b"")
+
+
 def _looks_like_shard(path: Path) -> bool:
-    if not os.access(path, os.R_OK) or not path.is_file():
+    try:
+        start = _head(path)
+    except OSError:
         return False
-    with path.open("rb") as file:
-        start = file.read(_HEAD).replace(b"\0", b"")
     # A tool that sorts keys puts the checksum first.
     return b'"shard_format"' in start or (b'"checksum"' in start and b'"complete"' in start)
 
@@ -110,6 +127,8 @@ def _read(path: Path) -> Shard:
     formats = fields.get("format"), fields.get("shard_format")
     if None in formats:
         raise refuse("it is no shard", remedy="Name the files that `rulerent ablate --shard K/N` wrote.")
+    if odd := [one for one in formats if type(one) is not int]:
+        raise refuse(f"it is damaged: its format is {json.dumps(odd[0])[:20]}, which is not a whole number")
     if unknown := [one for one in zip(formats, (1, SHARD_FORMAT), strict=True) if one[0] != one[1]]:
         why = f"it has format {unknown[0][0]}, and this rulerent reads format {unknown[0][1]}"
         raise refuse(why, "shard-format", "Merge with the release that ran the shards.")
