@@ -1,4 +1,4 @@
-"""A link in a cloned repository leads no draft out of it."""
+"""The commands that draft cases."""
 
 import pytest
 from replay.logs import claude, write
@@ -21,3 +21,8 @@ def test_a_draft_is_not_written_through_a_link(project, tmp_path, name):
     with pytest.raises(InputError, match="leads out of the project"):
         replay([log], project.root, draft=name)
     assert not list(outside.iterdir())
+
+
+def test_suggest_reuses_the_sweep_before_it(project):
+    assert project.deny_list("sudo").cases(flag=["sudo ls"]).ablate().json["trials"] > 0
+    assert suggest(project.root).trials == 0

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from rulerent.disk.home import user_home
 from rulerent.disk.inside import is_inside
 from rulerent.workspace.process import NO_FORK, Finished, Runner
 from rulerent.workspace.sandbox import Sandbox
@@ -61,8 +62,8 @@ def base_environment(
                 _wrap(bin_folder / name, _ask([shim, *question], project, environment, runner, sandbox))
     environment["PATH"] = f"{bin_folder}{os.pathsep}{environment['PATH']}"
     # On macOS, `pip --user` installs under a folder for each version of Python.
-    if not sandbox and "PYTHONUSERBASE" not in os.environ and (Path.home() / "Library/Python").is_dir():
-        asked = {**environment, "HOME": str(Path.home()), "PYTHONUSERBASE": ""}
+    if not sandbox and "PYTHONUSERBASE" not in os.environ and (user_home() / "Library/Python").is_dir():
+        asked = {**environment, "HOME": str(user_home()), "PYTHONUSERBASE": ""}
         with suppress(OSError):
             if base := _line_of(runner.run(_USER_BASE, b"", Path("/"), asked, _SECONDS_TO_ANSWER)):
                 environment["PYTHONUSERBASE"] = base
@@ -70,7 +71,7 @@ def base_environment(
 
 
 def _folders(usual: Mapping[str, str]) -> dict[str, str]:
-    folders = {name: Path(os.environ.get(name) or Path.home() / place) for name, place in usual.items()}
+    folders = {name: Path(os.environ.get(name) or user_home() / place) for name, place in usual.items()}
     return {name: str(folder) for name, folder in folders.items() if folder.is_dir()}
 
 
@@ -102,5 +103,5 @@ def _line_of(answer: Finished) -> str | None:
 def _wrap(wrapper: Path, answer: Finished) -> None:
     if program := _line_of(answer):
         with NO_FORK:
-            wrapper.write_text(f'#!/bin/sh\nexec {shlex.quote(program)} "$@"\n')
+            wrapper.write_text(f'#!/bin/sh\nexec {shlex.quote(program)} "$@"\n', encoding="utf-8")
         wrapper.chmod(0o755)

@@ -75,7 +75,7 @@ def editable_targets(files: Iterable[Found]) -> list[str]:
     for _, path, _ in files:
         if path.endswith((".pth", ".egg-link")) or "/__editable__" in path:
             with suppress(OSError):
-                text = Path(path).read_text(errors="replace")
+                text = Path(path).read_text("utf-8", errors="replace")
                 targets |= {line or quoted for line, quoted in _ABSOLUTE.findall(text)}
     return sorted(targets)
 

@@ -3,13 +3,15 @@
 import re
 from pathlib import Path
 
+from rulerent.disk.home import user_home
+
 
 def relocated(text: str, old: Path, new: Path) -> str:
     """A path as short as `/app` is left alone, since it is as likely a route or a pattern."""
     if len(old.parts) < 3:
         return text
     forms = [str(old)]
-    if (home := Path.home().resolve()) in old.parents:
+    if (home := user_home().resolve()) in old.parents:
         forms.append(f"~/{old.relative_to(home)}")
     pattern = rf"(?<![\w.-])(?:{'|'.join(map(re.escape, forms))})(?![\w-]|\.\w)"
     return re.sub(pattern, lambda _: str(new), text)

@@ -13,11 +13,15 @@ from rulerent.disk.inside import is_inside
 from rulerent.workspace.process import Finished, Runner
 
 _APART = (
-    *("--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--die-with-parent"),
-    *("--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"),
+    *("--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--die-with-parent", "--as-pid-1"),
+    # Even without capabilities, root could write the kernel's settings under /proc/sys.
+    *("--proc", "/proc", "--remount-ro", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"),
 )
-_LINGER = '"$@"; s=$?; kill -0 -1 2>/dev/null && command -p sleep 0.05; exit $s'
-"""All in a sandbox ends with its command, but a child such as `tee` may still be passing the answer on."""
+_FIRST_PROCESS = '"$@"; s=$?; for _ in 1 2 3 4 5; do kill -0 -1 2>&- && command -p sleep 0.02; done; exit $s'
+"""All in a sandbox ends with this shell, so it gives a child such as `tee` a moment to pass the answer on.
+
+Bubblewrap's own first process is never waited for, and would stay a zombie in a container without an init.
+"""
 _SECONDS_TO_START = 60
 _SECONDS_TO_EMPTY = 30
 
@@ -51,16 +55,26 @@ class Sandbox:
         reading, writing = os.pipe()
         with open(reading, "rb", buffering=0) as reports:  # noqa: PTH123
             os.set_blocking(reading, False)
-            line = [self._program, *options, "--json-status-fd", str(writing), "/bin/sh", "-c", _LINGER, "sh"]
+            line = [
+                self._program,
+                *options,
+                "--json-status-fd",
+                str(writing),
+                "/bin/sh",
+                "-c",
+                _FIRST_PROCESS,
+                "sh",
+            ]
             try:
                 finished = self._runner.run([*line, *argv], stdin, Path("/"), {}, timeout, pass_fds=[writing])
             finally:
                 os.close(writing)
                 report = reports.read() or b""
-                if first := re.search(rb'"child-pid": *(\d+)', report):
+                has_exited = b'"exit-code"' in report
+                if not has_exited and (first := re.search(rb'"child-pid": *(\d+)', report)):
                     _wait_for(int(first[1]))
         # Its own failure has status 1, like many an answer. Only a command that started has an exit.
-        if b'"exit-code"' not in report and finished.status >= 0 and not finished.cut:
+        if not has_exited and finished.status >= 0 and not finished.cut:
             raise _failed(finished)
         return finished
 

@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from rulerent.disk.home import user_home
 from rulerent.disk.inside import real
 from rulerent.workspace.outside import entries
 from rulerent.workspace.sources import text_of
@@ -37,7 +38,7 @@ class _View:
     def __init__(self, project: Path) -> None:
         self.places = {project}
         self.links: set[Path] = set()
-        self._project, self._home = project, real(Path.home())
+        self._project, self._home = project, real(user_home())
         self._searched: set[Path] = set()
 
     def options(self) -> list[str]:

@@ -66,7 +66,7 @@ class Toolchain:
 
 def _behind(wrapper: str) -> str:
     """The program for which a shim stood."""
-    return shlex.split(Path(wrapper).read_text().splitlines()[1])[1]
+    return shlex.split(Path(wrapper).read_text("utf-8").splitlines()[1])[1]
 
 
 def _named(text: str) -> list[str]:

@@ -9,6 +9,9 @@ from clusters import Cluster
 from real.scanners.conftest import gitleaks, semgrep
 from replay.logs import claude, write
 
+from rulerent.experiments.trials import open_trials
+from rulerent.policies.policy import Variant
+from rulerent.project.project import Project
 from rulerent.store.receipts import read_receipts
 
 __all__ = ["gitleaks", "semgrep"]
@@ -97,8 +100,11 @@ def test_semgrep(project, semgrep):
     }
     project.write("rules.yaml", json.dumps({"rules": [rule]}))
     with_cases(project).policy(kind="scanner", preset="semgrep", files=["rules.yaml"], sandbox=True)
-    [baseline] = project.run("bench", "--json").json["baselines"]
-    assert (baseline["recall"], baseline["precision"]) == (100, 100)
+    # One run of the engine, since each takes seconds.
+    opened = Project(project.root)
+    with open_trials(opened, opened.policies(), 1, None) as [trials]:
+        outcomes = trials.run_batch(opened.corpus(trials.rules).cases, Variant())
+    assert [one.decision.flags for one in outcomes] == [True, False]
 
 
 def test_a_report_is_not_read_through_a_link(project, tmp_path):

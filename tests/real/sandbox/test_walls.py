@@ -88,6 +88,13 @@ def test_what_works_without_it_is_refused_in_it(
     assert (tmp_path / "beside").exists() != sandboxed
 
 
+def test_it_has_no_hold_on_the_kernel_or_on_the_report_of_bubblewrap(project):
+    with open_workspace(project.root, [], sandboxed=True) as workspace, workspace.borrow(True) as copy:
+        line = "ls /proc/1/fd; grep CapEff /proc/self/status; grep -o ' /proc r.' /proc/self/mountinfo"
+        said = shell(workspace, copy, f"({line}) > /dev/stdout").stdout
+    assert said.split() == ["0", "1", "2", "CapEff:", "0" * 16, "/proc", "ro"]
+
+
 def test_a_tool_in_the_home_finds_its_own_files(project, private_home, monkeypatch):
     venv = private_home / ".local/share/pipx/venvs/tool"
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)

@@ -2,12 +2,12 @@
 
 import hashlib
 import sys
-from pathlib import Path
 
 import msgspec
 
 from rulerent.core.case import Case
 from rulerent.core.digest import digest
+from rulerent.disk.home import user_home
 from rulerent.experiments.assignment import Assignment
 from rulerent.policies.policy import Policy, Variant
 from rulerent.project.config import PolicyConfig
@@ -55,7 +55,7 @@ def _toolchain(rules: PolicyRules, policy: Policy, workspace: Workspace) -> obje
         # Its answers follow links in the project itself, and nothing shows which.
         return unrepeatable()
     # Permission entries name places by their whole path.
-    return sys.version, workspace.project, Path.home()
+    return sys.version, workspace.project, user_home()
 
 
 def variant_key(variant: Variant) -> str:

@@ -39,7 +39,8 @@ def suggest(
     refuse_detour(opened.root, target.absolute())
     check_target(target)
     scanners = _scanners(opened, policy)
-    sweep = ablate(project, rule=rule, policy=policy, jobs=jobs, progress=progress)
+    # The sweep only chooses the rules. Each case is confirmed by trials of its own.
+    sweep = ablate(project, rule=rule, policy=policy, jobs=jobs, progress=progress, cache="trust")
     wanted = {(one.policy, one.rule.id) for one in sweep.rules if one.verdict is Verdict.UNMEASURED}
     wanted = {(name, rule_id) for name, rule_id in wanted if name not in scanners}
     warnings = [*sweep.warnings, *scanners.values()]
