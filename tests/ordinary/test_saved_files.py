@@ -153,11 +153,23 @@ def test_scan_reports_a_script_just_when_the_way_it_is_saved_stops_it(run, proje
     assert [cause in message for message in said] == [True] * bool(cause)
 
 
-def test_a_baseline_that_fails_for_line_ends_says_so(run):
-    policy = '[[policy]]\nname = "p"\nkind = "hook"\nfiles = "g.sh"\nrun = "sh g.sh"\ncorpus = "c.tsv"\n'
-    done = run("bench", {CONFIG: policy, "g.sh": SHELL.replace("\n", "\r\n")})
+@pytest.mark.parametrize(
+    ("line", "end", "cause"),
+    [
+        ("sh a/g.sh", "\r\n", "a/g.sh has Windows line ends (CRLF)"),
+        (r"sh a\g.sh", "\n", "write a/g.sh with /"),
+    ],
+)
+def test_a_baseline_that_fails_for_a_habit_of_windows_says_so(run, line, end, cause):
+    policy = f"[[policy]]\nname = 'p'\nkind = 'hook'\nfiles = 'a/g.sh'\nrun = '{line}'\ncorpus = 'c.tsv'\n"
+    done = run("bench", {CONFIG: policy, "a/g.sh": SHELL.replace("\n", end)})
     assert done.status == 3
-    assert "g.sh has Windows line ends (CRLF)" in done.stderr
+    assert cause in done.stderr
+
+
+def test_scan_finds_settings_that_notepad_named(run):
+    (found,) = run("scan --no-user", {SETTINGS: None, f"{SETTINGS}.txt": "{}"}).json["findings"]
+    assert (found["code"], found["file"]) == ("misnamed-settings", f"{SETTINGS}.txt")
 
 
 def test_a_file_of_probes_outside_the_project_is_not_read(run, project):

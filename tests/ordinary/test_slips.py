@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-CONFIG, PROBES = "rulerent.toml", "probes.toml"
+CONFIG, PROBES, SETTINGS = "rulerent.toml", "probes.toml", ".claude/settings.json"
 
 
 def key(line):
@@ -15,9 +15,9 @@ def corpus(name, content):
     return {CONFIG: ("c.tsv", name), name: content}
 
 
-def hooks(event, matcher):
-    group = {"matcher": matcher, "hooks": [{"type": "command", "command": "true"}]}
-    return {".claude/settings.json": json.dumps({"hooks": {event: [group]}})}
+def hooks(event, matcher, command="true"):
+    group = {"matcher": matcher, "hooks": [{"type": "command", "command": command}]}
+    return {SETTINGS: json.dumps({"hooks": {event: [group]}})}
 
 
 @pytest.mark.parametrize(
@@ -50,6 +50,14 @@ def hooks(event, matcher):
         ("probes check", {PROBES: ("pass_if", "passif")}, "`pass_if`"),
         ("probes check", {PROBES: ("contains", "contain")}, "`contains`"),
         ("scan --no-user", hooks("PreToolUse", "Bsh"), "'Bash'"),
+        ("scan --no-user", {SETTINGS: ("permissions", "permisions")}, "'permissions'"),
+        ("scan --no-user", {SETTINGS: ("deny", "denied")}, "'deny'"),
+        (
+            "scan --no-user",
+            {SETTINGS: hooks("Stop", "")[SETTINGS].replace("matcher", "matchers")},
+            "'matcher'",
+        ),
+        ("scan --no-user", {**hooks("PreToolUse", "Bash", "sh gaurd.sh"), "guard.sh": ""}, "'guard.sh'"),
     ],
 )
 def test_did_you_mean(run, command, files, meant):
@@ -64,6 +72,15 @@ def test_a_slip_in_a_tool_call_gets_a_warning(run, tool, key, meant):
     case = {"label": "deny", "input": {"tool_name": tool, "tool_input": {key: "wipe"}}}
     files = corpus("c.jsonl", json.dumps(case) + '\n{"input": "ls", "label": "pass"}')
     assert f"Did you mean {meant!r}?" in run("bench", files).stderr
+
+
+def test_real_keys_and_keys_that_are_switched_off_are_no_slips(run):
+    settings = {
+        "permissions": {"_deny": [], "disableBypassPermissionsMode": "disable"},
+        "model": "x",
+        "env": {},
+    }
+    assert run("scan --no-user", {SETTINGS: json.dumps(settings)}).json["findings"] == []
 
 
 def test_a_hint_names_no_file_outside_the_project(run, project):

@@ -14,6 +14,7 @@ from rulerent.agents.hooks.findings import hook_findings
 from rulerent.agents.hooks.hook import RegisteredHook
 from rulerent.agents.hooks.registry import registered_hooks
 from rulerent.agents.launch import Launch
+from rulerent.agents.settings_slips import slip_findings
 from rulerent.core.scan import Controls
 
 
@@ -34,7 +35,11 @@ def _claude_code(launch: Launch) -> Controls:
         entries=dict(Counter(entry.list_name for entry in model.entries)),
         hooks=len(hooks),
         own_guards=_own_guards(hooks),
-        findings=(*settings_findings(launch, files), *hook_findings(launch, "claude-code", settings=files)),
+        findings=(
+            *settings_findings(launch, files),
+            *slip_findings(launch, files),
+            *hook_findings(launch, "claude-code", settings=files),
+        ),
         notes=tuple(notes),
         logs=_logs(launch, launch.claude_records(launch.cwd)),
     )

@@ -57,6 +57,9 @@ STUDY_FILE_SIZE = Limit(
 LOG_LINE_SIZE = Limit("one line of a log (a longer one is skipped)", 8 * _MIB, _BYTES, "Shorten the line.")
 
 DATA_NESTING = Limit("nesting in a case or a TOML file", 100, "levels", "Flatten it.")
+FOLDER_DEPTH = Limit(
+    "folders in one another (`scan` passes over deeper ones)", 100, "levels", "Have git ignore them."
+)
 PREDICATE_NESTING = Limit("nesting in a predicate", 40, "levels", "Flatten it.")
 SYNTAX_NESTING = Limit(
     "nesting in a file of a policy (each test of a chain is a level)",

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import tempfile
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +11,7 @@ from typing import Any
 from rulerent.core.case import Input
 from rulerent.core.errors import InputError
 from rulerent.corpus.redaction import holds_secret, redact_input
+from rulerent.disk.writing import write_file
 
 _SUFFIXES = (".jsonl", ".ndjson")
 _LONGEST_COMMAND = 8000
@@ -55,20 +55,12 @@ def check_target(path: Path) -> None:
 
 
 def write_draft(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:
-    """The file appears whole or not at all, and only its owner can read it."""
-    with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=path.parent, prefix=".rulerent-") as file:
-        for row in rows:
-            file.write(json.dumps(row, ensure_ascii=False) + "\n")
-        file.flush()
-        os.fsync(file.fileno())
-        try:
-            # Unlike a rename, a link never replaces a file.
-            path.hardlink_to(file.name)
-        except FileExistsError:
-            raise _exists(path) from None
-        except OSError as error:
-            message = f"it cannot be put in place ({error.strerror}). Choose a folder on another disk."
-            raise _refusal(path, message) from None
+    """Only its owner can read it, since a secret may have escaped the masking."""
+    lines = (f"{json.dumps(row, ensure_ascii=False)}\n".encode() for row in rows)
+    try:
+        write_file(path, lines, new=True, private=True)
+    except FileExistsError:
+        raise _exists(path) from None
 
 
 def _bounded(value: Any, limit: int) -> Any:

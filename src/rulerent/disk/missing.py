@@ -19,7 +19,12 @@ def path_hint(root: Path, written: str) -> str:
         return " In double quotes, a backslash starts an escape such as \\t. Write / between folders."
     if written.startswith("~") or re.search(r"\$\{?[A-Z]|%\w+%", written):
         return " Neither ~ nor a variable is expanded here."
-    guess = _nearest_path(root, written)
+    if re.search("[\u201c\u201d]", written):
+        return " It has curly quotes, as a word processor makes them: type straight ones."
+    try:
+        guess = _nearest_path(root, written)
+    except PermissionError:
+        return " A folder on the way may not be read. Check its permissions."
     if guess is None:
         return ""
     if unicodedata.normalize("NFC", guess) == unicodedata.normalize("NFC", written):
@@ -35,6 +40,8 @@ def _nearest_path(root: Path, written: str) -> str | None:
             return None
         try:
             names = sorted(child.name for child in (root / found).iterdir())
+        except PermissionError:
+            raise
         except OSError:
             return None
         if (name := part if part in names else meant(part, names, cutoff=0.8)) is None:

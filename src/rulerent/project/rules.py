@@ -18,7 +18,7 @@ from rulerent.core.hints import did_you_mean
 from rulerent.core.limits import RULES
 from rulerent.core.rule import Rule
 from rulerent.disk.globs import matches
-from rulerent.disk.inside import place_in, real, require_inside
+from rulerent.disk.inside import place_in, require_inside
 from rulerent.disk.missing import path_hint
 from rulerent.disk.reading import is_file, is_folder
 from rulerent.project.config import PolicyConfig
@@ -94,11 +94,16 @@ def _check_start(root: Path, config: PolicyConfig, files: Sequence[RuleFile]) ->
         if not is_file(root / config.settings):
             raise _missing(root, config, "settings", config.settings)
         read_hooks(root / config.settings, config.agent, config.settings)
-    by_place = {real(root / file.path): file for file in files}
+    for file in files:
+        if "/" in file.path and file.path.replace("/", "\\") in (config.run or ""):
+            file.warnings.append(
+                f"`run` of policy {config.name!r} is read by the shell, so write {file.path} with /."
+            )
+    by_place = {file.path: file for file in files}
     for start in read_command(config.run or "", root, config.agent).starts:
-        file = None if "\0" in start.path else by_place.get(real(start.path))
-        if file and (fault := text_fault(file.content, " ".join(start.runner))):
-            file.warnings.append(f"{file.path} {fault.cause}. {fault.remedy}")
+        script = by_place.get(place_in(root, start.path) or "")
+        if script and (fault := text_fault(script.content, " ".join(start.runner))):
+            script.warnings.append(f"{script.path} {fault.cause}. {fault.remedy}")
 
 
 def has_rules(root: Path, path: str) -> bool:

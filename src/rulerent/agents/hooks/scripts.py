@@ -12,6 +12,7 @@ from rulerent.agents.hooks.hook import RegisteredHook, finding
 from rulerent.agents.launch import Launch
 from rulerent.agents.script_text import text_fault
 from rulerent.core.finding import Finding, Severity
+from rulerent.disk.missing import path_hint
 from rulerent.disk.reading import is_file, read_start
 
 _INTERPRETER = re.compile(
@@ -63,14 +64,18 @@ def script_findings(hook: RegisteredHook, launch: Launch, *, runs: bool) -> Iter
             remedy = 'Write "$(git rev-parse --show-toplevel)" in its place.'
             yield finding("hook-missing-script", Severity.ERROR, hook.place, f"{fault} {effect}", remedy)
         elif script.path:
-            yield from _of_file(hook, script, script.path, launch.shown(script.path), effect)
+            yield from _of_file(hook, script, script.path, launch, effect)
 
 
-def _of_file(hook: RegisteredHook, script: Script, path: Path, shown: str, effect: str) -> Iterator[Finding]:
+def _of_file(
+    hook: RegisteredHook, script: Script, path: Path, launch: Launch, effect: str
+) -> Iterator[Finding]:
+    shown = launch.shown(path)
     if _is_absent(path):
         is_built = _BUILT.search(f"/{shown}")
         severity = Severity.WARNING if is_built else Severity.ERROR
         remedy = "Build or install it." if is_built else "Correct the path, or remove the hook."
+        remedy += "" if is_built else path_hint(launch.root, shown)
         consequence = f"{shown} does not exist. {effect}"
         yield finding("hook-missing-script", severity, hook.place, consequence, remedy)
     elif not script.runner and is_file(path) and not os.access(path, os.X_OK) and "chmod" not in hook.command:

@@ -82,7 +82,8 @@ class HookTable:
             return "This hook is not an object"
         kind, is_codex = hook.get("type"), self.agent == "codex"
         if not isinstance(kind, str) or kind not in _REQUIRED or (is_codex and kind == "http"):
-            return "This hook has no known `type`"
+            guess = meant(str(kind), _REQUIRED, cutoff=0.8) if kind != "http" else None
+            return "This hook has no known `type`" + (f" (did you mean {guess!r}?)" if guess else "")
         if is_codex and kind in ("prompt", "agent"):
             return None
         wanted = {**_OPTIONAL[self.agent], **dict.fromkeys(_REQUIRED[kind], str)}
