@@ -14,27 +14,31 @@ from properties.targets import TARGETS
 from fuzz.findings import Findings
 
 _LONG = 40_000
-_MOST_SECONDS = 4
-_SHORT = 2500
-_QUICK = 0.012
+_MOST_SECONDS = 1
+_SHORT = 4000
+_QUICK = 0.008
 """In seconds. What is quicker on a short input cannot reach `_MOST_SECONDS` by growing with its square."""
 _BRACKETS = ((b"(", b")"), (b"[", b"]"), (b"{", b"}"), (b'{"a":', b"}"), (b"$(", b")"), (b"{a=", b"}"))
 
 
 def main(name, folder, seconds):
     target, chance = TARGETS[name], random.Random()
+    # Parsers are imported on first use, which must not count as their time.
+    for seed in target.seeds:
+        target.run(seed)
     findings = Findings(target, folder, _MOST_SECONDS)
-    usual = {seed: min(findings.attempt(seed) for _ in range(2)) for seed in target.seeds}
+    usual = {seed: findings.attempt(seed) for seed in target.seeds}
     runs, end = 0, time.monotonic() + seconds
     while time.monotonic() < end:
         seed = chance.choice(target.seeds)
         grown = _grower(seed, chance)
         # If the process dies, this is the input that killed it.
-        (folder / "last").write_bytes(grown(_LONG))
+        (folder / "last").write_bytes(grown(_SHORT))
         runs += 1
         short = findings.attempt(grown(_SHORT)) - usual[seed]
-        if runs % 10 == 0 or (
-            short > _QUICK and findings.attempt(grown(2 * _SHORT)) - usual[seed] > 2.7 * short
+        if (
+            _QUICK < short < _MOST_SECONDS / 2
+            and findings.attempt(grown(2 * _SHORT)) - usual[seed] > 3 * short
         ):
             findings.attempt(grown(_LONG))
     print(f"number_of_executed_units: {runs}")

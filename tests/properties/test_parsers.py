@@ -1,18 +1,22 @@
 import os
+from random import Random
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from properties.mutation import mutated
 from properties.targets import TARGETS
 
 
 @pytest.mark.parametrize("name", TARGETS)
-@settings(max_examples=int(os.environ.get("RULERENT_EXAMPLES", 40)))
-@given(chance=st.randoms(use_true_random=True))
-def test_a_parser_keeps_its_promises_on_damaged_input(name, chance):
+def test_a_parser_keeps_its_promises_on_damaged_input(name):
     target = TARGETS[name]
-    target.run(mutated(chance.choice(target.seeds), target.seeds, chance))
+    for number in range(int(os.environ.get("RULERENT_EXAMPLES", 40))):
+        chance = Random(f"{name} {number}")
+        data = mutated(chance.choice(target.seeds), target.seeds, chance)
+        try:
+            target.run(data)
+        except Exception as error:
+            error.add_note(f"The input was {data!r}")
+            raise
 
 
 @pytest.mark.parametrize("name", TARGETS)

@@ -2,9 +2,11 @@
 
 import tomllib
 from contextlib import suppress
+from dataclasses import replace
 
-from properties.checks.common import as_text, assert_is_line, folder, saved
+from properties.checks.common import as_text, assert_is_line, folder, launch, saved
 
+from rulerent.agents.codex.config import read_config as codex_config
 from rulerent.agents.codex.files import load_toml
 from rulerent.core.errors import InputError
 from rulerent.core.reply import Reply, Work
@@ -45,6 +47,10 @@ def config(data):
     with suppress(ValueError, RecursionError):
         expected = tomllib.loads(text)
         assert repr(load_toml(text)) == repr(expected)
+    (folder() / ".codex").mkdir(exist_ok=True)
+    saved(".codex/config.toml", data)
+    for fault in codex_config(replace(launch(), cwd=folder())).faults:
+        assert_is_line(fault.line, text)
     saved("rulerent.toml", data)
     saved("rulerent.lock", data)
     with suppress(InputError):

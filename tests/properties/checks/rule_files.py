@@ -28,6 +28,18 @@ def rule_file(name, data):
                 pattern.refusal(part)
 
 
+def assert_only_it_went(file, rule):
+    before, after = file.source[: rule.span.start], file.source[rule.span.end :]
+    left = _without_glue(file.decode(file.without([rule])))
+    assert _without_glue(as_text(before)) in left, "something before the rule changed"
+    assert left.endswith(_without_glue(as_text(after))), "something after the rule changed"
+
+
+def _without_glue(text):
+    """Without what may part a rule from its neighbours, or mark a collection as empty."""
+    return re.sub(r"[\s,:;|\\()\[\]{}]|set", "", text)
+
+
 def check_rules(file, data):
     assert_in_order([rule.span for rule in file.rules], len(file.source))
     assert len({rule.id for rule in file.rules}) == len(file.rules), "two rules have one id"
@@ -35,5 +47,11 @@ def check_rules(file, data):
     for rule in some(file.rules, data):
         assert re.fullmatch(r"\S(.*\S)?", rule.id)
         assert file.without([rule]) != data or "rulerent_removed" in rule.text, "nothing is taken out"
-        file.syntax_error(rule)
+        error = file.syntax_error(rule)
+        if rule.shape not in ("region", "file") and not file.warnings:
+            assert_only_it_went(file, rule)
+            # Where the language's own parser is at hand.
+            assert not (error and file.language.checker and not file.language.syntax_error(file.source)), (
+                error
+            )
     file.without(file.rules, watch_handlers=True, watch_rules=True)
