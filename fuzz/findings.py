@@ -11,21 +11,26 @@ class TooSlow(BaseException):
 
 
 class Findings:
-    def __init__(self, target, folder, most_seconds):
-        self._target, self._folder, self._most_seconds = target, folder / "findings", most_seconds
+    def __init__(self, target, folder):
+        self._target, self._folder = target, folder / "findings"
         signal.signal(signal.SIGVTALRM, _stop)
 
-    def attempt(self, data):
+    def attempt(self, data, most_seconds=3):
         """The CPU seconds that it took."""
         start = time.process_time()
         try:
-            signal.setitimer(signal.ITIMER_VIRTUAL, self._most_seconds)
+            signal.setitimer(signal.ITIMER_VIRTUAL, most_seconds)
             try:
                 self._target.run(data)
             finally:
                 signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         except (Exception, TooSlow) as error:
             self._keep(error, data)
+        except KeyboardInterrupt as error:
+            # The `regex` package turns any signal's exception into this one.
+            if time.process_time() - start < most_seconds * 0.9:
+                raise
+            self._keep(TooSlow().with_traceback(error.__traceback__), data)
         return time.process_time() - start
 
     def _keep(self, error, data):

@@ -13,11 +13,9 @@ from properties.targets import TARGETS
 
 from fuzz.findings import Findings
 
-_LONG = 40_000
-_MOST_SECONDS = 1
-_SHORT = 4000
+_SHORT, _LONG = 4000, 40_000
 _QUICK = 0.008
-"""In seconds. What is quicker on a short input cannot reach `_MOST_SECONDS` by growing with its square."""
+"""In seconds. What is quicker on the short input stays below a second on the long one, even if quadratic."""
 _BRACKETS = ((b"(", b")"), (b"[", b"]"), (b"{", b"}"), (b'{"a":', b"}"), (b"$(", b")"), (b"{a=", b"}"))
 
 
@@ -26,7 +24,7 @@ def main(name, folder, seconds):
     # Parsers are imported on first use, which must not count as their time.
     for seed in target.seeds:
         target.run(seed)
-    findings = Findings(target, folder, _MOST_SECONDS)
+    findings = Findings(target, folder)
     usual = {seed: findings.attempt(seed) for seed in target.seeds}
     runs, end = 0, time.monotonic() + seconds
     while time.monotonic() < end:
@@ -35,12 +33,10 @@ def main(name, folder, seconds):
         # If the process dies, this is the input that killed it.
         (folder / "last").write_bytes(grown(_SHORT))
         runs += 1
-        short = findings.attempt(grown(_SHORT)) - usual[seed]
-        if (
-            _QUICK < short < _MOST_SECONDS / 2
-            and findings.attempt(grown(2 * _SHORT)) - usual[seed] > 3 * short
-        ):
-            findings.attempt(grown(_LONG))
+        short = findings.attempt(grown(_SHORT))
+        extra = short - usual[seed]
+        if extra > _QUICK and short < 1 and findings.attempt(grown(2 * _SHORT)) - usual[seed] > 3 * extra:
+            findings.attempt(grown(_LONG), max(1, 3 * short * _LONG / _SHORT))
     print(f"number_of_executed_units: {runs}")
 
 

@@ -10,8 +10,6 @@ import atheris
 from fuzz.findings import Findings
 from fuzz.material import LONGEST, seeds_for, words_for
 
-_MOST_SECONDS = 3
-
 
 def main(name, folder, seconds):
     # Parsers are imported on first use, so the seeds are run while imports are instrumented.
@@ -19,8 +17,8 @@ def main(name, folder, seconds):
         target = import_module("properties.targets").TARGETS[name]
         mutated = import_module("properties.mutation").mutated
         for seed in target.seeds:
-            Findings(target, folder, 60).attempt(seed)
-    findings, seeds, words = Findings(target, folder, _MOST_SECONDS), seeds_for(target), words_for(target)
+            Findings(target, folder).attempt(seed, 60)
+    findings, seeds, words = Findings(target, folder), seeds_for(target), words_for(target)
     corpus = folder / "corpus"
     corpus.mkdir(exist_ok=True)
     for number, seed in enumerate(seeds):

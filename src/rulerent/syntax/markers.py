@@ -14,9 +14,7 @@ from rulerent.syntax.removal import apply_edits
 from rulerent.syntax.site import Edit, Site
 from rulerent.syntax.trees import error_lines, parse
 
-_MARKER = re.compile(
-    rb"(?m)^[ \t]*(?:#|//|--|;|/\*|<!--)[ \t]*rulerent:[ \t]*(.*?)[ \t]*(?:\*/|-->)?[ \t]*\r?(?:\n|\Z)"
-)
+_MARKER = re.compile(rb"(?m)^[ \t]*(?:#|//|--|;|/\*|<!--)[ \t]*rulerent:(.*)\n?")
 
 
 @dataclass(frozen=True)
@@ -32,7 +30,8 @@ def regions(path: str, source: bytes) -> Iterator[Region]:
     line, counted = 1, 0
     for match in _MARKER.finditer(source):
         line, counted = line + source.count(b"\n", counted, match.start()), match.start()
-        verb, _, word = match[1].decode(errors="replace").partition(" ")
+        said = match[1].strip().removesuffix(b"*/").removesuffix(b"-->").rstrip()
+        verb, _, word = said.decode(errors="replace").partition(" ")
         if verb == "begin" and opened is None:
             opened = (match.end(), word.strip(), line)
         elif verb == "end" and opened is not None:

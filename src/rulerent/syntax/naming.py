@@ -37,5 +37,7 @@ class Namer:
         self._seen: Counter[str] = Counter()
 
     def id_for(self, name: str) -> str:
+        # An escape in a name can stand for half a character, which no file or terminal takes.
+        name = name.encode(errors="replace").decode()
         self._seen[name] += 1
         return name if self._seen[name] == 1 else self.id_for(f"{name}~{self._seen[name]}")

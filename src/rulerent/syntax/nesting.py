@@ -9,7 +9,7 @@ from tree_sitter import Node
 from rulerent.core.errors import InputError
 from rulerent.core.limits import INDENTATION, SYNTAX_NESTING, YAML_LINES
 from rulerent.syntax.languages import Language
-from rulerent.syntax.trees import parse
+from rulerent.syntax.trees import is_tractable, parse
 
 _PYTHON_INDENT = re.compile(rb"(?<![^\r\n])[ \t\f]*(?:\\\r?\n[ \t\f]*)*")
 _YAML_OPENER = re.compile(rb"(?<![^\r\n])([ \t]*)((?:[-?:](?:[ \t]+|(?![^\r\n])))*)([^\r\n]*:)?")
@@ -26,6 +26,9 @@ def within_limits(path: str, language: Language | None, source: bytes) -> Iterat
             INDENTATION.check(len(set(_yaml_columns(source))), path)
             # This one counts lines in 16 bits, and loses its way beyond them.
             YAML_LINES.check(max(source.count(b"\n"), source.count(b"\r")), path)
+        if language.grammar == "bash" and not is_tractable(language.grammar, source):
+            message = "the shell's grammar gets lost in it, so its rules are unknown. Check it with `bash -n`."
+            raise InputError(message, slug="bad-rule-file", file=path)
         if node := _too_deep(parse(language.grammar, source)):
             raise SYNTAX_NESTING.error(None, path, node.start_point.row + 1)
     try:

@@ -10,6 +10,10 @@ from tree_sitter import Language, Node, Parser, Tree
 
 from rulerent.core.rule import Span
 
+_SHORT = 10_000
+_CHUNK = 1024
+_MOST_PASSES = 200
+
 
 @cache
 def _language(grammar: str) -> Language:
@@ -19,6 +23,21 @@ def _language(grammar: str) -> Language:
 
 def parse(grammar: str, source: bytes) -> Node:
     return Parser(_language(grammar)).parse(source).root_node
+
+
+def is_tractable(grammar: str, source: bytes) -> bool:
+    """False for a long text, such as a run of brackets, that the grammar reads over again at each step."""
+    if len(source) <= _SHORT:
+        return True
+    reads = _MOST_PASSES * len(source) // _CHUNK
+
+    def read(offset: int, _: object) -> bytes:
+        nonlocal reads
+        reads -= 1
+        return source[offset : offset + _CHUNK] if reads > 0 else b""
+
+    Parser(_language(grammar)).parse(read)
+    return reads > 0
 
 
 class Reparser:

@@ -27,7 +27,7 @@ def regex_tree(data):
             assert_in_order([(branch.start, branch.end) for branch in group.branches], len(pattern))
             assert len(group.branches) == len(group.bars) + 1
     for reading in readings(pattern)[:1]:
-        Sampler(reading)
+        (Sampler(reading).stem or "").encode()
 
 
 def regex_outline(data):

@@ -10,10 +10,10 @@ from properties.checks.rule_files import check_rules
 from rulerent.agents.claude.findings import settings_findings
 from rulerent.agents.claude.permissions import Permissions
 from rulerent.agents.claude.scopes import parse_settings
+from rulerent.agents.claude.script import is_modelled
 from rulerent.agents.codex.findings import rules_findings
 from rulerent.agents.codex.rules import Rules
 from rulerent.agents.codex.rules_file import parse_rules
-from rulerent.agents.codex.shell import is_dangerous, plain_commands
 from rulerent.agents.command_line import for_copy, read_command
 from rulerent.agents.hooks.findings import hook_findings
 from rulerent.agents.json_position import line_of
@@ -32,13 +32,13 @@ _CALLS = (("Read", "file_path"), ("Edit", "file_path"), ("Bash", "command"), ("W
 
 def command_line(data):
     text = as_text(data)
-    line = parse_line(text)
+    line = parse_line(text if is_modelled(text) else "")
     assert all(command.text in text for command in line.commands)
     if not line.features and re.fullmatch(r"""[\w ='"./-]+""", text, re.ASCII) and line.commands:
         [command] = line.commands
         assert [word.value for word in (*command.assignments, *command.words)] == shlex.split(text)
-    for words in (*plain_commands(text), ("sh", "-c", text)):
-        is_dangerous(words)
+    codex = Rules(launch(), [parse_rules('prefix_rule(pattern=["foo"])', "default.rules")])
+    assert codex.decide("Bash", {"command": text}).decision in _DECISIONS
     claude = Permissions(launch(), [_settings(json.dumps({"permissions": _ENTRIES}))], trusted=True)
     assert claude.decide("Bash", {"command": text}).decision in _DECISIONS
     root = launch().root

@@ -45,10 +45,12 @@ def check_rules(file, data):
     assert len({rule.id for rule in file.rules}) == len(file.rules), "two rules have one id"
     assert file.without([]) == data
     for rule in some(file.rules, data):
-        assert re.fullmatch(r"\S(.*\S)?", rule.id)
+        assert re.fullmatch(rb"\S(.*\S)?", rule.id.encode())
         assert file.without([rule]) != data or "rulerent_removed" in rule.text, "nothing is taken out"
         error = file.syntax_error(rule)
-        if rule.shape not in ("region", "file") and not file.warnings:
+        # A list with a pattern that is not known is refused later.
+        is_known = not (isinstance(file, PatternFile) and file.entries[rule].unknown)
+        if rule.shape not in ("region", "file") and is_known and not file.warnings:
             assert_only_it_went(file, rule)
             # Where the language's own parser is at hand.
             assert not (error and file.language.checker and not file.language.syntax_error(file.source)), (

@@ -81,6 +81,9 @@ def _flawed(entries: Sequence[Entry], launch: Launch) -> dict[Entry, Finding]:
 
 
 def entry_flaw(entry: Entry, launch: Launch) -> Flaw | None:
+    if "\ufffd" in entry.text:
+        cause = "It has a character that is not UTF-8, which Claude Code reads as a replacement sign."
+        return Flaw("not-utf-8", cause, advice="Type that character again, and save the file as UTF-8.")
     flaw = form_flaw(entry)
     if flaw or entry.is_bare:
         return flaw

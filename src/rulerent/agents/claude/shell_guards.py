@@ -13,7 +13,7 @@ from rulerent.agents.claude.steps import Step, brief, by_rule, maybe
 from rulerent.syntax.commands import Feature
 
 _CONTESTED = "It is not known whether an ask rule outranks the deny rule here."
-_REDIRECT = re.compile(r"\s*\d?(>>?|<)&?\s*[^\s|;&]+")
+_REDIRECT = re.compile(r"(?:(?<!\s)\s++)?\d?(>>?|<)&?\s*[^\s|;&]+")
 
 
 def ask_steps(session: Session, script: Script) -> Iterator[Step]:

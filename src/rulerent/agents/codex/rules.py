@@ -15,7 +15,7 @@ from rulerent.agents.codex.files import Fault, load_toml
 from rulerent.agents.codex.prefix import Entry, by_program, matching
 from rulerent.agents.codex.purge import purged
 from rulerent.agents.codex.rules_file import RulesFile, parse_rules
-from rulerent.agents.codex.shell import LONGEST, SHELLS, Words, is_dangerous, plain_commands
+from rulerent.agents.codex.shell import LONGEST, SHELLS, Words, is_dangerous, is_tangled, plain_commands
 from rulerent.agents.launch import Launch
 from rulerent.core.finding import Place
 from rulerent.core.limits import SETTINGS_SIZE
@@ -86,6 +86,8 @@ class Rules:
             return Ruling("unknown", "The input's command is missing, or is not text.")
         if len(script) > LONGEST:
             return Ruling("unknown", f"A command of more than {LONGEST:,} characters is not parsed.")
+        if is_tangled(script):
+            return Ruling("unknown", "A command with this many pipes or unpaired brackets is not parsed.")
         if doubt := self._doubt:
             return Ruling("unknown", f"Not all rules are known: {doubt}.", (doubt.place,))
         if _PATCH.match(script):

@@ -8,7 +8,7 @@ from itertools import dropwhile, takewhile
 
 from tree_sitter import Node
 
-from rulerent.syntax.trees import parse, text, walk
+from rulerent.syntax.trees import is_tractable, parse, text, walk
 from rulerent.syntax.words import word_set
 
 Words = tuple[str, ...]
@@ -21,8 +21,14 @@ _CHAINS = word_set("program list pipeline")
 _MAY_EXPAND = re.compile(r"^=|[{}*?\[\]\\~^#$`]")
 _ESCAPE_IN_QUOTES = re.compile(r'\\[$`"\\\n]')
 _DEEPEST = 8
+_MOST_PIPES = 5000
 _LONGEST_CACHED = 2000
 _REMEMBERED = 2048
+
+
+def is_tangled(script: str) -> bool:
+    """The time to parse it would grow with the square of its length."""
+    return script.count("|") > _MOST_PIPES or not is_tractable("bash", script.encode(errors="replace"))
 
 
 def plain_commands(script: str) -> tuple[Words, ...]:

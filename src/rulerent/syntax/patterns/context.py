@@ -48,7 +48,7 @@ class Context:
         """It looks at files, the clock or the environment, which no input controls."""
         self._blocks: list[tuple[Span, int]] = []
         if language and language.grammar and not language.is_data:
-            root = parse(language.grammar, source.encode())
+            root = parse(language.grammar, file.source)
             nodes = list(walk(root, stop=lambda node: node.type in _STRINGS))
             self._blocks = [(span(node), node.start_point.row) for node in nodes if node.type in _BLOCKS]
             tests = filter(None, map(self._test, nodes))

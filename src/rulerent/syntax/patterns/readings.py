@@ -58,7 +58,8 @@ class Reading:
 @lru_cache(maxsize=8192)
 def readings(pattern: str) -> tuple[Reading, ...]:
     """The likeliest first. Empty for what is plainly a regex, and cannot be read as one."""
-    if not pattern.strip():
+    # No input can hold half a character.
+    if not pattern.strip() or re.search("[\ud800-\udfff]", pattern):
         return ()
     literal, as_regex = re.escape(pattern), _in_python(pattern)
     if _is_glob(pattern):

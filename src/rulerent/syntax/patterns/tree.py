@@ -71,7 +71,7 @@ def _nodes(items: Any, tree: Tree) -> list[Node]:
 
 def _item(operator: str, value: Any, tree: Tree) -> list[Node]:
     if operator == "LITERAL":
-        return [chr(value)]
+        return [chr(value).encode(errors="ignore").decode()]
     if chars := _chars(operator, value):
         return [_one_of(chars)]
     if operator == "BRANCH":

@@ -28,8 +28,8 @@ def comparisons(test: Node) -> Iterator[Comparison]:
             if sign in _OPERATORS and (left := operator.prev_sibling):
                 while left.type in ("binary_expression", "unary_expression"):
                     left = left.children[-1]
-                rest = source[operator.end_byte - test.start_byte :].decode(errors="surrogateescape")
-                word = nodes.split_unquoted(rest.lstrip(), r"\s")[0]
-                start = operator.end_byte + len(rest) - len(rest.lstrip())
+                rest = source[operator.end_byte - test.start_byte :].lstrip()
+                word = nodes.split_unquoted(rest.decode(errors="surrogateescape"), nodes.BLANK)[0]
+                start = test.end_byte - len(rest)
                 end = start + len(word.encode(errors="surrogateescape"))
                 yield Comparison(span(left), sign, Span(start, end))

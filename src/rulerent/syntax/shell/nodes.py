@@ -12,6 +12,8 @@ from rulerent.syntax.trees import ancestors, children, span, text, walk
 _PIECES = re.compile(r"""(?s)\$?'([^']*)'|"((?:\\.|[^"\\])*)"|\\(.)|(.)""")
 PRINTED = re.compile(r"\$\(printf '([^'%]+)'\)")
 """A literal that is written with escapes: `$(printf '\\342\\200')`."""
+BLANK = r"(?a)\s"
+"""To the shell, a no-break space is a part of a word."""
 _VARIABLE = re.compile(r"\$\{[^}]*\}|\$\([^)]*\)|\$[A-Za-z_]\w*|\$[\d@*]")
 
 

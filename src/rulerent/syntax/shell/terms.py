@@ -45,7 +45,7 @@ def _operands(link: Link) -> list[Term]:
         return []
     pieces: list[tuple[str, list[Span]]] = [(link.operator, [])]
     start = test.start_byte + 2
-    for word in nodes.split_unquoted(raw[2:-2], r"\s"):
+    for word in nodes.split_unquoted(raw[2:-2], nodes.BLANK):
         end = start + len(word.encode(errors="surrogateescape"))
         if word in ("&&", "||"):
             pieces.append((word, []))
