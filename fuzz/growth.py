@@ -12,6 +12,7 @@ from pathlib import Path
 from properties.targets import TARGETS
 
 from fuzz.findings import Findings
+from fuzz.once_slow import ONCE_SLOW
 
 _SHORT, _LONG = 4000, 40_000
 _QUICK = 0.008
@@ -26,6 +27,8 @@ def main(name, folder, seconds):
         target.run(seed)
     findings = Findings(target, folder)
     usual = {seed: findings.attempt(seed) for seed in target.seeds}
+    for before, piece, after in ONCE_SLOW.get(name, ()):
+        findings.attempt(before + piece * (_LONG // len(piece)) + after)
     runs, end = 0, time.monotonic() + seconds
     while time.monotonic() < end:
         seed = chance.choice(target.seeds)

@@ -27,7 +27,7 @@ def within_limits(path: str, language: Language | None, source: bytes) -> Iterat
             # This one counts lines in 16 bits, and loses its way beyond them.
             YAML_LINES.check(max(source.count(b"\n"), source.count(b"\r")), path)
         if language.grammar == "bash" and not is_tractable(language.grammar, source):
-            message = "the shell's grammar gets lost in it, so its rules are unknown. Check it with `bash -n`."
+            message = "the grammar gets lost in it, so its rules are unknown. Check it with `bash -n`."
             raise InputError(message, slug="bad-rule-file", file=path)
         if node := _too_deep(parse(language.grammar, source)):
             raise SYNTAX_NESTING.error(None, path, node.start_point.row + 1)

@@ -220,3 +220,9 @@ def test_a_deny_for_a_pipeline_whose_commands_are_all_allowed_is_an_error(findin
     (finding,) = findings(allow=["Bash(curl *)", "Bash(sh)"], deny=["Bash(curl * | sh)"])
 
     assert (finding.code, finding.severity, finding.removable) == ("pipeline-bypassed", Severity.ERROR, False)
+
+
+def test_an_accent_saved_as_windows_1252_is_named(findings):
+    (finding,) = findings(project='{"permissions": {"deny": ["Bash(echo caf\u00e9)"]}}'.encode("cp1252"))
+
+    assert (finding.code, finding.severity) == ("not-utf-8", Severity.ERROR)

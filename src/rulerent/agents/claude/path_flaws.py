@@ -14,7 +14,7 @@ _SYSTEM_FOLDERS = word_set(
     " sys tmp usr var workspace workspaces"
 )
 _VARIABLE = re.compile(r"\$\{(\w+)\}|\$([A-Z][A-Z_]+)\b")
-_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
+_BRACES = re.compile(r"\{([^{},]*,[^{}]*)\}")
 
 
 def path_flaw(entry: Entry, launch: Launch) -> Flaw | None:
@@ -80,5 +80,5 @@ def _anchored(absolute: str, launch: Launch) -> str:
 def _expanded(path: str) -> list[str]:
     paths = [path]
     while len(paths) < 32 and (found := _BRACES.search(paths[0])):
-        paths = [each.replace(found[0], choice, 1) for each in paths for choice in found[1].split(",")]
+        paths = [each.replace(found[0], choice, 1) for each in paths for choice in found[1].split(",")[:32]]
     return paths

@@ -43,7 +43,7 @@ def path_pattern(specifier: str, *, allows: bool) -> PathPattern:
     segments = tuple(filter(None, rest.split("/")))
     if segments and "/" not in rest.rstrip("/"):
         segments = ("**", *segments)
-    is_understood = not re.search(r"\\|\[[!^]|\[[^\]]*$|^#", rest)
+    is_understood = not re.search(r"\\|\[[!^]|^#", rest) and rest.rfind("[") <= rest.rfind("]")
     return PathPattern(anchor, segments, is_exception, rest.endswith("/"), is_understood)
 
 

@@ -1,6 +1,5 @@
 """Whether the user has accepted Claude Code's trust dialog for a project."""
 
-
 from rulerent.agents.claude.json_files import object_in
 from rulerent.agents.launch import Launch
 

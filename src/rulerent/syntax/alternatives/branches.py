@@ -73,6 +73,8 @@ def groups_of(pattern: str, dialect: Dialect, verbose: bool = False) -> list[Alt
             continue
         token = _SCANNERS[dialect].match(pattern, at)
         assert token is not None
+        if token[0] == "[" and dialect != "glob":
+            return []
         at = token.end()
         if token.lastgroup == "flags":
             group.verbose = _is_verbose(token[0], group.verbose)

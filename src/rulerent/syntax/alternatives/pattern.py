@@ -8,6 +8,7 @@ import re
 import warnings
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from rulerent.core.rule import Span
 from rulerent.syntax import words
@@ -28,8 +29,13 @@ class Part:
     """It stands in a negation, so the pattern matches more without it."""
     off: Insertion
     branch: Branch
-    rivals: list["Part"] = field(default_factory=list)
-    """With these off, whatever goes through its group, or a group around it, goes through it."""
+    alternations: list[list["Part"]] = field(default_factory=list, repr=False)
+    """The parts of each group of its pattern."""
+
+    @cached_property
+    def rivals(self) -> list["Part"]:
+        """With these off, whatever goes through its group, or a group around it, goes through it."""
+        return [rival for parts in self.alternations for rival in _rivals(self, parts)]
 
 
 class Pattern:
@@ -42,7 +48,7 @@ class Pattern:
         alternations = [parts for group in self._groups if len(parts := self._parts_of(group)) > 1]
         self.parts = sorted((part for parts in alternations for part in parts), key=lambda one: one.off.at)
         for part in self.parts:
-            part.rivals = [rival for parts in alternations for rival in _rivals(part, parts)]
+            part.alternations = alternations
 
     def without(self, parts: Collection[Part]) -> str:
         """The pattern as the regex engine gets it."""
@@ -97,7 +103,8 @@ class Pattern:
 
     def _offset(self, branch: Branch) -> int:
         chars = self._spelling.chars
-        return next((char.start for char in chars[branch.start :] if char.writable), chars[-1].end)
+        later = (chars[at] for at in range(branch.start, len(chars)))
+        return next((char.start for char in later if char.writable), chars[-1].end)
 
     def _parts_of(self, group: Alternation) -> list[Part]:
         parts = []
