@@ -14,7 +14,9 @@ from rulerent.disk.reading import is_file, read_bytes
 _DATA_SUFFIXES = (".json", ".yaml", ".yml", ".toml", ".txt", ".conf", ".list", ".lst", ".patterns", ".regex")
 _SUFFIX = "|".join(map(re.escape, (*CODE_SUFFIXES, *_DATA_SUFFIXES)))
 _FILE_NAME = re.compile(rf"(?<![\w./*@-])[\w./*@-]+(?:{_SUFFIX})(?![\w.])")
-_SOURCED = re.compile(r"(?:^|[;&|]|\bthen)\s*(?:source|\.)\s+[^;&|]*?([\w./-]+)[\"']?\s*(?:$|[;&|]|\d?>)")
+_SOURCED = re.compile(
+    r"(?:^|[;&|]|\bthen)\s*(?:source|\.)\s++[^;&|]*?(?<![\w./-])([\w./-]++)[\"']?\s*+(?:$|[;&|]|\d?>)"
+)
 _JS_IMPORT = re.compile(r"""(?:\bfrom|\bimport|\brequire)\s*\(?\s*["'](\.\.?/[^"'\0]+)["']""")
 _JOINS = re.compile(r"(?:join|joinpath|resolve|Path)\(")
 _NO_PATH = re.compile(r""":-|\$\w+|(?<![=-])>+\s*\S+|get(?:env)?\(["']\w+["'],?""")
@@ -29,7 +31,7 @@ _LOADS = re.compile(
     re.I,
 )
 _DOES_NOT_LOAD = re.compile(
-    r"[=!]=|=~|\[ .* = .* \]|ends_?with\(|includes\("
+    r"[=!]=|=~|\[ (?>.*? = ).* \]|ends_?with\(|includes\("
     r"|^\s*(?:echo|printf|print|console)\b(?!.*\|)|(?:write|append)File|write_text|[\"'][wa]b?[\"']\s*[,)]",
     re.I,
 )

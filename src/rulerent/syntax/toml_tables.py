@@ -6,6 +6,7 @@ import re
 import tomllib
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
@@ -71,8 +72,7 @@ class TomlFile:
             if isinstance(step, int):
                 continue
             key = re.escape(step)
-            headers = re.compile(rf"(?m)^[ \t]*\[\[\s*(?:\w+\.)*{key}\s*\]\]").finditer(self.text, start, end)
-            edges = [*(header.start() for header in headers), end]
+            edges = [*_headers(self.text, key, start, end), end]
             if isinstance(after, int) and after < len(edges) - 1:
                 found, end = edges[after : after + 2]
             elif named := re.compile(rf"(?m)(?:^[ \t]*\[*|[{{,.] *){key}\s*[=\].]").search(
@@ -164,3 +164,10 @@ def _parts(hint: Any) -> Iterator[Any]:
 def _struct_in(hint: Any) -> type[Struct] | None:
     classes = (part for part in _parts(hint) if isinstance(part, type) and get_origin(part) is None)
     return next((part for part in classes if issubclass(part, Struct)), None)
+
+
+@lru_cache(maxsize=16)
+def _headers(text: str, key: str, start: int, end: int) -> list[int]:
+    """Where each `[[key]]` starts. Kept, since a file may have a fault in each of thousands of tables."""
+    header = re.compile(rf"(?m)^[ \t]*\[\[\s*(?:\w+\.)*{key}\s*\]\]")
+    return [found.start() for found in header.finditer(text, start, end)]

@@ -22,7 +22,7 @@ _INTERPRETER = re.compile(
 )
 """Words after which the next is sure to be the script, not the argument of some other program."""
 _EXITS_2_IF_MISSING = re.compile(r"(?:env |(?:uv|poetry) run .*)?(?:python[\d.]*|perl)(?: -\w+)*")
-_HARMLESS_END = re.compile(r"\s*(?:\|\||;)\s*(?:true|:|exit \d+)\s*$")
+_HARMLESS_END = re.compile(r"(?<!\s)\s*+(?:\|\||;)\s*(?:true|:|exit \d+)\s*$")
 _LOOKS_FIRST = re.compile(r"\|\||(?:^|[\s;&|('\"])(?:\[\[?|test|if|case|for|which|type|command -v)\s")
 _FOR_WINDOWS = re.compile(r"\w\\[\w.]|\b[A-Za-z]:[/\\]|%\w+%|\.(?:exe|ps1|cmd|bat)\b")
 _FAILS = "The hook cannot do its work."
