@@ -6,6 +6,7 @@ from pathlib import Path
 
 from rulerent.agents.launch import Launch
 from rulerent.agents.loading import LOADERS, check_agent, has_config, likeliest_pile, places_looked, title_of
+from rulerent.agents.loading.encoding import first_garbled_line, is_wide
 from rulerent.agents.loading.files import unread, whole
 from rulerent.core.errors import InputError
 from rulerent.core.pile import Fate, Kind, Loads, Pile, PileFile
@@ -63,7 +64,7 @@ def weigh_on(scale: Scale, pile: Pile, grain: Grain | None) -> Weight:
     notes = pile.notes + tuple(
         f"{file.shown} is not UTF-8 text. It is weighed as the garbled text that an agent would read."
         for file in pile.files
-        if "\0" in file.text or "\ufffd" in file.text
+        if file.text and (is_wide(file) or first_garbled_line(file))
     )
     return Weight(pile.agent or None, pile.basis, pile.version, scale.method, files, notes=notes)
 

@@ -61,7 +61,8 @@ def is_repository(folder: Path) -> bool:
 
 def tracked(top: Path) -> tuple[list[str], list[str]]:
     """The files of the index, and apart from them the submodules that are checked out."""
-    files, submodules = [], []
+    files: list[str] = []
+    submodules: list[str] = []
     for entry in git_paths(top, "ls-files", "--stage"):
         name = entry.partition("\t")[2]
         # git does not check an index that it reads, and an archive can bring any.

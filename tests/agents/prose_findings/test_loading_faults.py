@@ -2,6 +2,7 @@ import pytest
 from agents.loading.trees import Link
 
 RULE, SKILL, SUBAGENT = ".claude/rules/r.md", ".claude/skills/s/SKILL.md", ".claude/agents/a.md"
+OF_CODEX, HEADED = ".agents/skills/s/SKILL.md", "---\nname: s\ndescription: Deploys\n---\nÉté.\n"
 MEMORY = "{home}/.claude/projects/{project_slug}/memory/MEMORY.md"
 CHAIN = {"CLAUDE.md": "@1.md"} | {f"{n}.md": f"x\n\n@{n + 1}.md" for n in range(1, 6)}
 SKILLS = {f".claude/skills/s{n:02}/SKILL.md": f"---\ndescription: {'x' * 1000}\n---\n" for n in range(30)}
@@ -21,6 +22,12 @@ FAULTS = [
     ({"CLAUDE.md": b"x" * 5_000_000}, "error file-too-large CLAUDE.md:1", "4 MiB"),
     ({"AGENTS.md": Link("gone.md")}, "error file-unreadable AGENTS.md:1", "Claude Code and Codex"),
     ({"CLAUDE.md": "Use pnpm.".encode("utf-16")}, "error file-not-utf8 CLAUDE.md:1", "garbled"),
+    ({"AGENTS.md": "Use pnpm.\nÉté.".encode("latin-1")}, "warning file-not-utf8 AGENTS.md:2", "and Codex"),
+    ({SKILL: HEADED.encode("utf-16")}, f"error file-not-utf8 {SKILL}:1", "garbled"),
+    ({SUBAGENT: HEADED.encode("utf-16")}, f"error file-not-utf8 {SUBAGENT}:1", "not offered"),
+    ({OF_CODEX: HEADED.encode("latin-1")}, f"error front-matter-invalid {OF_CODEX}:1", "as UTF-8"),
+    ({OF_CODEX: HEADED.encode("utf-16")}, f"error front-matter-invalid {OF_CODEX}:1", "as UTF-8"),
+    ({OF_CODEX: HEADED.replace("\n", "\r").encode()}, f"error front-matter-invalid {OF_CODEX}:1", "LF"),
     ({"AGENTS.md": ("x" * 99 + "\n") * 400}, "error text-cut-off AGENTS.md:328", "72 lines"),
     (
         {SKILL: f"---\nname: s\ndescription: >\n  a\n  {'x' * 1600}\n---\n"},
@@ -53,6 +60,7 @@ FAULTS = [
 ]
 
 SOUND = [
+    {"AGENTS.md": "Never write \ufffd.", OF_CODEX: f"{HEADED}\ufffd"},
     {"CLAUDE.md": "@AGENTS.md", "AGENTS.md": "b"},
     {"CLAUDE.md": Link("AGENTS.md"), "AGENTS.md": "b"},
     {"CLAUDE.md": "Read AGENTS.md first.", "AGENTS.md": "b"},

@@ -52,7 +52,9 @@ def load_pile(launch: Launch, agent: str, *, keep_outside: bool = False) -> Pile
         if file.text and not file.cut and not file.kind.listed:
             INSTRUCTIONS_SIZE.check(file.real.stat().st_size, file.shown)
     if not tree_of(launch).complete:
-        notes.append("The project is too large to search in full, so files in deep folders may be missing.")
+        notes.append(
+            "The project is too large or deep to search in full, so files in deep folders may be missing."
+        )
     files.sort(key=lambda file: list(Loads).index(file.loads))
     basis = "observed" if loader.VERSION else "documented"
     return Pile(agent, basis, loader.VERSION, tuple(files), tuple(notes))

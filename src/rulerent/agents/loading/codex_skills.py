@@ -7,8 +7,9 @@ from typing import Any
 from rulerent.agents.codex.config import CodexConfig
 from rulerent.agents.launch import Launch
 from rulerent.agents.loading import disk, files
+from rulerent.agents.loading.encoding import first_garbled_line, is_wide
 from rulerent.agents.loading.folders import inwards
-from rulerent.agents.loading.header import read_header
+from rulerent.agents.loading.header import mapping_in, read_header
 from rulerent.agents.loading.listing import cut_short, listed
 from rulerent.core.pile import Cause, Kind, Loads, PileFile, Scope
 from rulerent.disk import inside
@@ -61,6 +62,10 @@ def _skill(file: PileFile, config: CodexConfig) -> PileFile:
 
 
 def _fault(file: PileFile, is_valid: bool, name: str, description: str) -> str | None:
+    if is_wide(file) or first_garbled_line(file):
+        return "it is not UTF-8"
+    if file.source.startswith("---\r") and "\n" not in file.source:
+        return "its lines end in CR alone, which hides its front matter"
     if file.source.startswith("\ufeff"):
         return "a byte order mark hides its front matter"
     if not is_valid:
@@ -71,11 +76,8 @@ def _fault(file: PileFile, is_valid: bool, name: str, description: str) -> str |
 
 
 def _why_hidden(file: PileFile, config: CodexConfig) -> str | None:
-    policy = read_header(f"---\n{disk.read_text(file.path.parent / 'agents/openai.yaml')}\n---\n")
-    if (
-        isinstance(rules := policy.fields.get("policy"), dict)
-        and rules.get("allow_implicit_invocation") is False
-    ):
+    policy = (mapping_in(disk.read_text(file.path.parent / "agents/openai.yaml")) or {}).get("policy")
+    if isinstance(policy, dict) and policy.get("allow_implicit_invocation") is False:
         return "allow_implicit_invocation keeps it from the model"
     lists = [entries for entries in _values(config, "skills", "config") if isinstance(entries, list)]
     off = [

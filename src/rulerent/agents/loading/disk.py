@@ -7,8 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from rulerent.core.limits import INSTRUCTIONS_SIZE
+from rulerent.core.limits import FOLDER_DEPTH, INSTRUCTIONS_SIZE
 from rulerent.disk.inside import real
+from rulerent.disk.reading import is_file as is_file
+from rulerent.disk.reading import is_folder as is_folder
 from rulerent.disk.reading import read_start
 
 _MOST_FOLDERS = 2_000
@@ -17,14 +19,6 @@ _MOST_FOLDERS = 2_000
 def exists(path: Path) -> bool:
     """True for a dangling symlink too."""
     return os.path.lexists(path)
-
-
-def is_folder(path: Path) -> bool:
-    return os.path.isdir(path)  # noqa: PTH112 - Path.is_dir raises where it may not look
-
-
-def is_file(path: Path) -> bool:
-    return os.path.isfile(path)  # noqa: PTH113 - as above
 
 
 def is_loop(path: Path) -> bool:
@@ -70,8 +64,10 @@ def files_below(folder: Path) -> Iterator[Path]:
         path = pending.pop()
         if not is_folder(path):
             yield path
-        elif real(path) not in entered and len(entered) < _MOST_FOLDERS:
-            entered.add(real(path))
+        elif len(path.parts) - len(folder.parts) > FOLDER_DEPTH.most or len(entered) >= _MOST_FOLDERS:
+            continue
+        elif (place := real(path)) not in entered:
+            entered.add(place)
             pending += reversed(children(path))
 
 

@@ -10,6 +10,7 @@ from rulerent.agents.launch import Launch
 from rulerent.agents.loading import disk
 from rulerent.agents.loading.folders import inwards, repository
 from rulerent.agents.loading.ignores import Ignores
+from rulerent.core.limits import FOLDER_DEPTH
 from rulerent.syntax.words import word_set
 
 MOST_FOLDERS = 25_000
@@ -68,9 +69,12 @@ def _walk(launch: Launch) -> Tree:
     on_the_way = {_key(folder, top) for folder in inwards(launch)}
     ignores = Ignores(top)
     names: dict[str, list[str]] = {}
-    pending, count = deque([""]), 0
+    pending, count, is_too_deep = deque([""]), 0, False
     while pending and len(names) < MOST_FOLDERS and count < MOST_NAMES:
         key = pending.popleft()
+        if key.count("/") > FOLDER_DEPTH.most:
+            is_too_deep = True
+            continue
         held, folders = _list(f"{top}/{key}")
         if key not in on_the_way and not _FOREIGN.isdisjoint(held):
             continue
@@ -81,7 +85,7 @@ def _walk(launch: Launch) -> Tree:
         for name in folders:
             if (child := f"{key}{name}/") in on_the_way or not _is_pruned(child, name, ignores):
                 pending.append(child)
-    return Tree(top, names, ignores, complete=not pending)
+    return Tree(top, names, ignores, complete=not (pending or is_too_deep))
 
 
 def _key(folder: Path, top: Path) -> str:

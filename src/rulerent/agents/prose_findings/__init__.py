@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from rulerent.agents.launch import Launch
 from rulerent.agents.prose_findings.cuts import cut_findings
+from rulerent.agents.prose_findings.garbled import garbled_findings
 from rulerent.agents.prose_findings.headers import header_findings
 from rulerent.agents.prose_findings.imports import import_findings
 from rulerent.agents.prose_findings.paths import path_findings
@@ -16,6 +17,7 @@ from rulerent.core.pile import Pile
 
 _CHECKS = (
     unloaded_findings,
+    garbled_findings,
     cut_findings,
     import_findings,
     header_findings,

@@ -10,6 +10,13 @@ from rulerent.core.pile import Cause, Kind, Loads, PileFile
 
 _OTHER_AGENTS_KEYS = ("globs", "glob", "applyTo", "path")
 _REPAIR = "Quote each value that holds a colon or starts with *, and indent the lines that carry a value on."
+_REMEDIES = {
+    "YAML": _REPAIR,
+    "UTF-8": "Save it as UTF-8.",
+    "byte order mark": "Save it as UTF-8 without one.",
+    "CR alone": "Save it with LF line ends.",
+}
+"""By a word of the cause."""
 
 
 def header_findings(survey: Survey) -> Iterator[Finding]:
@@ -24,7 +31,8 @@ def _unlisted(survey: Survey, agent: str, file: PileFile) -> Iterator[Finding]:
     # Notes and templates are often kept among subagents, and were never meant to be one.
     if file.kind is Kind.SKILL or re.search(r"^(name|description):", read_header(file.source).source, re.M):
         consequence = f"{named([agent])} does not offer this {file.kind}: {file.why}."
-        remedy = _REPAIR if "YAML" in file.why else "Correct the front matter."
+        remedies = (remedy for word, remedy in _REMEDIES.items() if word in file.why)
+        remedy = next(remedies, "Correct the front matter.")
         yield finding("front-matter-invalid", Severity.ERROR, survey.place(file, 1), consequence, remedy)
 
 

@@ -24,7 +24,6 @@ def unloaded_findings(survey: Survey) -> Iterator[Finding]:
     yield from _plain(survey)
     yield from _misnamed(survey)
     yield from _shadowed(survey)
-    yield from _garbled(survey)
 
 
 def _plain(survey: Survey) -> Iterator[Finding]:
@@ -117,15 +116,3 @@ def _fallback_off(survey: Survey, file: PileFile, winner: PileFile) -> Finding:
     remedy = "If it is meant for Claude Code too, import it with a line such as @AGENTS.md."
     place, other = Place(file.shown, 1, file.path.name), Place(winner.shown, 1, "")
     return finding("agents-md-shadowed", Severity.WARNING, place, consequence, remedy, other)
-
-
-def _garbled(survey: Survey) -> Iterator[Finding]:
-    for document in survey.documents:
-        observed = [pile.agent for pile in survey.piles if pile.version and pile.agent in document.agents]
-        start = document.file.source[:1000]
-        if observed and start.count("\0") > len(start) / 10:
-            consequence = (
-                f"This is UTF-16 or binary. It is read as UTF-8, and reaches {named(observed)} garbled."
-            )
-            place = Place(survey.place(document.file, 1).file, 1, "")
-            yield finding("file-not-utf8", Severity.ERROR, place, consequence, "Save it as UTF-8.")

@@ -13,6 +13,7 @@ from rulerent.agents.loading.folders import repository
 from rulerent.agents.loading.ignores import Ignores
 from rulerent.agents.loading.tree import DEPENDENCIES
 from rulerent.core.errors import InputError, MeasurementError, RulerentError
+from rulerent.core.limits import FOLDER_DEPTH
 from rulerent.disk.inside import belongs_to, place_in
 from rulerent.experiments.gating.shared_files import SharedFiles
 from rulerent.project.root import CONFIG_NAME
@@ -63,6 +64,8 @@ class Checkout:
 @contextmanager
 def open_checkout(root: Path) -> Iterator[Checkout]:
     top, names = _files(root)
+    for name in names:
+        _check_depth(name)
     with temporary_folder() as folder:
         copy = folder / "project"
         (copy / ".git").mkdir(parents=True)
@@ -129,9 +132,15 @@ def _unignored(root: Path) -> Iterator[str]:
             if not _is_for_sharing(name) or ignores.covers(name):
                 continue
             if is_folder:
+                _check_depth(name)
                 pending.append(name)
             else:
                 yield name
+
+
+def _check_depth(name: str) -> None:
+    if (depth := name.count("/")) > FOLDER_DEPTH.most:
+        raise FOLDER_DEPTH.error(depth, f"{name[:60]}…")
 
 
 def _is_for_sharing(name: str) -> bool:

@@ -3,10 +3,10 @@
 from rulerent.core.probe import Probe
 from rulerent.core.receipt import Standing
 from rulerent.corpus.probes import load_probes
+from rulerent.corpus.probes.files import DEFAULT_FILE
 from rulerent.experiments.probes.check import check_against
 from rulerent.experiments.receipts.basis import policy_bases, prose_bases
 from rulerent.project.project import Project
-from rulerent.project.prose_config import DEFAULT_PROBES
 from rulerent.project.prose_project import ProseProject
 from rulerent.project.rules import PolicyRules
 from rulerent.store.receipts import Receipts
@@ -54,6 +54,6 @@ def prose_standings(project: ProseProject, receipts: Receipts) -> list[Standing]
 
 def probes_by_rule(project: ProseProject) -> dict[str, tuple[Probe, ...]]:
     """A probe whose rule is gone belongs to none, and a project may have no probes yet."""
-    if not project.config.probes and not (project.root / DEFAULT_PROBES).exists():
+    if not project.config.probes and not (project.root / DEFAULT_FILE).exists():
         return {}
     return check_against(project.pile, load_probes(project.root, project.config.probes)).of_rule

@@ -71,7 +71,9 @@ def _has_approved(launch: Launch) -> bool:
 
 def _matches(glob: str, path: str) -> bool:
     try:
-        return re.fullmatch(_regex(re.sub(r"(?:\*\*/)+", "**/", glob)), path) is not None
+        return (
+            re.fullmatch(_regex(re.sub(r"(?:\*\*/)+", "**/", re.sub(r"\*{3,}", "*", glob))), path) is not None
+        )
     except re.error:
         return False
 
