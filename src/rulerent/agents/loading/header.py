@@ -10,7 +10,7 @@ from rulerent.syntax.prose.front_matter import front_matter
 
 # Claude Code ends the block at the next three dashes, even in the middle of a line.
 _LOOSE_BLOCK = re.compile(r"\ufeff?---[^\S\n]*\n(.*?)---", re.S)
-_ENTRY = re.compile(r"^([A-Za-z_-]+):[ \t]+(\S.*?)[ \t\r]*$", re.M)
+_ENTRY = re.compile(r"^([A-Za-z_-]+):[ \t]+(\S(?:.*[^ \t\r\n])?)[ \t\r]*$", re.M)
 _SPECIAL = re.compile(r"[{}\[\]*&#!|>%@`]|: ")
 _LARGEST = 100_000
 
@@ -89,7 +89,8 @@ def mapping_in(text: str) -> Mapping[object, object] | None:
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader) if is_flat else yaml.SafeLoader
     try:
         document = yaml.load(text[:_LARGEST], loader)
-    except (yaml.YAMLError, ValueError, RecursionError):
+    # A tag that does not fit its value, as in `!!bool x`, raises whatever its conversion does.
+    except (yaml.YAMLError, ValueError, LookupError, AttributeError, OverflowError, RecursionError):
         return None
     if document is None:
         return {}

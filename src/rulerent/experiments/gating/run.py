@@ -10,6 +10,7 @@ from rulerent.core.lock import LOCK_NAME, Lock
 from rulerent.core.receipt import Receipt
 from rulerent.corpus.redaction import redact
 from rulerent.disk.inside import require_inside
+from rulerent.experiments.edits import EditWatch
 from rulerent.experiments.gating.case_checks import case_breaches
 from rulerent.experiments.gating.checkout import Checkout, open_checkout
 from rulerent.experiments.gating.committed_state import require_own_state
@@ -38,7 +39,7 @@ def gate(
     """With `record`, writes the lock if the gate passes. `loosen` accepts all but a failed measurement."""
     if loosen and not record:
         raise InputError("--loosen has no effect without --record. Add that, or leave it out.", slug="usage")
-    root = find_root(Path(project))
+    watch, root = EditWatch(), find_root(Path(project))
     require_inside(root, CONFIG_NAME, CONFIG_NAME)
     file = LockFile(root)
     recorded = _read(file, root, record=record, loosen=loosen)
@@ -48,6 +49,7 @@ def gate(
     with open_checkout(root) as checkout:
         survey = take_survey(checkout, recorded or _EMPTY, local, jobs, progress)
     survey.rules = [with_keep(seen, keep) for seen in survey.rules]
+    watch.refuse(root, survey.files)
     found = [_cleaned(breach, checkout) for breach in _breaches(survey, recorded or _EMPTY, file, keep)]
     accepts = loosen or recorded is None
     breaches = tuple(breach for breach in found if not (accepts and breach.can_loosen))

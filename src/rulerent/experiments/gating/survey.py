@@ -21,6 +21,7 @@ from rulerent.experiments.progress import Progress
 from rulerent.experiments.scanning import scan
 from rulerent.project.config import Config, config_file, read_config
 from rulerent.project.project import Project
+from rulerent.project.root import CONFIG_NAME
 from rulerent.project.rules import PolicyRules, resolve_rules
 
 SweepAt = Callable[[Path, str | None], Sweep]
@@ -33,6 +34,13 @@ class Survey:
     rules: list[Sighting] = field(default_factory=list)
     baselines: list[Baseline] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    edited: list[str] = field(default_factory=list)
+
+    @property
+    def files(self) -> set[str]:
+        """Those that the result rests on."""
+        rules = {seen.rule.file for seen in self.rules} | {load.file for load in self.look.loads}
+        return {CONFIG_NAME, *rules, *self.edited}
 
     def as_lock(self) -> Lock:
         return Lock(
@@ -100,6 +108,7 @@ def _measure(survey: Survey, checkout: Checkout, config: Config, sweep_at: Sweep
         results += sweep.rules
         survey.baselines += sweep.baselines
         survey.warnings += sweep.warnings
+        survey.edited += sweep.edited
     survey.rules += policy_sightings(policies, results)
     survey.warnings += _unshared(checkout, policies, survey.baselines)
 

@@ -11,6 +11,7 @@ from rulerent.core.pruning import INCLUDABLE, Ground, Pruning, Removal
 from rulerent.core.receipt import Receipt
 from rulerent.experiments.ablation import ablate
 from rulerent.experiments.calls import Terms
+from rulerent.experiments.edits import EditWatch, files_of
 from rulerent.experiments.progress import Progress
 from rulerent.experiments.pruning.choice import Choice
 from rulerent.experiments.pruning.cut import pruned
@@ -46,9 +47,12 @@ def prune(
         message = f"{unknown[0]!r} is no ground for a cut. --include takes {', '.join(INCLUDABLE)}."
         raise InputError(message, slug="usage")
     grounds = [ground for ground in INCLUDABLE if ground in include]
+    watch = EditWatch()
     run = _Run(ProseProject(project, model=model, outside=outside), grounds, jobs, progress)
     run.choose()
+    run.refuse_edits(watch)
     run.test(terms or Terms())
+    run.refuse_edits(watch)
     return run.result()
 
 
@@ -148,6 +152,11 @@ class _Run:
                     "delete them or point them at a rule that stays."
                 )
             self._probed = len(test.subjects.probes_of) if set(cuts) & set(self._choice.cuts) else 0
+
+    def refuse_edits(self, watch: EditWatch) -> None:
+        """A patch for the old text, or one tested on a mixture, must not be offered."""
+        files = files_of(self._project, self._policies) if self._project else set()
+        watch.refuse(self._root, {*files, *(cut.removal.file for cut in self._choice.cuts)})
 
     def result(self) -> Pruning:
         choice, files = self._choice, pruned(self._choice.cuts)

@@ -11,7 +11,7 @@ from rulerent.core.prose import ProseResult, ProseSweep
 from rulerent.core.receipt import Basis, Exhibit, Receipt, Sampling
 from rulerent.core.record import RuleResult
 from rulerent.core.verdict import Verdict
-from rulerent.store.receipts import read_receipts, write_receipts
+from rulerent.store.receipts import updating_receipts
 
 _MOST_CASES = 5
 _LONGEST_TEXT = 2_000
@@ -63,14 +63,13 @@ def keep_receipts(root: Path, receipts: Sequence[Receipt], *, complete: bool = T
     A run that stopped at a cap leaves alone what an earlier one decided on the same basis.
     """
     try:
-        kept = read_receipts(root)
-        for receipt in receipts:
-            earlier = kept.get((receipt.policy, receipt.id))
-            is_open = receipt.reason == "undecided" or receipt.verdict is Verdict.INCONCLUSIVE
-            is_cut_short = is_open and not complete
-            if not (is_cut_short and earlier and earlier.basis == receipt.basis):
-                kept[receipt.policy, receipt.id] = receipt
-        write_receipts(root, kept.values())
+        with updating_receipts(root) as kept:
+            for receipt in receipts:
+                earlier = kept.get((receipt.policy, receipt.id))
+                is_open = receipt.reason == "undecided" or receipt.verdict is Verdict.INCONCLUSIVE
+                is_cut_short = is_open and not complete
+                if not (is_cut_short and earlier and earlier.basis == receipt.basis):
+                    kept[receipt.policy, receipt.id] = receipt
     except (InputError, OSError) as error:
         return [f"These verdicts are not kept for `report`, `prune` and `gate`: {error}"]
     return []
