@@ -73,6 +73,8 @@ def test_malformed_settings_are_refused_with_file_and_line(tmp_path, content, li
 
 def test_a_malformed_hook_that_the_agent_skips_hides_no_other(tmp_path):
     assert len(read(tmp_path, settings({"command": 1}, {"command": "a"}, event="PostToolUse"))) == 1
+    with pytest.raises(InputError, match="Claude Code skips it"):
+        read(tmp_path, settings({"command": 1}, event="PostToolUse"))
 
 
 def test_a_missing_file_is_an_input_error(tmp_path):

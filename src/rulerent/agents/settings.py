@@ -28,8 +28,9 @@ def read_hooks(path: Path, agent: Agent, shown_as: str) -> list[RegisteredHook]:
         table = json_table(read_input(path, SETTINGS_SIZE, shown_as, _SLUG), "project", shown_as)
     else:
         table = claude_table(_claude_file(path, shown_as))
-    if void := table.void:
-        raise InputError(f"{void.consequence} {void.remedy}", slug=_SLUG, file=shown_as, line=void.line)
+    skipped = (found for found in table.findings if found.code == "hook-malformed" and not table.hooks)
+    if fault := table.void or next(skipped, None):
+        raise InputError(f"{fault.consequence} {fault.remedy}", slug=_SLUG, file=shown_as, line=fault.line)
     return [hook for hook in table.hooks if hook.kind == "command"]
 
 
