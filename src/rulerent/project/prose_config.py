@@ -9,14 +9,13 @@ from rulerent.project.config import Config, config_file
 from rulerent.project.model_config import ModelConfig, Text
 from rulerent.syntax.toml_tables import TomlFile
 
-DEFAULT_PROBES = "probes.toml"
 MOST_PACKED = 10
 
 
 class ProseConfig(ModelConfig, frozen=True, forbid_unknown_fields=True, kw_only=True):
     files: tuple[Text, ...] = ()
     probes: tuple[Text, ...] = ()
-    """Files or globs. Empty for `DEFAULT_PROBES`."""
+    """Files or globs. Empty for probes.toml."""
     keep: tuple[Text, ...] = ()
     agent: Literal["claude-code", "codex", "gemini", "cursor", "copilot"] | None = None
     split: Literal["section", "rule", "sentence"] = "rule"
