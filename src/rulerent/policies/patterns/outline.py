@@ -75,11 +75,18 @@ def outline(regex: Regex, dialect: str) -> Outline:
         return ANYTHING
 
 
+def _closed(token: str) -> str:
+    """Each bracket that is never closed would have the rest of the pattern searched for its end."""
+    if token == "[":
+        raise _Unfamiliar
+    return token
+
+
 class _Parser:
     def __init__(self, pattern: str, dialect: str) -> None:
         self._dialect = dialect
         tokens = (_POSIX_TOKEN if dialect == "posix" else _PERL_TOKEN).finditer(pattern)
-        self._tokens = ["", *reversed([token[0] for token in tokens])]
+        self._tokens = ["", *reversed([_closed(token[0]) for token in tokens])]
         self._forks = self._risks = 0
         """How many places with a choice, and with a repeated choice, have been read."""
 
@@ -109,7 +116,11 @@ class _Parser:
     def _repeated(self) -> Outline:
         forks, risks = self._forks, self._risks
         part = self._atom(self._tokens.pop())
+        stacked = 0
         while bounds := self._bounds():
+            # Each nests the outline a level deeper, and it is walked by recursion.
+            if (stacked := stacked + 1) > _HARMLESS_REPEATS:
+                raise _Unfamiliar
             least, most = bounds
             is_long = most is None or most > _HARMLESS_REPEATS
             self._risks += self._dialect == "python" and is_long and self._forks > forks
