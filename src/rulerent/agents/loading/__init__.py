@@ -7,6 +7,7 @@ from rulerent.agents.launch import Launch
 from rulerent.agents.loading import claude_code, codex, copilot, cursor, disk, gemini
 from rulerent.agents.loading.folders import inwards, repository
 from rulerent.agents.loading.tree import tree_of
+from rulerent.agents.titles import TITLES
 from rulerent.core.errors import InputError
 from rulerent.core.limits import INSTRUCTIONS_SIZE
 from rulerent.core.pile import Loads, Pile, PileFile, Scope
@@ -14,7 +15,6 @@ from rulerent.disk.inside import belongs_to
 
 
 class Loader(Protocol):
-    TITLE: str
     VERSION: str | None
     """The version that was observed. None where the loader follows the maker's documentation."""
     SIGNS: tuple[str, ...]
@@ -88,7 +88,7 @@ def places_looked(launch: Launch, agent: str) -> list[str]:
 
 
 def title_of(agent: str) -> str:
-    return LOADERS[agent].TITLE
+    return TITLES[agent]
 
 
 def _claim(pile: Pile) -> tuple[bool, ...]:

@@ -14,7 +14,6 @@ from rulerent.core.limits import INSTRUCTIONS_SIZE
 from rulerent.core.pile import Cause, Kind, Loads, PileFile, Scope
 from rulerent.disk.reading import read_start
 
-TITLE = "Codex"
 VERSION: str | None = "0.177.3"
 SIGNS: tuple[str, ...] = ("AGENTS.md", "AGENTS.override.md", ".codex", ".agents/skills")
 

@@ -13,7 +13,6 @@ from rulerent.agents.loading.tree import tree_of
 from rulerent.core.pile import Cause, Kind, Loads, PileFile, Scope
 from rulerent.disk import inside
 
-TITLE = "Copilot"
 VERSION: str | None = None
 SIGNS: tuple[str, ...] = (".github/copilot-instructions.md", ".github/instructions", ".github/hooks")
 

@@ -12,7 +12,6 @@ from rulerent.agents.loading.imports import settled
 from rulerent.agents.loading.tree import tree_of
 from rulerent.core.pile import Kind, Loads, PileFile
 
-TITLE = "Cursor"
 VERSION: str | None = None
 SIGNS: tuple[str, ...] = (".cursor", ".cursorrules")
 

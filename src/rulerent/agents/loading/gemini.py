@@ -11,7 +11,6 @@ from rulerent.agents.loading.tree import tree_of
 from rulerent.core.pile import Cause, Kind, PileFile, Scope
 from rulerent.disk import inside
 
-TITLE = "Gemini CLI"
 VERSION: str | None = None
 SIGNS: tuple[str, ...] = ("GEMINI.md", ".gemini/settings.json", ".gemini/commands", ".gemini/skills")
 """Not `.gemini` itself, which the code review service uses too."""

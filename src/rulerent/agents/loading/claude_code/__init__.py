@@ -7,7 +7,6 @@ from rulerent.agents.loading.claude_code.memory import memory
 from rulerent.agents.loading.claude_code.options import read_options
 from rulerent.core.pile import PileFile
 
-TITLE = "Claude Code"
 VERSION: str | None = "2.1.358"
 SIGNS: tuple[str, ...] = ("CLAUDE.md", "CLAUDE.local.md", ".claude", "AGENTS.md")
 
