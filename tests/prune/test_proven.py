@@ -128,3 +128,11 @@ def test_the_evidence_is_text_and_overwrites_nothing_else(project):
 def test_an_unknown_ground_is_refused(project):
     settings(project)
     assert project.run("prune", "--json", "--include", "redundant,no-case").slug == (2, "usage")
+
+
+def test_the_evidence_masks_a_secret_that_the_diff_must_hold(project):
+    secret = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"
+    project.write("CLAUDE.md", f"- Log in with the token {secret} first.\n" * 2)
+    assert secret in project.run("prune", "--evidence", "why.md").stdout
+    evidence = (project.root / "why.md").read_text()
+    assert "Log in with the token" in evidence and secret not in evidence

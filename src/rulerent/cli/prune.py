@@ -5,7 +5,7 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from rulerent.agents.loading.disk import read_text
+from rulerent.agents.loading.lookup import read_text
 from rulerent.cli import output
 from rulerent.cli.consent import terms_of
 from rulerent.core.errors import InputError

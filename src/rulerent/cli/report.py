@@ -2,7 +2,6 @@
 
 import sys
 from argparse import Namespace
-from importlib import import_module
 from pathlib import Path
 
 from rich.text import Text
@@ -16,9 +15,10 @@ from rulerent.disk.reading import read_start
 from rulerent.disk.writing import write_file
 from rulerent.experiments.overview import overview
 from rulerent.reports.format import Document
+from rulerent.reports.markdown_report import markdown_report
 from rulerent.reports.overview_words import MARK, finding_words, headline
+from rulerent.reports.sarif import sarif_report
 
-_RENDERERS = {"html": "html", "markdown": "markdown_report", "sarif": "sarif"}
 _HEAD = 1_000
 
 
@@ -27,7 +27,7 @@ def run(arguments: Namespace) -> int:
     if kind == "html" and not target and not arguments.json and sys.stdout.isatty():
         raise InputError("HTML is of no use on a terminal. Add `-o report.html`.", slug="usage")
     result = overview(arguments.folder, personal=arguments.personal)
-    text: str = getattr(import_module(f"rulerent.reports.{_RENDERERS[kind]}"), f"{kind}_report")(result)
+    text = _rendered(result, kind)
     content = text.encode(errors="backslashreplace")
     if target:
         _write(target, content)
@@ -38,6 +38,15 @@ def run(arguments: Namespace) -> int:
         sys.stdout.buffer.write(content)
         sys.stdout.buffer.flush()
     return 0
+
+
+def _rendered(result: Overview, kind: str) -> str:
+    if kind == "html":
+        # Jinja is slow to import.
+        from rulerent.reports.html import html_report
+
+        return html_report(result)
+    return {"markdown": markdown_report, "sarif": sarif_report}[kind](result)
 
 
 def _document(result: Overview) -> Document:

@@ -7,7 +7,7 @@ from pathlib import Path
 from rulerent.agents.launch import Launch
 from rulerent.agents.loading import LOADERS, check_agent, has_config, likeliest_pile, places_looked, title_of
 from rulerent.agents.loading.encoding import first_garbled_line, is_wide
-from rulerent.agents.loading.files import unread, whole
+from rulerent.agents.loading.files import named, unread
 from rulerent.core.errors import InputError
 from rulerent.core.pile import Fate, Kind, Loads, Pile, PileFile
 from rulerent.core.weight import FileWeight, LeftOut, PartWeight, Size, Weight
@@ -15,7 +15,6 @@ from rulerent.project.root import find_root
 from rulerent.syntax.prose import Grain, split_prose
 from rulerent.tokens.scale import Scale, scale_for
 
-_LARGEST_GIVEN = 8 << 20
 _READERS = {"CLAUDE": "claude-code", "GEMINI": "gemini"}
 
 
@@ -89,12 +88,7 @@ def _loaded(launch: Launch, agent: str | None) -> Pile:
 def _given(launch: Launch, paths: Sequence[Path | str], agent: str | None) -> Pile:
     files = []
     for path in dict.fromkeys(launch.cwd / path for path in paths):
-        file = whole(unread(launch, path, Kind.INSTRUCTIONS), _LARGEST_GIVEN)
-        if file.loads is Loads.NEVER:
-            why = file.why if path.is_symlink() or path.exists() else "it does not exist"
-            raise InputError(
-                f"{why}, so it cannot be weighed. Name a text file.", slug="no-file", file=file.shown
-            )
+        file = named(unread(launch, path, Kind.INSTRUCTIONS))
         files.append(replace(file, kept=((0, len(file.source)),), text=file.source))
     readers = {_READERS.get(file.path.name.partition(".")[0], "") for file in files}
     return Pile(agent or (readers.pop() if len(readers) == 1 else ""), "given", None, tuple(files))

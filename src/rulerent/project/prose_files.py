@@ -1,20 +1,19 @@
 """Which files make up the pile of an experiment."""
 
-import glob
 import os
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from rulerent.agents.launch import Launch
-from rulerent.agents.loading import LOADERS, disk, files, likeliest_pile, title_of
+from rulerent.agents.loading import LOADERS, files, likeliest_pile, lookup, title_of
 from rulerent.core.errors import InputError
 from rulerent.core.pile import Cause, Kind, Loads, PileFile
 from rulerent.disk import inside
+from rulerent.disk.globs import matches
+from rulerent.disk.missing import path_hint
 from rulerent.project.prose_config import ProseConfig
 from rulerent.project.root import CONFIG_NAME
-
-_LARGEST = 4 << 20
 
 
 class ProseFiles:
@@ -45,17 +44,17 @@ class ProseFiles:
     def _paths(self, entries: Collection[str]) -> Iterator[Path]:
         root = self._launch.root
         for entry in entries:
-            found = glob.glob(entry, root_dir=root, recursive=True, include_hidden=True)  # noqa: PTH207
-            paths = [root / entry] if disk.exists(root / entry) else [root / name for name in sorted(found)]
+            names = [entry] if lookup.exists(root / entry) else matches(root, entry, hidden=True)
+            paths = [root / name for name in names]
             if not paths:
                 message = f"`files` under [prose] has {entry!r}, which matches no file. Correct it."
-                raise InputError(message, slug="no-file", file=CONFIG_NAME)
+                raise InputError(message + path_hint(root, entry), slug="no-file", file=CONFIG_NAME)
             yield from paths
 
     def _named(self, path: Path, program: str | None) -> PileFile:
         given = files.unread(self._launch, path, Kind.INSTRUCTIONS)
-        if not self._may_send(given):
-            raise InputError(f"{self._refusal(given)} Or take it out of `files`.", slug="outside-file")
+        if not may_send(given, self._allowed):
+            raise InputError(f"{refusal(given)} Or take it out of `files`.", slug="outside-file")
         found = next((file for file in self._loaded if file.real == given.real), None)
         if program and (found is None or found.loads is not Loads.ALWAYS):
             why = f" ({found.why})" if found else ""
@@ -64,9 +63,7 @@ class ProseFiles:
                 "have no effect. Take it out of `files`, or measure it on another kind of model."
             )
             raise InputError(message, slug="not-loaded", file=given.shown)
-        file = found if found and found.loads is not Loads.NEVER else files.whole(given, _LARGEST)
-        if file.loads is Loads.NEVER:
-            raise InputError(f"{file.why}. Name a text file in `files`.", slug="no-file", file=file.shown)
+        file = found if found and found.loads is not Loads.NEVER else files.named(given)
         return replace(file, imported_by=None)
 
     def _with_imports(self, named: list[PileFile]) -> list[PileFile]:
@@ -84,26 +81,29 @@ class ProseFiles:
         for file in found:
             if file.imported_by in barred:
                 barred.add(file.path)
-            elif not self._may_send(file):
+            elif not may_send(file, self._allowed):
                 barred.add(file.path)
-                self.warnings.append(f"{self._refusal(file)} Verdicts hold for the pile without it.")
+                self.warnings.append(f"{refusal(file)} Verdicts hold for the pile without it.")
         return [file for file in found if file.path not in barred]
 
     def _warn_of_imports(self) -> None:
         importers = {file.path for file in self.sent}
         for file in self._loaded:
             if file.cause is Cause.UNAPPROVED and file.imported_by in importers:
-                why = self._refusal(file) if file.outside else f"{file.shown}: {file.why}."
+                why = refusal(file) if file.outside else f"{file.shown}: {file.why}."
                 self.warnings.append(f"{why} Verdicts hold for the pile without it.")
 
-    def _may_send(self, file: PileFile) -> bool:
-        return not file.outside or any(file.real.is_relative_to(path) for path in self._allowed)
 
-    def _refusal(self, file: PileFile) -> str:
-        return (
-            f"{file.shown} lies outside the project, so it is sent to no model unless you give "
-            f"--allow-file {file.real}."
-        )
+def may_send(file: PileFile, allowed: Collection[Path]) -> bool:
+    """`allowed` are the files and folders beyond the project that the user lets a model see."""
+    return not file.outside or any(inside.is_inside(path, file.real) for path in allowed)
+
+
+def refusal(file: PileFile) -> str:
+    return (
+        f"{file.shown} lies outside the project, so it is sent to no model unless you give "
+        f"--allow-file {file.real}."
+    )
 
 
 def _expanded(path: Path) -> str:

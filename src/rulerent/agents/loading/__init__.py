@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from rulerent.agents.launch import Launch
-from rulerent.agents.loading import claude_code, codex, copilot, cursor, disk, gemini
+from rulerent.agents.loading import claude_code, codex, copilot, cursor, gemini, lookup
+from rulerent.agents.loading.files import require_within_limit
 from rulerent.agents.loading.folders import inwards, repository
 from rulerent.agents.loading.tree import tree_of
 from rulerent.agents.titles import TITLES
 from rulerent.core.errors import InputError
-from rulerent.core.limits import INSTRUCTIONS_SIZE
 from rulerent.core.pile import Loads, Pile, PileFile, Scope
 from rulerent.disk.inside import belongs_to
 
@@ -48,9 +48,8 @@ def load_pile(launch: Launch, agent: str, *, keep_outside: bool = False) -> Pile
     if not launch.user and not keep_outside:
         files = _inside(launch, files, notes)
     for file in files:
-        # Only the start of such a file was read, so its weight would be too low.
         if file.text and not file.cut and not file.kind.listed:
-            INSTRUCTIONS_SIZE.check(file.real.stat().st_size, file.shown)
+            require_within_limit(file)
     if not tree_of(launch).complete:
         notes.append(
             "The project is too large or deep to search in full, so files in deep folders may be missing."
@@ -75,9 +74,9 @@ def has_config(launch: Launch, agent: str) -> bool:
     signs = LOADERS[agent].SIGNS
     own = (launch.claude_dir, launch.codex_dir, launch.home / ".gemini", launch.home / ".cursor")
     for folder in inwards(launch):
-        if any(disk.exists(folder / sign) and folder / sign not in own for sign in signs):
+        if any(lookup.exists(folder / sign) and folder / sign not in own for sign in signs):
             return True
-        if any(disk.miscased(folder / sign) for sign in signs if sign.endswith(".md")):
+        if any(lookup.miscased(folder / sign) for sign in signs if sign.endswith(".md")):
             return True
     names = {sign for sign in signs if sign.endswith(".md") and "/" not in sign}
     return bool(tree_of(launch).holding(names, below=launch.cwd))

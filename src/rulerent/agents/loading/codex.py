@@ -6,13 +6,13 @@ from pathlib import Path
 
 from rulerent.agents.codex.config import CodexConfig, read_config
 from rulerent.agents.launch import Launch
-from rulerent.agents.loading import disk, files
+from rulerent.agents.loading import files, lookup
 from rulerent.agents.loading.codex_skills import skills
 from rulerent.agents.loading.folders import inwards
 from rulerent.agents.loading.tree import tree_of
 from rulerent.core.limits import INSTRUCTIONS_SIZE
 from rulerent.core.pile import Cause, Kind, Loads, PileFile, Scope
-from rulerent.disk.reading import read_start
+from rulerent.disk.reading import is_file, read_start
 
 VERSION: str | None = "0.177.3"
 SIGNS: tuple[str, ...] = ("AGENTS.md", "AGENTS.override.md", ".codex", ".agents/skills")
@@ -57,7 +57,9 @@ def _project(launch: Launch, config: CodexConfig) -> Iterator[PileFile]:
     budget = f"the project's files share {room:,} bytes (project_doc_max_bytes)"
     folders = inwards(launch, config.project_root)
     found = [file for folder in folders for file in _candidates(launch, folder, list(names))]
-    loop = next((file for file in found if file.cause is Cause.UNREADABLE and disk.is_loop(file.path)), None)
+    loop = next(
+        (file for file in found if file.cause is Cause.UNREADABLE and lookup.is_loop(file.path)), None
+    )
     for file in found:
         if file.loads is Loads.NEVER:
             yield file
@@ -79,7 +81,7 @@ def _candidates(launch: Launch, folder: Path, names: list[str]) -> Iterator[Pile
     for name in names:
         if file := files.find(launch, folder / name, Kind.INSTRUCTIONS):
             yield _shadowed(file, winner) if winner else files.unless_empty(file)
-            winner = winner or (file if disk.is_file(file.path) else None)
+            winner = winner or (file if is_file(file.path) else None)
     yield from files.miscased(launch, folder / "AGENTS.md", Kind.INSTRUCTIONS)
 
 

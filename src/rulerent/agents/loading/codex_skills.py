@@ -6,7 +6,7 @@ from typing import Any
 
 from rulerent.agents.codex.config import CodexConfig
 from rulerent.agents.launch import Launch
-from rulerent.agents.loading import disk, files
+from rulerent.agents.loading import files, lookup
 from rulerent.agents.loading.encoding import first_garbled_line, is_wide
 from rulerent.agents.loading.folders import inwards
 from rulerent.agents.loading.header import mapping_in, read_header
@@ -35,7 +35,7 @@ def skills(launch: Launch, config: CodexConfig) -> list[PileFile]:
 
 
 def _skill_files(home: Path) -> Iterator[Path]:
-    for path in disk.files_below(home):
+    for path in lookup.files_below(home):
         is_hidden = any(part.startswith(".") for part in path.relative_to(home).parts)
         if path.name == "SKILL.md" and not is_hidden and not path.is_symlink():
             yield path
@@ -76,7 +76,7 @@ def _fault(file: PileFile, is_valid: bool, name: str, description: str) -> str |
 
 
 def _why_hidden(file: PileFile, config: CodexConfig) -> str | None:
-    policy = (mapping_in(disk.read_text(file.path.parent / "agents/openai.yaml")) or {}).get("policy")
+    policy = (mapping_in(lookup.read_text(file.path.parent / "agents/openai.yaml")) or {}).get("policy")
     if isinstance(policy, dict) and policy.get("allow_implicit_invocation") is False:
         return "allow_implicit_invocation keeps it from the model"
     lists = [entries for entries in _values(config, "skills", "config") if isinstance(entries, list)]

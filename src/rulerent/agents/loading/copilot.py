@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from rulerent.agents.launch import Launch
-from rulerent.agents.loading import disk, files
+from rulerent.agents.loading import files, lookup
 from rulerent.agents.loading.folders import inwards, repository
 from rulerent.agents.loading.header import read_header
 from rulerent.agents.loading.imports import Importer, settled
@@ -24,7 +24,7 @@ _HOPS = 50
 def load(launch: Launch, notes: list[str]) -> list[PileFile]:
     importer = Importer(launch, _HOPS, partial(_read, launch))
     found: list[PileFile] = []
-    if launch.user and disk.exists(path := launch.home / ".copilot/copilot-instructions.md"):
+    if launch.user and lookup.exists(path := launch.home / ".copilot/copilot-instructions.md"):
         found += importer.follow(files.unread(launch, path, Kind.INSTRUCTIONS, Scope.USER))
     if launch.user:
         found += _modular(launch, launch.home / ".copilot/instructions", Scope.USER)
@@ -43,7 +43,7 @@ def load(launch: Launch, notes: list[str]) -> list[PileFile]:
 
 def _within(launch: Launch, folder: Path, importer: Importer) -> Iterator[PileFile]:
     for name in _IMPORTING:
-        if disk.exists(folder / name):
+        if lookup.exists(folder / name):
             yield from importer.follow(files.unread(launch, folder / name, Kind.INSTRUCTIONS))
     file = files.find(launch, folder / "GEMINI.md", Kind.INSTRUCTIONS)
     if file and file.real not in importer.seen:
@@ -58,7 +58,7 @@ def _read(launch: Launch, file: PileFile) -> PileFile:
 
 
 def _modular(launch: Launch, folder: Path, scope: Scope | None = None) -> Iterator[PileFile]:
-    for path in sorted(disk.files_below(folder)):
+    for path in sorted(lookup.files_below(folder)):
         if path.name.endswith(".instructions.md"):
             yield _applied(files.whole(files.unread(launch, path, Kind.RULE, scope)))
         elif path.suffix == ".md":

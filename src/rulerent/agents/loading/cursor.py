@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from rulerent.agents.launch import Launch
-from rulerent.agents.loading import disk, files
+from rulerent.agents.loading import files, lookup
 from rulerent.agents.loading.folders import inwards
 from rulerent.agents.loading.header import Header, read_header
 from rulerent.agents.loading.imports import settled
 from rulerent.agents.loading.tree import tree_of
 from rulerent.core.pile import Kind, Loads, PileFile
+from rulerent.disk.reading import is_folder
 
 VERSION: str | None = None
 SIGNS: tuple[str, ...] = (".cursor", ".cursorrules")
@@ -26,15 +27,13 @@ def load(launch: Launch, notes: list[str]) -> list[PileFile]:
 
 
 def _within(launch: Launch, folder: Path, *legacy: str) -> Iterator[PileFile]:
-    for path in sorted(disk.files_below(folder / ".cursor/rules")):
+    for path in sorted(lookup.files_below(folder / ".cursor/rules")):
         if path.suffix == ".mdc":
             yield _rule(files.whole(files.unread(launch, path, Kind.RULE)))
         elif path.suffix == ".md" and path.name != "AGENTS.md":
             yield files.misnamed(launch, path, Kind.RULE, "a rule's name must end in .mdc")
     for name in (*legacy, "AGENTS.md"):
-        if not disk.is_folder(folder / name) and (
-            file := files.find(launch, folder / name, Kind.INSTRUCTIONS)
-        ):
+        if not is_folder(folder / name) and (file := files.find(launch, folder / name, Kind.INSTRUCTIONS)):
             yield files.unless_empty(file)
 
 

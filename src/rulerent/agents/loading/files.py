@@ -5,12 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from rulerent.agents.launch import Launch
-from rulerent.agents.loading import disk
+from rulerent.agents.loading import lookup
 from rulerent.agents.loading.folders import repository
+from rulerent.core.errors import InputError
 from rulerent.core.limits import INSTRUCTIONS_SIZE
 from rulerent.core.pile import Cause, Fate, Kind, Loads, Omission, PileFile, Scope, Span
 from rulerent.disk import inside
-from rulerent.disk.reading import read_start
+from rulerent.disk.reading import is_file, read_start
 
 
 def unread(launch: Launch, path: Path, kind: Kind, scope: Scope | None = None) -> PileFile:
@@ -21,7 +22,7 @@ def unread(launch: Launch, path: Path, kind: Kind, scope: Scope | None = None) -
 
 
 def find(launch: Launch, path: Path, kind: Kind, scope: Scope | None = None) -> PileFile | None:
-    return whole(unread(launch, path, kind, scope)) if disk.exists(path) else None
+    return whole(unread(launch, path, kind, scope)) if lookup.exists(path) else None
 
 
 def whole(file: PileFile, largest: int | None = None) -> PileFile:
@@ -35,6 +36,21 @@ def whole(file: PileFile, largest: int | None = None) -> PileFile:
     if largest is not None and len(data) > largest:
         return never(file, Cause.TOO_LARGE, f"it is larger than {largest >> 20} MiB")
     return without(replace(file, source=data.decode(errors="replace")), [])
+
+
+def named(file: PileFile) -> PileFile:
+    """Reads one that the user has named, so that a fault is an error."""
+    read = whole(file)
+    if read.loads is Loads.NEVER:
+        why = read.why if lookup.exists(file.path) else "it does not exist"
+        raise InputError(f"{why}. Name a text file.", slug="no-file", file=file.shown)
+    require_within_limit(read)
+    return read
+
+
+def require_within_limit(file: PileFile) -> None:
+    """Of a larger file only the start was read, so its weight would be too low."""
+    INSTRUCTIONS_SIZE.check(file.real.stat().st_size, file.shown)
 
 
 def without(file: PileFile, omitted: Iterable[Omission], *, trim: bool = True) -> PileFile:
@@ -77,7 +93,7 @@ def misnamed(launch: Launch, path: Path, kind: Kind, why: str, scope: Scope | No
 
 def miscased(launch: Launch, path: Path, kind: Kind, scope: Scope | None = None) -> list[PileFile]:
     why = f"the name must be {path.name}, in that case"
-    return [misnamed(launch, other, kind, why, scope) for other in disk.miscased(path) if disk.is_file(other)]
+    return [misnamed(launch, other, kind, why, scope) for other in lookup.miscased(path) if is_file(other)]
 
 
 def setting(launch: Launch, path: Path, scope: Scope, key: str, value: str) -> PileFile:

@@ -14,3 +14,8 @@ def inwards(launch: Launch, top: Path | None = None) -> list[Path]:
     """From the top, by default the repository's, to where the agent starts."""
     top = top or repository(launch)
     return [folder for folder in (*reversed(launch.cwd.parents), launch.cwd) if folder.is_relative_to(top)]
+
+
+def prefix_of(folder: Path, top: Path) -> str:
+    """The way from the top to the folder, with a final slash; or nothing."""
+    return "".join(f"{part}/" for part in folder.relative_to(top).parts)

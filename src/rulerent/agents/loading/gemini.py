@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from rulerent.agents.launch import Launch
-from rulerent.agents.loading import disk, files
+from rulerent.agents.loading import files, lookup
 from rulerent.agents.loading.folders import inwards, repository
 from rulerent.agents.loading.imports import Importer, settled
 from rulerent.agents.loading.tree import tree_of
@@ -23,7 +23,7 @@ def load(launch: Launch, notes: list[str]) -> list[PileFile]:
     importer = Importer(launch, _HOPS, partial(_read, launch))
 
     def within(folder: Path, scope: Scope | None = None) -> list[PileFile]:
-        paths = [folder / name for name in names if disk.exists(folder / name)]
+        paths = [folder / name for name in names if lookup.exists(folder / name)]
         tops = [files.unread(launch, path, Kind.INSTRUCTIONS, scope) for path in paths]
         return [file for top in tops for file in importer.follow(top)]
 
@@ -39,7 +39,7 @@ def load(launch: Launch, notes: list[str]) -> list[PileFile]:
 
 def _names(launch: Launch) -> list[str]:
     for folder in (launch.cwd, launch.home) if launch.user else (launch.cwd,):
-        value = disk.read_json(folder / ".gemini/settings.json", "context", "fileName")
+        value = lookup.read_json(folder / ".gemini/settings.json", "context", "fileName")
         names = [name for name in (value if isinstance(value, list) else [value]) if isinstance(name, str)]
         if names := [name for name in names if name.strip()]:
             return names

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from rulerent.agents.loading import disk
+from rulerent.agents.loading import lookup
 
 
 class Ignores:
@@ -19,7 +19,7 @@ class Ignores:
         return bool(self._files)
 
     def add(self, folder: str) -> None:
-        self._files[folder] = _File(disk.read_text(self._top / folder / ".gitignore", 1 << 20))
+        self._files[folder] = _File(lookup.read_text(self._top / folder / ".gitignore", 1 << 20))
 
     def covers(self, path: str) -> bool:
         verdicts = (file.verdict(rest) for file, rest in self._above(path))

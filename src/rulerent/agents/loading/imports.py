@@ -7,9 +7,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from rulerent.agents.launch import Launch
-from rulerent.agents.loading import disk, files
+from rulerent.agents.loading import files, lookup
 from rulerent.agents.loading.markup import Mention, mentions
 from rulerent.core.pile import Cause, Import, Kind, Loads, PileFile
+from rulerent.disk.reading import is_folder
 
 _PUNCTUATION = re.compile(r"(?<=\.md)[.,:;!?)\]}]+$", re.I)
 """It is dropped after `.md` alone: `@package.json.` names no file."""
@@ -25,7 +26,7 @@ def _resolve(launch: Launch, file: PileFile, mention: Mention) -> Import:
     written = _PUNCTUATION.sub("", mention.written.partition("#")[0].replace("\\ ", " "))
     path = launch.home / written[2:].lstrip("/") if written.startswith("~/") else file.real.parent / written
     target = Path(os.path.normpath(path))
-    return Import(written, mention.line, target, found=disk.exists(target))
+    return Import(written, mention.line, target, found=lookup.exists(target))
 
 
 @dataclass
@@ -51,7 +52,7 @@ class Importer:
         file = replace(file, imports=imports_of(self.launch, file))
         yield file
         for target in dict.fromkeys(found.target for found in file.imports if found.found):
-            if not disk.is_folder(target):
+            if not is_folder(target):
                 child = files.unread(self.launch, target, Kind.IMPORT, file.scope)
                 yield from self.follow(replace(child, imported_by=file.path), hop + 1)
 

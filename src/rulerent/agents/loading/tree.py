@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rulerent.agents.launch import Launch
-from rulerent.agents.loading import disk
-from rulerent.agents.loading.folders import inwards, repository
+from rulerent.agents.loading import lookup
+from rulerent.agents.loading.folders import inwards, prefix_of, repository
 from rulerent.agents.loading.ignores import Ignores
 from rulerent.core.limits import FOLDER_DEPTH
 from rulerent.syntax.words import word_set
@@ -48,8 +48,8 @@ class Tree:
         """Whether it lies where the walk does not see: outside, or in a pruned, linked or empty folder."""
         if not path.is_relative_to(self.top):
             return True
-        nearest = next((folder for folder in path.parents if disk.exists(folder)), self.top)
-        return not self.names.get(_key(nearest, self.top)) if nearest.is_relative_to(self.top) else True
+        nearest = next((folder for folder in path.parents if lookup.exists(folder)), self.top)
+        return not self.names.get(prefix_of(nearest, self.top)) if nearest.is_relative_to(self.top) else True
 
 
 _latest: tuple[Launch, Tree] | None = None
@@ -66,7 +66,7 @@ def tree_of(launch: Launch) -> Tree:
 
 def _walk(launch: Launch) -> Tree:
     top = repository(launch)
-    on_the_way = {_key(folder, top) for folder in inwards(launch)}
+    on_the_way = {prefix_of(folder, top) for folder in inwards(launch)}
     ignores = Ignores(top)
     names: dict[str, list[str]] = {}
     pending, count, is_too_deep = deque([""]), 0, False
@@ -86,10 +86,6 @@ def _walk(launch: Launch) -> Tree:
             if (child := f"{key}{name}/") in on_the_way or not _is_pruned(child, name, ignores):
                 pending.append(child)
     return Tree(top, names, ignores, complete=not (pending or is_too_deep))
-
-
-def _key(folder: Path, top: Path) -> str:
-    return "".join(f"{part}/" for part in folder.relative_to(top).parts)
 
 
 def _is_pruned(key: str, name: str, ignores: Ignores) -> bool:

@@ -19,14 +19,8 @@ def garbled_findings(survey: Survey) -> Iterator[Finding]:
             readers.setdefault(file.real, (file, []))[1].append(agent)
     for file, agents in readers.values():
         if is_wide(file):
-            effect = (
-                "is not offered by {}"
-                if file.loads is Loads.NEVER and file.kind.listed
-                else "reaches {} garbled"
-            )
-            consequence = (
-                f"This is UTF-16 or binary. It is read as UTF-8, and {effect.format(named(agents))}."
-            )
+            effect = "is not offered by" if file.cause is Cause.FRONT_MATTER else "arrives garbled in"
+            consequence = f"This is UTF-16 or binary. It is read as UTF-8, and {effect} {named(agents)}."
             place = Place(survey.place(file, 1).file, 1, "")
             yield finding("file-not-utf8", Severity.ERROR, place, consequence, _REMEDY)
         elif line := first_garbled_line(file):

@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from rulerent.agents.loading import disk
 from rulerent.agents.loading.claude_code.reading import TEXT_TYPES
 from rulerent.agents.loading.imports import imports_of
 from rulerent.agents.prose_findings.survey import Survey, finding, named
@@ -14,6 +13,7 @@ from rulerent.agents.prose_findings.wording import is_placeholder, is_tentative
 from rulerent.core.counting import count
 from rulerent.core.finding import Finding, Place, Severity
 from rulerent.core.pile import Cause, Import, Kind, Loads, PileFile, Scope
+from rulerent.disk.reading import is_file, is_folder
 
 _DOCUMENT_TYPES = (".md", ".mdc", ".mdx", ".markdown", ".txt", ".rst")
 _DATA_TYPES = (".json", ".yaml", ".yml", ".toml")
@@ -45,7 +45,7 @@ def _broken(survey: Survey) -> Iterator[Finding]:
     for (_, each), (file, agents) in missing.items():
         place = survey.place(file, each.line)
         name = re.split(r"(?<=\w)[.,:;!?)]+$|[^\x00-\x7f]", each.written)[0]
-        if name != each.written and disk.is_file(file.real.parent / name) and "claude-code" in agents:
+        if name != each.written and is_file(file.real.parent / name) and "claude-code" in agents:
             consequence = (
                 f"Claude Code takes what follows @{name} for a part of its name, so it is not imported."
             )
@@ -78,9 +78,7 @@ def _is_meant(survey: Survey, file: PileFile, each: Import, name: str, place: Pl
     if name == "README" or (stands_alone and name.startswith(("./", "../"))):
         return True
     head, _, rest = name.partition("/")
-    is_rooted = (
-        head and rest and any(disk.is_folder(base / head) for base in (file.real.parent, survey.tree.top))
-    )
+    is_rooted = head and rest and any(is_folder(base / head) for base in (file.real.parent, survey.tree.top))
     is_text = suffix[1:] in TEXT_TYPES
     return (is_text and stands_alone) or (bool(is_rooted) and (is_text or stands_alone))
 
@@ -88,7 +86,7 @@ def _is_meant(survey: Survey, file: PileFile, each: Import, name: str, place: Pl
 def _is_personal(survey: Survey, file: PileFile, each: Import) -> bool:
     """A file that each person may or may not have."""
     if not each.target.is_relative_to(survey.tree.top):
-        is_misrooted = each.written.startswith("/") and disk.is_file(survey.tree.top / each.written[1:])
+        is_misrooted = each.written.startswith("/") and is_file(survey.tree.top / each.written[1:])
         return file.scope is not Scope.USER and not is_misrooted
     path = each.target.relative_to(survey.tree.top).as_posix()
     return (
@@ -100,7 +98,7 @@ def _is_personal(survey: Survey, file: PileFile, each: Import) -> bool:
 
 def _remedy(survey: Survey, file: PileFile, name: str) -> str:
     for base in (survey.tree.top, file.path.parent):
-        if disk.is_file(meant := base / name.lstrip("/")):
+        if is_file(meant := base / name.lstrip("/")):
             return (
                 f"A path starts from the importing file: write @{os.path.relpath(meant, file.real.parent)}."
             )
@@ -131,7 +129,7 @@ def _verbatim(survey: Survey) -> Iterator[Finding]:
         if agent == "codex" and file.kind is Kind.INSTRUCTIONS and file.loads is Loads.ALWAYS:
             for each in imports_of(survey.launch, file):
                 place = survey.place(file, each.line)
-                if disk.is_file(each.target) and place.text.lstrip("-* ") == f"@{each.written}":
+                if is_file(each.target) and place.text.lstrip("-* ") == f"@{each.written}":
                     lines[file.real].append(place)
     for first, *others in lines.values():
         also = f" The same goes for {count(len(others), 'more line')}." if others else ""

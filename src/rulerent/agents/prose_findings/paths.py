@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
-from rulerent.agents.loading import disk
+from rulerent.agents.loading import lookup
 from rulerent.agents.loading.tree import DEPENDENCIES, OUTPUT, Tree
 from rulerent.agents.prose_findings.claims import Claim, claims
 from rulerent.agents.prose_findings.survey import Survey, finding, named
 from rulerent.agents.prose_findings.wording import is_placeholder
 from rulerent.core.finding import Finding, Severity
+from rulerent.disk.reading import is_folder
 from rulerent.syntax.words import word_set
 
 # Without an extension or a final slash, `docs/fix-typo` may be a branch and `tools/list` a method.
@@ -90,7 +91,7 @@ def _anchors(tree: Tree, claim: Claim, path: str) -> list[Path]:
     """The folders that hold the path's first folder, which shows where it starts from."""
     tail = _UPWARDS.sub("", path)
     head = path.removesuffix(tail) + tail.partition("/")[0]
-    return [base for base in _bases(tree, claim) if disk.is_folder(base / head)]
+    return [base for base in _bases(tree, claim) if is_folder(base / head)]
 
 
 def _is_convention(path: str) -> bool:
@@ -99,8 +100,8 @@ def _is_convention(path: str) -> bool:
     return head.startswith(".") and (head not in _AGENT_FOLDERS or "/" not in rest)
 
 
-def _may_exist(tree: Tree, place: Path, is_folder: bool) -> bool:
-    if disk.exists(place) or tree.is_opaque(place):
+def _may_exist(tree: Tree, place: Path, as_folder: bool) -> bool:
+    if lookup.exists(place) or tree.is_opaque(place):
         return True
     # TypeScript spells `a.ts` as `a.js`, and a `.example` or a `.in` is made into the real file.
     makers = (
@@ -108,10 +109,10 @@ def _may_exist(tree: Tree, place: Path, is_folder: bool) -> bool:
         f"{place.stem}.example.",
         *([f"{place.stem}.ts"] if place.suffix == ".js" else []),
     )
-    if not is_folder and any(child.name.startswith(makers) for child in disk.children(place.parent)):
+    if not as_folder and any(child.name.startswith(makers) for child in lookup.children(place.parent)):
         return True
     path = place.relative_to(tree.top).as_posix()
-    return tree.ignores.covers(f"{path}/any" if is_folder else path)
+    return tree.ignores.covers(f"{path}/any" if as_folder else path)
 
 
 def _ends_some_path(tree: Tree, path: str) -> bool:

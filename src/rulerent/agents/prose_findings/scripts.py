@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 
-from rulerent.agents.loading import disk
+from rulerent.agents.loading import lookup
 from rulerent.agents.loading.tree import Tree
 from rulerent.agents.prose_findings.claims import Claim, claims
 from rulerent.agents.prose_findings.survey import Survey, finding, named
@@ -78,7 +78,7 @@ def _files(tree: Tree, *names: str) -> list[Path]:
 
 def _scripts(tree: Tree) -> Knows:
     """A script of any workspace counts: the prose seldom says where a command is run."""
-    manifests = [disk.read_json(path) for path in _files(tree, "package.json")]
+    manifests = [lookup.read_json(path) for path in _files(tree, "package.json")]
     if _files(tree, "package.yaml", "package.json5", ".gitmodules"):
         return lambda name: True
     tables = [manifest.get("scripts") if isinstance(manifest, dict) else None for manifest in manifests]
@@ -88,7 +88,7 @@ def _scripts(tree: Tree) -> Knows:
 
 
 def _targets(tree: Tree) -> Knows:
-    text = "\n".join(map(disk.read_text, _files(tree, "Makefile", "makefile", "GNUmakefile")))
+    text = "\n".join(map(lookup.read_text, _files(tree, "Makefile", "makefile", "GNUmakefile")))
     # Includes, patterns and computed names define targets that cannot be told without running make.
     is_open = any(re.search(r"[%$]|include|DEFAULT", head) for head in _OPEN_MAKEFILE.findall(text))
     is_open = (
@@ -98,7 +98,7 @@ def _targets(tree: Tree) -> Knows:
 
 
 def _recipes(tree: Tree) -> Knows:
-    text = "\n".join(map(disk.read_text, _files(tree, "justfile", "Justfile", ".justfile")))
+    text = "\n".join(map(lookup.read_text, _files(tree, "justfile", "Justfile", ".justfile")))
     return _words(text, bool(_OPEN_JUSTFILE.search(text)))
 
 

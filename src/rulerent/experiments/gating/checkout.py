@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import TypeVar
 
 from rulerent.agents.launch import Launch
-from rulerent.agents.loading import disk
-from rulerent.agents.loading.folders import repository
+from rulerent.agents.loading import lookup
+from rulerent.agents.loading.folders import prefix_of, repository
 from rulerent.agents.loading.ignores import Ignores
 from rulerent.agents.loading.tree import DEPENDENCIES
 from rulerent.core.errors import InputError, MeasurementError, RulerentError
-from rulerent.core.limits import FOLDER_DEPTH
+from rulerent.core.limits import CONFIG_SIZE, FOLDER_DEPTH
 from rulerent.disk.inside import belongs_to, place_in
+from rulerent.disk.reading import is_file, is_folder, read_input
 from rulerent.experiments.gating.shared_files import SharedFiles
 from rulerent.project.root import CONFIG_NAME
 from rulerent.workspace.git import GitError, is_repository, tracked, untracked
@@ -40,7 +41,7 @@ class Checkout:
 
     def lacks(self, name: str) -> bool:
         """Whether the project has this file on this machine only."""
-        return disk.is_file(self.original / name) and not disk.is_file(self.root / name)
+        return is_file(self.original / name) and not is_file(self.root / name)
 
     def require_own(self, paths: Iterable[str], home: Path, policy: str) -> None:
         """The lock and the annotations quote rules and cases, so these must be the repository's own.
@@ -69,14 +70,14 @@ def open_checkout(root: Path) -> Iterator[Checkout]:
     with temporary_folder() as folder:
         copy = folder / "project"
         (copy / ".git").mkdir(parents=True)
-        within = root.relative_to(top)
-        files = SharedFiles(top, names, copy, _prefix(within))
-        checkout = Checkout(copy / within, root, _prefix(within), files)
+        prefix = prefix_of(root, top)
+        checkout = Checkout(copy / prefix, root, prefix, SharedFiles(top, names, copy, prefix))
         checkout.root.mkdir(parents=True, exist_ok=True)
         # Even an ignored rulerent.toml counts. An empty one ends the search for the project here.
         (checkout.root / CONFIG_NAME).unlink(missing_ok=True)
-        has_config = disk.is_file(root / CONFIG_NAME)
-        (checkout.root / CONFIG_NAME).write_bytes((root / CONFIG_NAME).read_bytes() if has_config else b"")
+        config = root / CONFIG_NAME
+        content = read_input(config, CONFIG_SIZE, CONFIG_NAME) if is_file(config) else b""
+        (checkout.root / CONFIG_NAME).write_bytes(content)
         try:
             yield checkout
         except RulerentError as error:
@@ -98,15 +99,11 @@ def _files(root: Path) -> tuple[Path, list[str]]:
     """The top of the repository, and the paths from there. A project that git ignores whole stands alone."""
     top = repository(Launch.at(root, root, user=False))
     if is_repository(top):
-        prefix = _prefix(root.relative_to(top))
+        prefix = prefix_of(root, top)
         names = _committable(top, prefix)
         if not prefix or any(name.startswith(prefix) for name in names):
             return top, names
     return root, list(_unignored(root))
-
-
-def _prefix(folder: Path) -> str:
-    return "".join(f"{part}/" for part in folder.parts)
 
 
 def _committable(top: Path, prefix: str = "") -> list[str]:
@@ -124,14 +121,14 @@ def _unignored(root: Path) -> Iterator[str]:
     ignores, pending = Ignores(root), [""]
     while pending:
         folder = pending.pop()
-        if disk.is_file(root / folder / ".gitignore"):
+        if is_file(root / folder / ".gitignore"):
             ignores.add(folder)
-        for path in disk.children(root / folder):
-            is_folder = disk.is_folder(path) and not path.is_symlink()
-            name = f"{folder}{path.name}{'/' if is_folder else ''}"
+        for path in lookup.children(root / folder):
+            is_entered = is_folder(path) and not path.is_symlink()
+            name = f"{folder}{path.name}{'/' if is_entered else ''}"
             if not _is_for_sharing(name) or ignores.covers(name):
                 continue
-            if is_folder:
+            if is_entered:
                 _check_depth(name)
                 pending.append(name)
             else:

@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from rulerent.agents.loading import disk
+from rulerent.agents.loading import lookup
 from rulerent.disk.inside import real
+from rulerent.disk.reading import is_folder
 from rulerent.experiments.gating.copying import copy_files
 from rulerent.workspace.files import NOWHERE, aged_link, shows_use
 
@@ -54,13 +55,13 @@ class SharedFiles:
             yield from self._below(child)
 
     def _is_real_folder(self, name: str) -> bool:
-        return real(path := self.top / name) == path and disk.is_folder(path)
+        return real(path := self.top / name) == path and is_folder(path)
 
 
 def _for_agents(top: Path, names: Sequence[str]) -> list[str]:
     found = list(filter(_FOR_AGENTS.search, names))
     # Gemini's settings can give its instruction files any name.
-    settings = [disk.read_text(top / name) for name in found if name.endswith(".gemini/settings.json")]
+    settings = [lookup.read_text(top / name) for name in found if name.endswith(".gemini/settings.json")]
     chosen = tuple(re.findall(r'"([^"]+)"', " ".join(settings)))
     return found + [name for name in names if name.endswith(chosen)] if chosen else found
 

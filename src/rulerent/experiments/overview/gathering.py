@@ -7,7 +7,8 @@ from os import PathLike
 from pathlib import Path
 
 from rulerent.agents.launch import Launch
-from rulerent.agents.loading import disk
+from rulerent.agents.loading import lookup
+from rulerent.agents.loading.folders import prefix_of
 from rulerent.core.errors import InputError
 from rulerent.core.finding import Finding
 from rulerent.core.lock import LockedRule
@@ -55,9 +56,8 @@ class _Gathering:
         if self._nothing_to_scan and not (listings or scored or omissions):
             raise self._nothing_to_scan
         top = self._launch.git_root
-        steps = self._root.relative_to(top).parts if top and self._root.is_relative_to(top) else ()
         name = "home folder" if self._root == self._launch.home else self._root.name
-        prefix = "".join(f"{step}/" for step in steps)
+        prefix = prefix_of(self._root, top) if top and self._root.is_relative_to(top) else ""
         is_scanned = self._nothing_to_scan is None
         return Overview(name, version("rulerent"), prefix, listings, findings, scored, omissions, is_scanned)
 
@@ -83,7 +83,7 @@ class _Gathering:
         for subject in self._subjects():
             yield from Entries(subject, self._veil, keep).listings(by_file)
         for file, found in by_file.items():
-            excerpt = Excerpt(disk.read_text(self._root / file, _LARGEST_FILE), {}, self._veil)
+            excerpt = Excerpt(lookup.read_text(self._root / file, _LARGEST_FILE), {}, self._veil)
             yield Listing(file, excerpt.lines(found, {}), excerpt.length)
 
     def _subjects(self) -> Iterator[Subject]:

@@ -12,7 +12,7 @@ from rulerent.stats.evidence import Tally, evidence
 
 
 @dataclass(frozen=True)
-class Finding:
+class Failure:
     is_worse: bool
     """Shown so, and not merely undecided."""
     why: str
@@ -47,7 +47,7 @@ class Comparison:
         """`passing` are the rules whose probes passed with the full pile when they were measured."""
         self._examiner, self._gone, self._config, self._passing = examiner, gone, config, passing
 
-    def failures(self, probes_of: Mapping[str, Sequence[str]]) -> dict[str, Finding]:
+    def failures(self, probes_of: Mapping[str, Sequence[str]]) -> dict[str, Failure]:
         """It stops at the first rules that are shown worse: the others must be tested again anyway."""
         pairs = {rule: _Pairs() for rule in probes_of}
         while open_rules := [rule for rule, seen in pairs.items() if self._is_open(seen)]:
@@ -64,11 +64,11 @@ class Comparison:
                     *(marks[trial] for trial in sorted(pair, key=lambda trial: bool(trial.without)))
                 )
             if worse := [rule for rule, seen in pairs.items() if self._is_worse(seen, len(pairs))]:
-                return {rule: Finding(True, f"fare worse ({_passes(pairs[rule])})") for rule in worse}
+                return {rule: Failure(True, f"fare worse ({_passes(pairs[rule])})") for rule in worse}
         failed = {rule: self._undecided(seen) for rule, seen in pairs.items() if not self._holds(seen)}
         # Two piles that both fail tie, and that says nothing for the cut.
         lapsed = [rule for rule, seen in pairs.items() if rule in self._passing and not seen.full.passed]
-        return dict.fromkeys(lapsed, Finding(False, "no longer pass even with the full pile")) | failed
+        return dict.fromkeys(lapsed, Failure(False, "no longer pass even with the full pile")) | failed
 
     def _trials(self, rule: str, probes: Sequence[str], wave: int) -> list[Trial]:
         name = f"prune/{rule}/{wave}"
@@ -98,12 +98,12 @@ class Comparison:
         ties = next((ties for ties in range(1, left) if self._shown(seen.tally.plus(ties=ties))), left)
         return min((ties + 1) // 2, 10)
 
-    def _undecided(self, seen: _Pairs) -> Finding:
+    def _undecided(self, seen: _Pairs) -> Failure:
         if seen.is_capped:
-            return Finding(False, "were not shown no worse before a cap ended the test")
+            return Failure(False, "were not shown no worse before a cap ended the test")
         if seen.full.is_spoilt or seen.pruned.is_spoilt:
-            return Finding(False, "too often could not be scored")
-        return Finding(False, f"were not shown no worse within `max_pairs` ({_passes(seen)})")
+            return Failure(False, "too often could not be scored")
+        return Failure(False, f"were not shown no worse within `max_pairs` ({_passes(seen)})")
 
 
 def _passes(seen: _Pairs) -> str:

@@ -15,7 +15,7 @@ from rulerent.experiments.prose.samples import Samples
 from rulerent.experiments.prose.subjects import find_subjects
 from rulerent.experiments.prose.trials import Examiner
 from rulerent.experiments.pruning.choice import Choice
-from rulerent.experiments.pruning.comparison import Comparison, Finding
+from rulerent.experiments.pruning.comparison import Comparison, Failure
 from rulerent.experiments.pruning.cut import Cut, prose_rules
 from rulerent.models.kinds import make_model
 from rulerent.project.prose_pile import ProsePile
@@ -70,9 +70,9 @@ class ProseTest:
         file, found = self._pile.places[rule]
         return [cut for cut in self._cuts if cut.overlaps(file.real, found.span)]
 
-    def _put_back(self, examiner: Examiner, failed: dict[str, Finding]) -> None:
+    def _put_back(self, examiner: Examiner, failed: dict[str, Failure]) -> None:
         own = {cut: rule for rule in failed for cut in self._cuts_of(rule)}
-        harmed = [rule for rule, finding in failed.items() if finding.is_worse]
+        harmed = [rule for rule, failure in failed.items() if failure.is_worse]
         for cut, rule in own.items():
             self._choice.restore([cut], f"its probes {failed[rule].why}")
         if not own:
@@ -89,7 +89,7 @@ class ProseTest:
             fine, bad = (fine, middle) if self._failed(examiner, cuts[:middle], [rule]) else (middle, bad)
         return cuts[fine]
 
-    def _failed(self, examiner: Examiner, cuts: Sequence[Cut], rules: Sequence[str]) -> dict[str, Finding]:
+    def _failed(self, examiner: Examiner, cuts: Sequence[Cut], rules: Sequence[str]) -> dict[str, Failure]:
         gone = frozenset(name for name, cut in self._named.items() if cut in cuts)
         probes_of = {rule: [probe.id for probe in self.subjects.probes_of[rule]] for rule in rules}
         return Comparison(examiner, gone, self._project.config, self._passing).failures(probes_of)

@@ -1,6 +1,7 @@
 """The files that differ from a commit, as git sees them."""
 
 import os
+import posixpath
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
@@ -39,6 +40,8 @@ def changes_since(root: Path, ref: str) -> Changes:
     """From where this branch left `ref`, as a pull request shows them."""
     try:
         top = Path(os.fsdecode(git(root, "rev-parse", "--show-toplevel").removesuffix(b"\n")))
+        # By git's own spelling: on a disk that ignores case, `root` may have another.
+        prefix = os.fsdecode(git(root, "rev-parse", "--show-prefix").removesuffix(b"\n"))
         commit = git(root, "merge-base", "--end-of-options", ref, "HEAD").decode().strip()
         edited = edited_paths(top, commit)
         added = [*(path for path, how in edited.items() if how == "A"), *untracked(top)]
@@ -51,6 +54,6 @@ def changes_since(root: Path, ref: str) -> Changes:
         ) from None
 
     def from_root(paths: list[str]) -> frozenset[str]:
-        return frozenset(Path(os.path.relpath(top / path, root)).as_posix() for path in paths)
+        return frozenset(posixpath.relpath(f"/{path}", f"/{prefix}") for path in paths)
 
     return Changes(root, commit, from_root([*edited, *added]), from_root(added))

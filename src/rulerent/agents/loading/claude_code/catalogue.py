@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rulerent.agents.launch import Launch
-from rulerent.agents.loading import disk, files
+from rulerent.agents.loading import files, lookup
 from rulerent.agents.loading.claude_code.reading import condition
 from rulerent.agents.loading.folders import inwards
 from rulerent.agents.loading.header import Header, read_header
 from rulerent.agents.loading.listing import cut_short, listed
 from rulerent.agents.loading.tree import tree_of
 from rulerent.core.pile import Cause, Kind, Loads, PileFile, Scope, Span
+from rulerent.disk.reading import is_file
 
 LONGEST_DESCRIPTION = 1_536
 _LONGEST_FIRST_LINE = 100
@@ -91,7 +92,7 @@ def _fitted(entries: list[_Entry], notes: list[str]) -> Iterator[PileFile]:
 
 
 def _subagents(launch: Launch, home: Path, scope: Scope | None) -> Iterator[_Entry]:
-    for path in sorted(path for path in disk.files_below(home / "agents") if path.suffix == ".md"):
+    for path in sorted(path for path in lookup.files_below(home / "agents") if path.suffix == ".md"):
         file = files.whole(files.unread(launch, path, Kind.SUBAGENT, scope))
         header = read_header(file.source, loose=True)
         name, description = header.text("name"), header.text("description").replace("\\n", "\n")
@@ -106,7 +107,7 @@ def _subagents(launch: Launch, home: Path, scope: Scope | None) -> Iterator[_Ent
 
 
 def _skills(launch: Launch, home: Path, scope: Scope | None) -> Iterator[_Entry]:
-    for path in sorted(disk.children(home / "skills")):
+    for path in sorted(lookup.children(home / "skills")):
         if file := files.find(launch, path / "SKILL.md", Kind.SKILL, scope):
             yield _Entry(path.name, _described(path.name, file))
         else:
@@ -115,17 +116,19 @@ def _skills(launch: Launch, home: Path, scope: Scope | None) -> Iterator[_Entry]
 
 def _misplaced(launch: Launch, path: Path, scope: Scope | None) -> list[PileFile]:
     why = "a skill must be .claude/skills/NAME/SKILL.md"
-    strays = [path] if path.suffix == ".md" else [child / "SKILL.md" for child in sorted(disk.children(path))]
-    found = [files.misnamed(launch, stray, Kind.SKILL, why, scope) for stray in strays if disk.is_file(stray)]
+    strays = (
+        [path] if path.suffix == ".md" else [child / "SKILL.md" for child in sorted(lookup.children(path))]
+    )
+    found = [files.misnamed(launch, stray, Kind.SKILL, why, scope) for stray in strays if is_file(stray)]
     return [*files.miscased(launch, path / "SKILL.md", Kind.SKILL, scope), *found]
 
 
 def _commands(launch: Launch, home: Path, scope: Scope | None) -> Iterator[_Entry]:
-    for path in sorted(path for path in disk.files_below(home / "commands") if path.suffix == ".md"):
+    for path in sorted(path for path in lookup.files_below(home / "commands") if path.suffix == ".md"):
         parts = path.relative_to(home / "commands").with_suffix("").parts
         if path.name == "SKILL.md":
             parts = parts[:-1]
-        elif disk.is_file(path.with_name("SKILL.md")):
+        elif is_file(path.with_name("SKILL.md")):
             continue
         name = ":".join(parts)
         yield _Entry(name, _described(name, files.whole(files.unread(launch, path, Kind.COMMAND, scope))))

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from rulerent.agents.launch import Launch
-from rulerent.agents.loading import disk, files
+from rulerent.agents.loading import files, lookup
 from rulerent.agents.loading.claude_code.options import Options
 from rulerent.agents.loading.claude_code.reading import condition, read
 from rulerent.agents.loading.folders import inwards, repository
@@ -14,6 +14,7 @@ from rulerent.agents.loading.imports import Importer, settled
 from rulerent.agents.loading.tree import tree_of
 from rulerent.core.pile import Cause, Kind, Loads, PileFile, Scope
 from rulerent.disk import inside
+from rulerent.disk.reading import is_file
 
 HOPS = 4
 _OWN = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
@@ -91,12 +92,12 @@ class _Reader:
     def misnamed(self, folder: Path) -> Iterator[PileFile]:
         for name in (*_OWN, "AGENTS.md"):
             yield from files.miscased(self._launch, folder / name, Kind.INSTRUCTIONS)
-        if disk.is_file(path := folder / ".claude/CLAUDE.local.md"):
+        if is_file(path := folder / ".claude/CLAUDE.local.md"):
             why = "CLAUDE.local.md belongs beside .claude, not inside it"
             yield files.misnamed(self._launch, path, Kind.INSTRUCTIONS, why, Scope.LOCAL)
 
     def _rules(self, folder: Path, scope: Scope | None = None) -> Iterator[PileFile]:
-        for path in disk.files_below(folder):
+        for path in lookup.files_below(folder):
             if path.name.endswith(".md"):
                 # Each file answers for itself: an import of a rule with `paths` loads at the start.
                 for file in self._file(path, Kind.RULE, scope):
@@ -105,5 +106,5 @@ class _Reader:
                 yield files.misnamed(self._launch, path, Kind.RULE, "a rule's name must end in .md", scope)
 
     def _file(self, path: Path, kind: Kind, scope: Scope | None = None) -> Iterator[PileFile]:
-        if disk.exists(path):
+        if lookup.exists(path):
             yield from self._importer.follow(files.unread(self._launch, path, kind, scope))

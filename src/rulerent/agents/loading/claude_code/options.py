@@ -7,7 +7,7 @@ from typing import Any
 
 from rulerent.agents.claude.scopes import read_settings
 from rulerent.agents.launch import Launch
-from rulerent.agents.loading import disk, files
+from rulerent.agents.loading import files, lookup
 from rulerent.core.pile import PileFile, Scope
 from rulerent.disk import inside
 
@@ -59,14 +59,14 @@ def checkout(launch: Launch) -> Path:
     """What Claude Code files a project under: all worktrees of a repository share its main checkout."""
     if (root := launch.git_root) is None:
         return launch.cwd
-    link = re.match(r"gitdir: *(.+)/\.git/worktrees/[^/]+$", disk.read_text(root / ".git", 4096).strip())
+    link = re.match(r"gitdir: *(.+)/\.git/worktrees/[^/]+$", lookup.read_text(root / ".git", 4096).strip())
     return inside.real(root / link[1]) if link and "\0" not in link[1] else root
 
 
 def _has_approved(launch: Launch) -> bool:
     folder = launch.home if launch.claude_dir == launch.home / ".claude" else launch.claude_dir
     keys = ("projects", str(checkout(launch)), "hasClaudeMdExternalIncludesApproved")
-    return disk.read_json(folder / ".claude.json", *keys) is True
+    return lookup.read_json(folder / ".claude.json", *keys) is True
 
 
 def _matches(glob: str, path: str) -> bool:
