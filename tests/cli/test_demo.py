@@ -3,6 +3,12 @@ import os
 import pty
 import subprocess
 
+import pytest
+
+from rulerent import InputError
+from rulerent.disk.writing import PARTIAL
+from rulerent.project.example import copy_example
+
 
 def test_the_demo_shows_every_verdict_of_a_healthy_instrument(project):
     run = project.run("demo", "example", "--json")
@@ -40,3 +46,15 @@ def test_progress_is_a_bar_on_a_terminal(project):
     assert process.wait() == 0
     assert "━" in screen.decode()
     assert "baseline (1)" not in screen.decode()
+
+
+def test_a_copy_that_was_killed_half_way_is_finished_unless_it_was_changed(tmp_path):
+    copy_example(tmp_path)
+    (tmp_path / "rulerent.toml").rename(tmp_path / f"{PARTIAL}1")
+    copy_example(tmp_path)
+    assert sorted(path.name for path in tmp_path.iterdir()) == [".claude", "cases", "rulerent.toml"]
+    (tmp_path / "rulerent.toml").unlink()
+    (tmp_path / ".claude/settings.json").write_text("{}")
+    with pytest.raises(InputError, match="not empty"):
+        copy_example(tmp_path)
+    assert (tmp_path / ".claude/settings.json").read_text() == "{}"

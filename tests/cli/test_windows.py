@@ -15,7 +15,7 @@ from rulerent.project.example import copy_example
 
 COMMANDS = [
     (["scan"], "Codex"),
-    (["weigh"], "\\u2192"),
+    (["weigh", "--by", "rule"], "\\u2192"),
     (["explain", "--agent", "codex", "--trusted", "git push"], "deny"),
     (["rules"], "any-sudo"),
     (["init", "--print"], "[[policy]]"),

@@ -11,7 +11,7 @@ from rulerent.cli.model_flags import Flags, allow_files, count_from, dollars, sp
 from rulerent.cli.parser import Parser
 from rulerent.cli.prune_arguments import add_prune
 from rulerent.cli.report_arguments import add_report
-from rulerent.cli.spread_arguments import add_merge, add_spreading
+from rulerent.cli.spread_arguments import add_jobs, add_merge, add_spreading
 from rulerent.cli.study_arguments import add_study_commands
 from rulerent.cli.systems import require_system
 
@@ -94,10 +94,6 @@ def _one_policy(parser: Flags) -> None:
     parser.add_argument("--policy", metavar="NAME", help="only this policy")
 
 
-def _jobs(parser: Flags) -> None:
-    parser.add_argument("--jobs", "-j", metavar="N", type=int, help="trials at once (default: one a core)")
-
-
 def _scan(parser: Parser) -> None:
     _looking(parser, "each that has config here")
     parser.add_argument("--gate", action="store_true", help="exit 1 if a finding is an error")
@@ -151,7 +147,7 @@ def _demo(parser: Parser) -> None:
         type=Path,
         help="a new folder to keep it in (default: a temporary one)",
     )
-    _jobs(parser)
+    add_jobs(parser)
     parser.add_argument(
         "--prose", action="store_true", help="sweep the example of prose rules instead, on a local model"
     )
@@ -204,7 +200,7 @@ def _bench(parser: Parser) -> None:
         parser.add_argument(
             f"--min-{ratio}", metavar="PERCENT", type=_percent, help=f"exit 1 if a policy's {ratio} is lower"
         )
-    _jobs(parser)
+    add_jobs(parser)
 
 
 def _ablate(parser: Parser) -> None:
@@ -220,7 +216,7 @@ def _ablate(parser: Parser) -> None:
     policies.add_argument(
         "--since", metavar="REF", help="only the rules that the changes since this commit can affect"
     )
-    _jobs(policies)
+    add_jobs(policies)
     add_spreading(policies)
     prose = parser.add_argument_group("for prose")
     prose.add_argument("--prose", action="store_true", help="measure the instruction files on a model")
@@ -253,7 +249,7 @@ def _suggest(parser: Parser) -> None:
     _one_policy(parser)
     parser.add_argument("--rule", metavar="ID", help="only this rule")
     parser.add_argument("--output", "-o", metavar="FILE", type=Path, help="the file to write, for review")
-    _jobs(parser)
+    add_jobs(parser)
 
 
 def _replay(parser: Parser) -> None:
@@ -266,7 +262,7 @@ def _replay(parser: Parser) -> None:
         "--all-projects", action="store_true", help="also replay calls that were made in other folders"
     )
     _no_user(parser)
-    _jobs(parser)
+    add_jobs(parser)
 
 
 def _limit(text: str) -> int | None:

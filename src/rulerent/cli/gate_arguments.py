@@ -3,6 +3,8 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
+from rulerent.cli.spread_arguments import add_jobs
+
 
 def add_gate(parser: ArgumentParser) -> None:
     parser.add_argument("--record", action="store_true", help="write rulerent.lock, if the gate passes")
@@ -14,4 +16,4 @@ def add_gate(parser: ArgumentParser) -> None:
         help="github adds an annotation for each problem (default: text)",
     )
     parser.add_argument("--summary", metavar="FILE", type=Path, help="append the answer to FILE, as Markdown")
-    parser.add_argument("--jobs", "-j", metavar="N", type=int, help="trials at once (default: one a core)")
+    add_jobs(parser)

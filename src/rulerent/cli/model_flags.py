@@ -6,7 +6,6 @@ from pathlib import Path
 
 from rulerent.core.errors import InputError
 
-Parser = argparse.ArgumentParser
 Flags = argparse._ActionsContainer
 """A parser, or a group of its flags."""
 MODEL_FLAGS = {

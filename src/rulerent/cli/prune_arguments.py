@@ -4,6 +4,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from rulerent.cli.model_flags import allow_files, spending, which_model
+from rulerent.cli.spread_arguments import add_jobs
 
 
 def add_prune(parser: ArgumentParser) -> None:
@@ -18,7 +19,7 @@ def add_prune(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--evidence", metavar="FILE", type=Path, help="write the evidence as Markdown, for a pull request"
     )
-    parser.add_argument("--jobs", "-j", metavar="N", type=int, help="trials at once (default: one a core)")
+    add_jobs(parser)
     which_model(parser)
     spending(parser)
     allow_files(parser)

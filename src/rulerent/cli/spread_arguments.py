@@ -1,10 +1,14 @@
-"""The flags that spread a sweep over machines."""
+"""The flags that spread a sweep over cores and machines."""
 
 import re
 from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 
 from rulerent.cli.model_flags import Flags
+
+
+def add_jobs(parser: Flags) -> None:
+    parser.add_argument("--jobs", "-j", metavar="N", type=int, help="trials at once (default: one a core)")
 
 
 def add_spreading(parser: Flags) -> None:

@@ -18,8 +18,6 @@ from rulerent.core.ruling import Ruling
 from rulerent.project.root import find_root
 
 _Call = tuple[str, Mapping[str, Any]]
-_NOT_MODELLED = {"gemini": "Gemini CLI", "cursor": "Cursor", "copilot": "Copilot"}
-_MODES = ("default", "acceptEdits", "dontAsk", "bypassPermissions", "plan", "auto")
 _NEEDS = {"Bash": "command", "WebFetch": "url"} | dict.fromkeys(("Read", "Edit", "Write"), "file_path")
 
 
@@ -42,22 +40,22 @@ def explain(
     agent = agent or ("claude-code" if is_for_claude else _likely_agent(launch))
     if agent == "claude-code":
         return _claude(launch, call, mode, None if settings is None else launch.cwd / settings, trusted)
-    if agent != "codex" and agent not in _NOT_MODELLED:
-        raise _usage(f"{agent!r} is not a known agent. Use claude-code, codex, {', '.join(_NOT_MODELLED)}.")
+    # The loaders are slow to import, and the usual call does without.
+    from rulerent.agents.loading import check_agent, title_of
+
+    check_agent(agent)
     if is_for_claude:
         raise _usage(f"--mode and --settings are Claude Code's, and do nothing for {agent}. Leave them out.")
     if agent == "codex":
         return _codex(launch, call, trusted)
-    return Explanation(
-        agent, None, Ruling("unknown", f"{_NOT_MODELLED[agent]}'s permissions are not modelled.")
-    )
+    return Explanation(agent, None, Ruling("unknown", f"{title_of(agent)}'s permissions are not modelled."))
 
 
 def _claude(
     launch: Launch, call: _Call, mode: str | None, flag: Path | None, trusted: bool | None
 ) -> Explanation:
-    if mode is not None and mode not in _MODES:
-        raise _usage(f"{mode!r} is not a permission mode. Use one of {', '.join(_MODES)}.")
+    if mode is not None and mode not in claude.MODES:
+        raise _usage(f"{mode!r} is not a permission mode. Use one of {', '.join(claude.MODES)}.")
     if flag and not os.path.isfile(flag):  # noqa: PTH113 - Path.is_file raises on a name that is too long
         message = "This is not a file, so its settings cannot be applied. Check the path."
         raise InputError(message, slug="no-settings", file=launch.shown(flag))

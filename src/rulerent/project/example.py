@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from rulerent.core.errors import InputError
+from rulerent.disk.writing import PARTIAL, write_file
 
 _PACKAGE = Path(__file__).parent.parent
 
@@ -35,17 +36,32 @@ def _holds(path: Path, content: bytes) -> bool:
         return False
 
 
+def _is_unfinished(files: dict[Path, bytes], target: Path) -> bool:
+    """Whether it is an empty folder, or holds just what a killed copy leaves."""
+    if not target.is_dir():
+        return False
+    folders = {folder for name in files for folder in name.parents}
+    copied = 0
+    for path in target.rglob("*"):
+        name = path.relative_to(target)
+        if name in files and _holds(path, files[name]):
+            copied += 1
+        elif name not in folders and not path.name.startswith(PARTIAL):
+            return False
+    return copied < len(files)
+
+
 def _write(files: dict[Path, bytes], target: Path, command: str) -> None:
     try:
-        if target.exists() and (not target.is_dir() or any(target.iterdir())):
+        if target.exists() and not _is_unfinished(files, target):
             message = (
                 f"{target} is not empty, and the example would overwrite it. Name a new folder, or sweep "
                 f"this one with `{command}`."
             )
             raise InputError(message, slug="not-empty")
+        target.mkdir(parents=True, exist_ok=True)
         for name, content in files.items():
-            (target / name).parent.mkdir(parents=True, exist_ok=True)
-            (target / name).write_bytes(content)
+            write_file(target / name, content, within=target)
     except OSError as error:
         message = f"{target} cannot be made ({error.strerror}). Name another folder."
         raise InputError(message, slug="no-folder") from None

@@ -1,11 +1,12 @@
 """How each policy does as it stands."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from rich.text import Text
 
 from rulerent.core.record import Baseline, Bench
 from rulerent.reports.layout import case_cells, count, percent, printable, table
+from rulerent.reports.verdicts import passed_lines
 
 MOST_CASES = 100
 """A longer list of cases is cut, so that a large corpus does not flood a terminal."""
@@ -35,13 +36,6 @@ def rest_lines(cases: int) -> Iterator[Text]:
         yield Text(f"  and {cases - MOST_CASES} more, which --json lists", "dim")
 
 
-def check_lines(name: str, failures: Sequence[str] | None) -> Iterator[Text]:
-    if failures:
-        yield Text(printable(f"{name} failed: {'; '.join(failures)}."), "bold red")
-    elif failures is not None:
-        yield Text(f"{name} passed.", "bold green")
-
-
 def bench_lines(bench: Bench) -> Iterator[Text]:
     for baseline in bench.baselines:
         yield headline(baseline)
@@ -68,4 +62,4 @@ def bench_lines(bench: Bench) -> Iterator[Text]:
                 yield from rest_lines(len(wrong))
         yield from left_out_lines(baseline)
         yield Text()
-    yield from check_lines("Floors", bench.failures)
+    yield from passed_lines("Floors", bench.failures)

@@ -8,8 +8,7 @@ from rulerent.core.errors import RulerentError
 from rulerent.core.prose import PileRule
 from rulerent.core.record import Baseline, Bench, ListedRule, Listing, RuleResult, Score, Sweep
 from rulerent.core.rule import Rule
-from rulerent.reports.format import FORMAT as FORMAT
-from rulerent.reports.format import Document as Document
+from rulerent.reports.format import Document
 from rulerent.reports.parts import part_document, summary_document
 from rulerent.stats.scores import hundredths
 

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from rulerent.agents.loading import title_of
 from rulerent.core.explanation import Explanation, Firing
 from rulerent.core.finding import Place
 from rulerent.corpus.redaction import redact
 from rulerent.reports.format import Document
-from rulerent.reports.layout import Cell, printable, shortened, table
+from rulerent.reports.layout import Cell, gist, printable, table
 
 _STYLES = {"allow": "bold green", "ask": "bold yellow", "deny": "bold red", "unknown": "bold"}
 
@@ -43,7 +42,7 @@ def explanation_lines(explanation: Explanation) -> Iterator[Text]:
         yield from table([[hook.event, *_cells(hook.place), _remark(hook)] for hook in hooks])
     if explanation.version:
         yield Text()
-        yield Text(f"Modelled on {title_of(explanation.agent)} {explanation.version}.", "dim")
+        yield Text(f"Modelled on {explanation.agent} {explanation.version}.", "dim")
 
 
 def _hook(hook: Firing) -> Document:
@@ -62,7 +61,7 @@ def _hook(hook: Firing) -> Document:
 def _cells(place: Place) -> list[Cell]:
     return [
         Text(printable(f"{place.file}:{place.line}"), "dim"),
-        shortened(" ".join(redact(place.text).split()), 100),
+        gist(redact(place.text), 100),
     ]
 
 

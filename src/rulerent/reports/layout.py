@@ -19,6 +19,11 @@ def shortened(text: str, width: int) -> str:
     return text if len(text) <= width else f"{text[: width - 3]}..."
 
 
+def gist(text: str, width: int) -> str:
+    """The start of a text, on one line."""
+    return shortened(" ".join(text.split()), width)
+
+
 def percent(value: float | None) -> str:
     return "n/a" if value is None else f"{rounded(value, 1)}%"
 

@@ -7,7 +7,7 @@ from rich.text import Text
 from rulerent.core.prose import PileRule
 from rulerent.core.record import Listing
 from rulerent.core.rule import Rule
-from rulerent.reports.layout import count, printable, shortened, table
+from rulerent.reports.layout import count, gist, printable, shortened, table
 
 _HEADS = ("RULE", "WHERE", "INSIDE", "TEXT")
 
@@ -40,4 +40,4 @@ def _table(rows: list[list[str]]) -> Iterator[Text]:
 
 
 def _row(rule: Rule | PileRule, inside: str) -> list[str]:
-    return [rule.id, f"{rule.file}:{rule.line}", inside, shortened(" ".join(rule.text.split()), 70)]
+    return [rule.id, f"{rule.file}:{rule.line}", inside, gist(rule.text, 70)]

@@ -1,20 +1,20 @@
 """The verdicts of the alternatives within rules."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
 
 from rich.text import Text
 
 from rulerent.core.record import PartResult
 from rulerent.core.verdict import Verdict
+from rulerent.reports.format import Document
 from rulerent.reports.layout import Cell, count, printable, shortened, table
-from rulerent.reports.verdicts import few_names, verdict_text
+from rulerent.reports.verdicts import reason_text, verdict_text
 
 _NOT_RUN = "not run"
 _WIDEST_PART = 40
 
 
-def part_document(part: PartResult) -> dict[str, Any]:
+def part_document(part: PartResult) -> Document:
     names = ("text", "line", "column", "widens", "verdict", "reason", "note", "partners", "lost", "gained")
     return {name: getattr(part, name) for name in names}
 
@@ -52,7 +52,7 @@ def table_lines(parts: Sequence[PartResult]) -> Iterator[Text]:
 
 
 def _row(part: PartResult) -> list[Cell]:
-    reason = f"{part.reason or ''}{' with ' if part.partners else ''}{few_names(part.partners)}"
+    reason = reason_text(part.reason, part.partners)
     return [
         shortened(_name(part), 2 * _WIDEST_PART),
         f"{part.line}:{part.column}",

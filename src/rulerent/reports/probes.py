@@ -1,21 +1,20 @@
 """The results of checking and of drafting probes."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict
 
 from rich.text import Text
 
-from rulerent.core.finding import Finding, Severity
+from rulerent.core.finding import Finding
 from rulerent.core.probe import Probe
 from rulerent.core.probing import Draft, ProbeCheck
 from rulerent.core.prose import PileRule
 from rulerent.corpus.probes import describe
 from rulerent.reports.documents import error_document
+from rulerent.reports.findings import finding_document, finding_heading
 from rulerent.reports.format import Document
-from rulerent.reports.layout import count, printable, shortened, table
+from rulerent.reports.layout import count, gist, printable, table
 from rulerent.reports.plan import model_document, spending_document, spending_line
 
-_STYLES = {Severity.ERROR: "bold red", Severity.WARNING: "yellow", Severity.NOTE: "cyan"}
 _MOST_RULES = 20
 
 
@@ -46,7 +45,7 @@ def check_document(check: ProbeCheck) -> Document:
     return {
         **(error_document(refusal) if refusal else {}),
         "probes": [_probe(probe, rules[probe.id]) for probe in check.probes],
-        "findings": [{**asdict(finding), "message": finding.message} for finding in check.findings],
+        "findings": [finding_document(finding) for finding in check.findings],
         "unprobed": [_rule(rule) for rule in check.unprobed],
         "stubs": check.stubs,
         "summary": {"error": len(check.errors), "warning": len(check.warnings)},
@@ -107,8 +106,7 @@ def _outcome(draft: Draft) -> Iterator[str]:
 
 
 def _finding(finding: Finding) -> Iterator[Text]:
-    place = printable(f"{finding.file}:{finding.line}")
-    yield Text.assemble(f"{place}: ", (finding.severity, _STYLES[finding.severity]), f" [{finding.code}]")
+    yield finding_heading(finding)
     yield Text(printable(f"  {finding.message}"))
     yield Text()
 
@@ -118,7 +116,7 @@ def _rule_table(rules: Sequence[PileRule], reasons: Mapping[str, str]) -> Iterat
         [
             rule.id,
             f"{rule.file}:{rule.line}",
-            reasons.get(rule.id) or shortened(" ".join(rule.text.split()), 60),
+            reasons.get(rule.id) or gist(rule.text, 60),
         ]
         for rule in rules
     ]

@@ -9,10 +9,17 @@ from rulerent.core.effect import Arm, Effect
 from rulerent.core.outcome import Unscored
 from rulerent.core.plan import Spending
 from rulerent.core.prose import ProseResult, ProseSweep, Sample
-from rulerent.reports.baseline import check_lines
 from rulerent.reports.layout import Cell, count, printable, shortened, table
 from rulerent.reports.plan import spending_line
-from rulerent.reports.verdicts import advice_lines, diff_lines, few_names, tally, verdict_text
+from rulerent.reports.verdicts import (
+    advice_lines,
+    diff_lines,
+    few_names,
+    passed_lines,
+    reason_text,
+    tally,
+    verdict_text,
+)
 
 _MOST_ROWS = 8
 _HEADS = ("LINE", "PROBES", "WITH", "WITHOUT", "NO PILE", "DELTA", "INTERVAL", "VERDICT", "REASON")
@@ -36,7 +43,7 @@ def prose_lines(sweep: ProseSweep, gate_failures: Sequence[str] | None) -> Itera
         yield Text(printable(caveat), "dim")
     if not sweep.complete:
         yield Text(f"Stopped at --{sweep.spending.cap}. {_way_on(sweep.spending)}", "bold yellow")
-    yield from check_lines("Gate", gate_failures)
+    yield from passed_lines("Gate", gate_failures)
 
 
 def _way_on(spending: Spending) -> str:
@@ -83,8 +90,7 @@ def _signed(points: float) -> str:
 
 
 def _reason(effect: Effect) -> str:
-    reason = effect.reason or ""
-    reason += f" with {few_names(effect.partners)}" if effect.partners else ""
+    reason = reason_text(effect.reason, effect.partners)
     conflict = f"conflicts with {few_names(effect.conflicts)}" if effect.conflicts else ""
     return ": ".join(filter(None, (", ".join(filter(None, (reason, conflict))), effect.note)))
 

@@ -9,7 +9,7 @@ from rich.text import Text
 from rulerent.agents.loading import title_of
 from rulerent.core.pruning import PrunedFile, Pruning, Removal, Spared
 from rulerent.reports.format import Document
-from rulerent.reports.layout import count, printable, shortened
+from rulerent.reports.layout import count, gist, printable, shortened
 from rulerent.reports.plan import spending_document, spending_line
 from rulerent.syntax import markdown_text as markdown
 
@@ -96,7 +96,7 @@ def _about(file: PrunedFile) -> str:
 
 
 def _named(removal: Removal) -> str:
-    return f"{printable(removal.file)}:{removal.line} {shortened(' '.join(removal.text.split()), 60)}"
+    return f"{printable(removal.file)}:{removal.line} {gist(removal.text, 60)}"
 
 
 def _spared(title: str, spared: Sequence[Spared]) -> Iterator[Text]:

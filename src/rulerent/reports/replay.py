@@ -8,7 +8,7 @@ from rich.text import Text
 
 from rulerent.core.traffic import PolicyUse, Replay, RuleUse, Traffic, iso_time
 from rulerent.reports.format import Document
-from rulerent.reports.layout import Cell, count, printable, shortened, table
+from rulerent.reports.layout import Cell, count, gist, printable, shortened, table
 
 _CAUTION = (
     "Not seen is no proof that a rule is useless: these logs may lack the call that it is for. "
@@ -130,7 +130,7 @@ def _policy_lines(policy: PolicyUse, traffic: Traffic) -> Iterator[Text]:
 
 
 def _cells(rule: RuleUse) -> list[Cell]:
-    name = shortened(" ".join(rule.id.split()), 70)
+    name = gist(rule.id, 70)
     return [
         f"{rule.effect:5} {name}" if rule.effect else name,
         Text(printable(f"{rule.file}:{rule.line}"), "dim"),

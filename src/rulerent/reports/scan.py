@@ -11,10 +11,10 @@ from rulerent.core.pile import Loads
 from rulerent.core.scan import AgentScan, Controls, Scan
 from rulerent.core.weight import USUAL_LINES, Size, Weight
 from rulerent.corpus.redaction import redact
-from rulerent.reports.baseline import check_lines
-from rulerent.reports.layout import count, printable, shortened, table
+from rulerent.reports.findings import STYLES, finding_heading
+from rulerent.reports.layout import count, gist, printable, table
+from rulerent.reports.verdicts import passed_lines
 
-_STYLES = {Severity.ERROR: "bold red", Severity.WARNING: "yellow", Severity.NOTE: "cyan"}
 _MOST_OF_A_KIND = {Severity.ERROR: 5, Severity.WARNING: 2, Severity.NOTE: 1}
 _MOST_FILES = 5
 _TEXT_WIDTH = 100
@@ -37,7 +37,7 @@ def scan_lines(scan: Scan, gate_failures: Sequence[str] | None, *, everything: b
             yield Text(f"  and {len(findings) - len(shown):,} more of {code}; --all lists them", "dim")
         yield Text()
     yield _tally(scan)
-    yield from check_lines("Gate", gate_failures)
+    yield from passed_lines("Gate", gate_failures)
 
 
 def _agent(agent: AgentScan) -> Iterator[Text]:
@@ -99,10 +99,9 @@ def _enforced(controls: Controls) -> str:
 def _finding(finding: Finding) -> Iterator[Text]:
     """An entry that was saved from a prompt holds the command, secrets and all."""
     yield Text.assemble(
-        printable(f"{finding.file}:{finding.line}: "),
-        (finding.severity, _STYLES[finding.severity]),
-        (f" [{finding.code}] ", "dim"),
-        shortened(" ".join(redact(finding.text).split()), _TEXT_WIDTH),
+        finding_heading(finding),
+        " ",
+        gist(redact(finding.text), _TEXT_WIDTH),
     )
     yield Text(printable(f"  {redact(finding.consequence)}"))
     yield Text(printable(f"  {redact(finding.remedy)}"), "green")
@@ -112,7 +111,7 @@ def _tally(scan: Scan) -> Text:
     if not scan.findings:
         return Text("Nothing is provably wrong.", "green")
     counts = scan.summary.items()
-    tally = Text(", ").join(Text(count(number, kind), _STYLES[kind]) for kind, number in counts if number)
+    tally = Text(", ").join(Text(count(number, kind), STYLES[kind]) for kind, number in counts if number)
     removable = sum(finding.removable for finding in scan.findings)
     return Text.assemble(
         tally, ".", f" {removable:,} of these can be deleted with no effect." if removable else ""

@@ -1,11 +1,10 @@
 """A scan as a JSON document."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 
-from rulerent.core.finding import Finding
 from rulerent.core.scan import AgentScan, Scan
 from rulerent.reports.documents import check_document
+from rulerent.reports.findings import finding_document
 from rulerent.reports.format import Document
 from rulerent.reports.weight_document import weight_document
 
@@ -15,7 +14,7 @@ _OF_WEIGHT = ("agent", "basis", "version", "method", "family", "files", "total")
 def scan_document(scan: Scan, next_command: str, gate_failures: Sequence[str] | None) -> Document:
     return {
         "agents": [_agent(agent) for agent in scan.agents],
-        "findings": [_finding(finding) for finding in scan.findings],
+        "findings": [finding_document(finding) for finding in scan.findings],
         "summary": scan.summary,
         "gate": check_document(gate_failures),
         "next": next_command,
@@ -30,7 +29,3 @@ def _agent(agent: AgentScan) -> Document:
         "hooks": controls and controls.hooks,
         "notes": [*agent.weight.notes, *(controls.notes if controls else ())],
     }
-
-
-def _finding(finding: Finding) -> Document:
-    return {**asdict(finding), "message": finding.message}

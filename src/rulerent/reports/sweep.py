@@ -6,10 +6,17 @@ from rich.text import Text
 
 from rulerent.core.record import RuleResult, Since, Sweep
 from rulerent.core.verdict import Verdict
-from rulerent.reports.baseline import MOST_CASES, check_lines, headline, left_out_lines, rest_lines
+from rulerent.reports.baseline import MOST_CASES, headline, left_out_lines, rest_lines
 from rulerent.reports.layout import Cell, case_cells, count, points, printable, table
 from rulerent.reports.parts import parts_tally, short_lines, table_lines
-from rulerent.reports.verdicts import advice_lines, diff_lines, few_names, tally, verdict_text
+from rulerent.reports.verdicts import (
+    advice_lines,
+    diff_lines,
+    passed_lines,
+    reason_text,
+    tally,
+    verdict_text,
+)
 
 
 def sweep_lines(sweep: Sweep, gate_failures: Sequence[str] | None) -> Iterator[Text]:
@@ -56,7 +63,7 @@ def sweep_lines(sweep: Sweep, gate_failures: Sequence[str] | None) -> Iterator[T
     yield from advice_lines(verdicts)
     if any(verdict is Verdict.UNMEASURED for verdict, _ in verdicts):
         yield Text("Unmeasured means untested, not useless.", "dim")
-    yield from check_lines("Gate", gate_failures)
+    yield from passed_lines("Gate", gate_failures)
 
 
 def _scope_lines(since: Since) -> Iterator[Text]:
@@ -83,7 +90,7 @@ def _few_files(results: list[RuleResult]) -> bool:
 
 def _row(result: RuleResult, under_file: bool) -> list[Cell]:
     rule = result.rule
-    reason = f"{result.reason or ''}{' with ' if result.partners else ''}{few_names(result.partners)}"
+    reason = reason_text(result.reason, result.partners)
     return [
         rule.id,
         str(rule.line) if under_file else f"{rule.file}:{rule.line}",

@@ -39,6 +39,10 @@ def advice_lines(verdicts: Iterable[tuple[Verdict, str | None]], noun: str = "ca
     )
 
 
+def reason_text(reason: str | None, partners: Sequence[str]) -> str:
+    return f"{reason or ''}{' with ' if partners else ''}{few_names(partners)}"
+
+
 def few_names(names: Sequence[str]) -> str:
     if len(names) > _MOST_NAMES:
         names = [*names[: _MOST_NAMES - 1], f"{len(names) - _MOST_NAMES + 1} more"]
@@ -48,3 +52,11 @@ def few_names(names: Sequence[str]) -> str:
 def diff_lines(diff: str) -> Iterator[Text]:
     for line in diff.split("\n"):
         yield Text(printable(line.expandtabs(4)), {"+": "green", "-": "red", "@": "cyan"}.get(line[:1], ""))
+
+
+def passed_lines(name: str, failures: Sequence[str] | None) -> Iterator[Text]:
+    """Of a gate or of floors. `failures` is None where none was asked for."""
+    if failures:
+        yield Text(printable(f"{name} failed: {'; '.join(failures)}."), "bold red")
+    elif failures is not None:
+        yield Text(f"{name} passed.", "bold green")

@@ -19,7 +19,7 @@ from rulerent.core.weight import (
     Weight,
 )
 from rulerent.corpus.redaction import holds_secret, redact
-from rulerent.reports.layout import Cell, count, printable, shortened, table
+from rulerent.reports.layout import Cell, count, gist, printable, table
 from rulerent.reports.plan import spending_line
 from rulerent.syntax.prose.slug import prose_slug
 
@@ -35,7 +35,7 @@ def weight_lines(weight: Weight) -> Iterator[Text]:
         (_order(weight), _always(weight)),
         ("Left out, and not counted", _left_out(weight)),
         ("Loaded on a condition, and not in the total", _conditional(weight)),
-        ("Never loaded", _never(weight)),
+        ("Not loaded", _never(weight)),
         *(_every_part(weight) if weight.by else _heaviest(weight)),
     ]
     for title, rows in blocks:
@@ -124,7 +124,7 @@ def _heaviest(weight: Weight) -> Iterator[tuple[str, Iterator[Text]]]:
     for noun, parts in (("section", sections), ("rule", rules)):
         parts = [part for part in parts if part.size.chars]
         rows = [
-            [_tokens(part.size), _share(part, weight), f"{part.file}:{part.line}", _gist(part)]
+            [_tokens(part.size), _share(part, weight), f"{part.file}:{part.line}", _label(part)]
             for part in sorted(parts, key=lambda part: -part.size.tokens.mid)[:_HEAVIEST]
         ]
         if len(parts) > 1:
@@ -144,14 +144,14 @@ def _every_part(weight: Weight) -> Iterator[tuple[str, Iterator[Text]]]:
 
 def _marked(part: PartWeight) -> Cell:
     if part.fate is Fate.LOADED:
-        return _gist(part)
+        return _label(part)
     partly = "partly " if part.size.chars else ""
-    return Text.assemble((f"({partly}{_FATES[part.fate]}) ", "yellow"), _gist(part))
+    return Text.assemble((f"({partly}{_FATES[part.fate]}) ", "yellow"), _label(part))
 
 
-def _gist(part: PartWeight) -> str:
+def _label(part: PartWeight) -> str:
     named = part.kind == "section" and part.sections
-    return shortened(" ".join(redact(part.sections[-1] if named else part.text[:400]).split()), _TEXT_WIDTH)
+    return gist(redact(part.sections[-1] if named else part.text[:400]), _TEXT_WIDTH)
 
 
 def _shown_id(part: PartWeight) -> str:
