@@ -24,6 +24,8 @@ class Program:
         self._locals: dict[int, set[str]] = defaultdict(set)
         for scope, name in self._declarations():
             self._locals[scope.id].add(name)
+        self._variables: dict[int, str] = {}
+        self._reads: dict[tuple[str, str, bool], list[Node]] = {}
         self._names: dict[str, list[Node]] = defaultdict(list)
         self._assigned: dict[str, list[Node]] = defaultdict(list)
         for node in self.nodes:
@@ -49,6 +51,11 @@ class Program:
 
     def variable(self, node: Node) -> str:
         """Tells variables apart: one that is local to a function or a loop has its place added."""
+        if node.id not in self._variables:
+            self._variables[node.id] = self._find_variable(node)
+        return self._variables[node.id]
+
+    def _find_variable(self, node: Node) -> str:
         name = nodes.last_name(node)
         parent = node.parent if node.type == "identifier" and name not in self.functions else None
         is_attribute = parent and parent.type in nodes.MEMBERS and field(parent, "object") != node
@@ -77,9 +84,13 @@ class Program:
     def uses(self, target: Node) -> list[Node]:
         """Where the name that `target` binds is read."""
         is_attribute = target.type in nodes.MEMBERS or self.enclosing_class(target)
-        variable = self.variable(target)
-        found = []
-        for node in self._names[nodes.last_name(target)]:
+        key = self.variable(target), nodes.last_name(target), bool(is_attribute)
+        if key not in self._reads:
+            self._reads[key] = list(self._find_reads(*key))
+        return [node for node in self._reads[key] if node != target]
+
+    def _find_reads(self, variable: str, name: str, is_attribute: bool) -> Iterator[Node]:
+        for node in self._names[name]:
             if self.variable(node) != variable:
                 continue
             if node.parent and node.parent.type in nodes.MEMBERS and field(node.parent, "object") != node:
@@ -87,9 +98,8 @@ class Program:
                     continue
                 node = node.parent
             binding = node.parent and nodes.as_binding(node.parent)
-            if node != target and not (binding and binding[0] == node):
-                found.append(node)
-        return found
+            if not (binding and binding[0] == node):
+                yield node
 
     def values_of(self, name: Node) -> list[Node]:
         """All that is assigned to a variable, in file order."""

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
 
 from tree_sitter import Node
 
@@ -41,6 +42,7 @@ class Context:
     def __init__(self, file: RuleFile) -> None:
         source = file.decode(file.content)
         self._lines = source.split("\n")
+        self._has_test = cache(lambda row: bool(_TESTS.search(self._lines[row])))
         language = file.language
         self._tests: list[Test] = []
         self.is_code = bool(language and not language.is_data)
@@ -86,7 +88,7 @@ class Context:
         row = node.start_point.row
         block = next((one for one in ancestors(node) if one.type in _BLOCKS), None)
         opens = block is not None and block.start_point.row == row
-        if not opens and not _TESTS.search(self._lines[row]):
+        if not opens and not self._has_test(row):
             return None
         quoted = _QUOTED.fullmatch(text(node))
         pattern = re.sub("[\"']", "", text(node)) if is_label else quoted[2] if quoted else text(node)
