@@ -8,17 +8,18 @@ from contextlib import suppress
 from rulerent.core.errors import MeasurementError, RulerentError
 
 _TRACEBACK = "RULERENT_TRACEBACK"
+_INTERNAL = "internal-error"
 _LONGEST = 200
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def report(cause: BaseException, as_json: bool) -> int:
     """Returns the exit code."""
-    if os.environ.get(_TRACEBACK):
+    error = _explained(cause)
+    if error.slug == _INTERNAL and os.environ.get(_TRACEBACK):
         import traceback
 
         tell("".join(traceback.format_exception(cause)))
-    error = _explained(cause)
     try:
         _show(error, as_json)
     except OSError:
@@ -49,7 +50,7 @@ def _explained(cause: BaseException) -> RulerentError:
         f"rulerent itself failed ({said}), so there is no result. Your files are untouched. "
         f"Please report it, with what the same command prints when {_TRACEBACK}=1 is set."
     )
-    return MeasurementError(message, slug="internal-error")
+    return MeasurementError(message, slug=_INTERNAL)
 
 
 def _show(error: RulerentError, as_json: bool) -> None:
