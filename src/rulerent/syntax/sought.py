@@ -10,6 +10,8 @@ INPUT = "<input>"
 """Stands for the names of a subject that is seen to come from the call under judgement."""
 ARGUMENT = "<argument>"
 """A script's first argument, where that may be the input and not an option or a subcommand."""
+SMALL_COUNT = 4
+"""A count up to this is more often a check that there are enough words than a limit."""
 
 
 @dataclass

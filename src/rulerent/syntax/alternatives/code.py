@@ -8,7 +8,8 @@ from tree_sitter import Node
 from rulerent.core.rule import Span
 from rulerent.syntax.alternatives.spelling import CODED, Char, Dialect, Spelling, hole, spelt, unescaped
 from rulerent.syntax.code import nodes
-from rulerent.syntax.trees import children, extent, span, text, walk, walk_region
+from rulerent.syntax.code.joined import is_sum, operands
+from rulerent.syntax.trees import children, extent, span, text, walk_region
 from rulerent.syntax.words import word_set
 
 _STRINGS = word_set("string concatenated_string template_string")
@@ -59,14 +60,7 @@ def _in_context(source: bytes, node: Node, is_python: bool) -> Spelling | None:
 
 
 def _terms(node: Node) -> list[Node]:
-    """The operands of a chain of `+`, or the node itself."""
-
-    def is_joint(one: Node) -> bool:
-        is_binary = one.type in ("binary_operator", "binary_expression")
-        return one.type == "concatenated_string" or (is_binary and text(nodes.field(one, "operator")) == "+")
-
-    found = walk(node, lambda one: not is_joint(one))
-    return [one for one in found if not is_joint(one) and one.type not in ("comment", "line_continuation")]
+    return operands(node, lambda one: one.type == "concatenated_string" or is_sum(one))
 
 
 def _is_text(node: Node) -> bool:

@@ -4,16 +4,16 @@ from rulerent.core.rule import Direction, Span
 from rulerent.syntax.code import nodes
 from rulerent.syntax.code.blocks import Blocks
 from rulerent.syntax.code.conditions import sought
-from rulerent.syntax.code.dialect import Arm, Dialect
 from rulerent.syntax.code.flow import Flow
+from rulerent.syntax.code.frontend import Arm, Frontend
 from rulerent.syntax.code.subjects import subject_names
 from rulerent.syntax.site import NEVER, Edit, Site
 from rulerent.syntax.sought import Sought
 from rulerent.syntax.trees import span, text, walk
 
 
-def arm_sites(flow: Flow, dialect: Dialect, blocks: Blocks, arm: Arm) -> list[Site]:
-    found, effect = _label(flow, dialect, arm), blocks.effect(arm.body)
+def arm_sites(flow: Flow, frontend: Frontend, blocks: Blocks, arm: Arm) -> list[Site]:
+    found, effect = _label(flow, frontend, arm), blocks.effect(arm.body)
     if (
         not effect
         or blocks.holds(arm.label)
@@ -33,11 +33,11 @@ def arm_sites(flow: Flow, dialect: Dialect, blocks: Blocks, arm: Arm) -> list[Si
     return [site]
 
 
-def _label(flow: Flow, dialect: Dialect, arm: Arm) -> Sought:
+def _label(flow: Flow, frontend: Frontend, arm: Arm) -> Sought:
     if text(nodes.unwrap(arm.subject)) == "true":
-        return sought(flow, dialect, arm.label)
+        return sought(flow, frontend, arm.label)
     found = Sought()
     for node in walk(arm.label):
         if node.type == "string":
-            found.add(dialect.value(node).text, subject_names(flow, arm.subject))
+            found.add(frontend.value(node).text, subject_names(flow, arm.subject))
     return found

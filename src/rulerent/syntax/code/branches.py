@@ -10,9 +10,9 @@ from rulerent.syntax.code import logic, nodes
 from rulerent.syntax.code.arms import arm_sites
 from rulerent.syntax.code.blocks import Blocks
 from rulerent.syntax.code.conditions import is_test, sought
-from rulerent.syntax.code.dialect import Dialect
 from rulerent.syntax.code.flow import Flow
 from rulerent.syntax.code.forks import Fork, as_branch, as_choice
+from rulerent.syntax.code.frontend import Frontend
 from rulerent.syntax.code.nodes import field
 from rulerent.syntax.effect import Effect
 from rulerent.syntax.naming import slug
@@ -31,8 +31,8 @@ class Term(NamedTuple):
 
 
 class Branches:
-    def __init__(self, flow: Flow, dialect: Dialect, blocks: Blocks, eager: bool) -> None:
-        self._flow, self._dialect, self._blocks, self._eager = flow, dialect, blocks, eager
+    def __init__(self, flow: Flow, frontend: Frontend, blocks: Blocks, eager: bool) -> None:
+        self._flow, self._dialect, self._blocks, self._eager = flow, frontend, blocks, eager
 
     def sites(self) -> list[Site]:
         sites = []

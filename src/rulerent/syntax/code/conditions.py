@@ -6,10 +6,10 @@ from tree_sitter import Node
 
 from rulerent.syntax import words
 from rulerent.syntax.code import logic, nodes, usage
-from rulerent.syntax.code.dialect import Dialect
 from rulerent.syntax.code.flow import Flow
+from rulerent.syntax.code.frontend import Frontend
 from rulerent.syntax.code.subjects import is_input, subject_names
-from rulerent.syntax.sought import Sought
+from rulerent.syntax.sought import SMALL_COUNT, Sought
 from rulerent.syntax.trees import text, walk
 from rulerent.syntax.values import Value
 
@@ -20,22 +20,20 @@ _MATCHERS = words.word_set(
 _PATH_TESTS = words.word_set("isabs isAbsolute is_absolute islink is_symlink isSymbolicLink")
 _CONTAINMENT = words.word_set("is_relative_to commonpath startswith startsWith")
 _ROOT = re.compile(r"(root|cwd|workspace|sandbox)$|(root|project|home|repo|base|work)(dir|path)$")
-_SMALL = 4
-"""A count up to this is more often a check that there are enough words than a limit."""
 
 
-def sought(flow: Flow, dialect: Dialect, term: Node, depth: int = 2) -> Sought:
+def sought(flow: Flow, frontend: Frontend, term: Node, depth: int = 2) -> Sought:
     """What one operand of a condition tests for. A variable stands for the test that was assigned to it."""
     found = Sought(negative=logic.is_negative(term))
     for node in walk(term):
         if comparison := nodes.as_comparison(node):
             for one, other in ((comparison.left, comparison.right), (comparison.right, comparison.left)):
-                _add_compared(found, flow, _resolved(flow, dialect, one), one, other)
+                _add_compared(found, flow, _resolved(flow, frontend, one), one, other)
             found.borrowed |= comparison.operator == "in" and not found.patterns
         elif call := nodes.as_call(node):
-            _add_called(found, flow, dialect, call)
+            _add_called(found, flow, frontend, call)
         elif (node.type in nodes.COLLECTIONS or node.type == "identifier") and usage.is_conjunctive(node):
-            for item in _resolved(flow, dialect, node).items:
+            for item in _resolved(flow, frontend, node).items:
                 if item.value.is_string:
                     found.add(item.value.text, [])
 
@@ -45,7 +43,7 @@ def sought(flow: Flow, dialect: Dialect, term: Node, depth: int = 2) -> Sought:
     if depth and variable.type == "identifier" and (assigned := _last_assigned(flow, variable)):
         for inner, negated in logic.terms(assigned):
             if is_test(inner) or inner.type == "identifier":
-                more = sought(flow, dialect, inner, depth - 1)
+                more = sought(flow, frontend, inner, depth - 1)
                 found.patterns += more.patterns
                 found.strong |= more.strong
                 found.borrowed |= more.borrowed
@@ -59,11 +57,11 @@ def is_test(term: Node) -> bool:
     return bool(is_matcher or nodes.as_comparison(term))
 
 
-def _resolved(flow: Flow, dialect: Dialect, node: Node) -> Value:
+def _resolved(flow: Flow, frontend: Frontend, node: Node) -> Value:
     """The value that is written here, or that a constant of this name has."""
     values = flow.values_of(node) if node.type == "identifier" else []
     is_constant = len(values) == 1 and (text(node).isupper() or usage.is_conjunctive(node))
-    return dialect.value(values[0] if is_constant else node)
+    return frontend.value(values[0] if is_constant else node)
 
 
 def _add_compared(found: Sought, flow: Flow, value: Value, written: Node, subject: Node) -> None:
@@ -71,13 +69,13 @@ def _add_compared(found: Sought, flow: Flow, value: Value, written: Node, subjec
     if value.is_string:
         found.add(value.text, subject_names(flow, subject))
     elif number.isdigit() and value.text == text(written):
-        found.strong |= int(number) > _SMALL and _is_size(subject)
-        found.weak |= int(number) > _SMALL and is_input(flow, subject)
-    elif text(written).isupper() and not (number.isdigit() and int(number) <= _SMALL):
+        found.strong |= int(number) > SMALL_COUNT and _is_size(subject)
+        found.weak |= int(number) > SMALL_COUNT and is_input(flow, subject)
+    elif text(written).isupper() and not (number.isdigit() and int(number) <= SMALL_COUNT):
         found.weak |= _is_size(subject) and is_input(flow, subject)
 
 
-def _add_called(found: Sought, flow: Flow, dialect: Dialect, call: nodes.Call) -> None:
+def _add_called(found: Sought, flow: Flow, frontend: Frontend, call: nodes.Call) -> None:
     if call.name in _PATH_TESTS:
         found.weak = True
     if call.name in _CONTAINMENT and any(_names_root(flow, one) for one in call.arguments):
@@ -86,7 +84,7 @@ def _add_called(found: Sought, flow: Flow, dialect: Dialect, call: nodes.Call) -
     if call.name not in _MATCHERS and not is_helper:
         return
     operands = [*call.arguments, *([call.receiver] if call.receiver else [])]
-    values = [dialect.value(one) if is_helper else _resolved(flow, dialect, one) for one in operands]
+    values = [frontend.value(one) if is_helper else _resolved(flow, frontend, one) for one in operands]
     others = (one for one, value in zip(operands, values, strict=True) if not value.is_string)
     subject = next((one for one in others if text(one) != "re"), None)
     found.borrowed |= not any(value.is_string for value in values)

@@ -8,8 +8,8 @@ from tree_sitter import Node
 from rulerent.core.rule import Span
 from rulerent.syntax import words
 from rulerent.syntax.code import nodes
-from rulerent.syntax.code.dialect import Dialect
 from rulerent.syntax.code.flow import Flow
+from rulerent.syntax.code.frontend import Frontend
 from rulerent.syntax.code.usage import call_around
 from rulerent.syntax.entries import Place
 from rulerent.syntax.lines import NEWLINE, piece_sites
@@ -24,8 +24,10 @@ _JOINS = words.word_set("binary_operator binary_expression interpolation templat
 _UNTELLING_NAMES = words.word_set("pattern regex regexp re rx")
 
 
-def constant_sites(flow: Flow, dialect: Dialect, target: Node, written: Node, eager: bool) -> Iterator[Site]:
-    name, value = nodes.last_name(target), dialect.value(written)
+def constant_sites(
+    flow: Flow, frontend: Frontend, target: Node, written: Node, eager: bool
+) -> Iterator[Site]:
+    name, value = nodes.last_name(target), frontend.value(written)
     if not name or words.names_plumbing(name) or not (value.is_string or value.kind == "call"):
         return
     uses = flow.uses(target)
@@ -40,11 +42,11 @@ def constant_sites(flow: Flow, dialect: Dialect, target: Node, written: Node, ea
     is_phrase = not words.looks_like_prose(value.text) and not words.is_vocabulary(value.text)
     named = words.names_rules(name)
     is_pattern = value.is_regex or any(map(_is_pattern_argument, uses)) or (named and is_phrase and ways)
-    if eager or (is_pattern and (ways or not uses or named) and not _is_fragment(dialect, value, uses)):
+    if eager or (is_pattern and (ways or not uses or named) and not _is_fragment(frontend, value, uses)):
         yield Site(
             Span(target.start_byte, span(written).end),
             "constant",
-            _own_name(flow, dialect, target),
+            _own_name(flow, frontend, target),
             scopes,
             (value.text,),
             words.direction_of(name, ways),
@@ -52,7 +54,7 @@ def constant_sites(flow: Flow, dialect: Dialect, target: Node, written: Node, ea
         )
 
 
-def _own_name(flow: Flow, dialect: Dialect, target: Node) -> str | None:
+def _own_name(flow: Flow, frontend: Frontend, target: Node) -> str | None:
     """`pattern` names no rule, but the class around it does."""
     name, owner = nodes.last_name(target), flow.enclosing_class(target)
     if name.lower() not in _UNTELLING_NAMES or (name.isupper() and not owner):
@@ -60,17 +62,17 @@ def _own_name(flow: Flow, dialect: Dialect, target: Node) -> str | None:
     if owner is None:
         return None
     for key, written in filter(None, map(nodes.as_binding, walk(owner))):
-        if text(key).lower() in ("id", "name", "rule_id") and (value := dialect.value(written)).is_string:
+        if text(key).lower() in ("id", "name", "rule_id") and (value := frontend.value(written)).is_string:
             return value.text
     return nodes.function_name(owner)
 
 
-def _is_fragment(dialect: Dialect, value: Value, uses: list[Node]) -> bool:
+def _is_fragment(frontend: Frontend, value: Value, uses: list[Node]) -> bool:
     """A piece of other patterns, as in `START + "sudo"`. Taking it out would take them out."""
     wholes = [_joined_into(use) for use in uses]
     if not words.has_words(value.text):
         return any(wholes)
-    values = [dialect.value(whole) for whole in wholes if whole]
+    values = [frontend.value(whole) for whole in wholes if whole]
     return bool(uses) and sum(one.is_string and words.has_words(one.text) for one in values) == len(uses)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from rulerent.core.rule import Span
-from rulerent.syntax.code.dialect import Arm, Catch, Dialect
+from rulerent.syntax.code.frontend import Arm, Catch, Frontend
 from rulerent.syntax.code.joined import joined_string
 from rulerent.syntax.code.nodes import as_call, field, unwrap
 from rulerent.syntax.code.survey import survey_program
@@ -23,11 +23,11 @@ _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 
 
 def survey(source: bytes, eager: bool) -> Survey:
-    return survey_program(parse("javascript", source), _DIALECT, eager)
+    return survey_program(parse("javascript", source), _FRONTEND, eager)
 
 
 def survey_typescript(source: bytes, eager: bool) -> Survey:
-    return survey_program(parse("typescript:language_typescript", source), _DIALECT, eager)
+    return survey_program(parse("typescript:language_typescript", source), _FRONTEND, eager)
 
 
 def _value(node: Node) -> Value:
@@ -97,4 +97,4 @@ def _watch(node: Node, usual: bool) -> Watch:
     return Watch(span(node), f"((v) => (v {'||' if usual else '&&'} {_MARK}, v))((", "))")
 
 
-_DIALECT = Dialect("false", "true", _value, _arms, _catches, _watch)
+_FRONTEND = Frontend("false", "true", _value, _arms, _catches, _watch)

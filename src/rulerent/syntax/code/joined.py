@@ -12,10 +12,9 @@ from rulerent.syntax.values import Value
 
 def joined_string(node: Node, read: Callable[[Node], Value]) -> Value | None:
     """`START + "sudo"` reads as `{START}sudo`: what is not spelled out stays as a hole in the pattern."""
-    if not _is_sum(node):
+    if not is_sum(node):
         return None
-    parts = [part for part in walk(node, lambda one: not _is_sum(one)) if not _is_sum(part)]
-    values = [(part, read(part)) for part in parts if part.type not in ("comment", "line_continuation")]
+    values = [(part, read(part)) for part in operands(node, is_sum)]
     content = "".join(
         value.text if value.is_string else f"{{{nodes.last_name(part) or '_'}}}" for part, value in values
     )
@@ -25,7 +24,13 @@ def joined_string(node: Node, read: Callable[[Node], Value]) -> Value | None:
     return Value("text", span(node), content, never=strings[0].never)
 
 
-def _is_sum(node: Node) -> bool:
+def operands(node: Node, is_joint: Callable[[Node], bool]) -> list[Node]:
+    """What a chain of joints puts together, or the node itself."""
+    found = walk(node, lambda one: not is_joint(one))
+    return [one for one in found if not is_joint(one) and one.type not in ("comment", "line_continuation")]
+
+
+def is_sum(node: Node) -> bool:
     return (
         node.type in ("binary_operator", "binary_expression") and text(nodes.field(node, "operator")) == "+"
     )

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from rulerent.core.rule import Span
-from rulerent.syntax.code.dialect import Arm, Catch, Dialect
+from rulerent.syntax.code.frontend import Arm, Catch, Frontend
 from rulerent.syntax.code.joined import joined_string
 from rulerent.syntax.code.nodes import as_call, field, is_keyword_dict, unwrap
 from rulerent.syntax.code.survey import survey_program
@@ -26,7 +26,7 @@ _KINDS: dict[str, Kind] = {"list": "list", "set": "list", "tuple": "tuple", "dic
 
 
 def survey(source: bytes, eager: bool) -> Survey:
-    return survey_program(parse("python", source), _DIALECT, eager)
+    return survey_program(parse("python", source), _FRONTEND, eager)
 
 
 def check(source: bytes) -> None:
@@ -139,4 +139,4 @@ def _watch(node: Node, usual: bool) -> Watch:
     return Watch(span(node), f"(lambda v: (v {'or' if usual else 'and'} {_MARK}, v)[1])((", "))")
 
 
-_DIALECT = Dialect("False", "True", _value, _arms, _catches, _watch)
+_FRONTEND = Frontend("False", "True", _value, _arms, _catches, _watch)

@@ -7,8 +7,8 @@ from tree_sitter import Node
 
 from rulerent.syntax import words
 from rulerent.syntax.code import nodes, usage
-from rulerent.syntax.code.dialect import Dialect
 from rulerent.syntax.code.flow import Flow
+from rulerent.syntax.code.frontend import Frontend
 from rulerent.syntax.entries import Place, sibling_sites
 from rulerent.syntax.site import Site
 from rulerent.syntax.trees import span
@@ -23,13 +23,13 @@ class Registration(NamedTuple):
     table: Node | None = None
 
 
-def as_registration(flow: Flow, node: Node, dialect: Dialect) -> Registration | None:
+def as_registration(flow: Flow, node: Node, frontend: Frontend) -> Registration | None:
     call = nodes.as_call(node)
     if not call or not node.parent or node.parent.type != "expression_statement":
         return None
     if not call.arguments or words.names_logging(call.name) or call.name == "extend":
         return None
-    item = Item(span(node), dialect.value(node))
+    item = Item(span(node), frontend.value(node))
     leaves = [leaf for _, leaf in item.value.leaves()]
     has_regex = any(leaf.is_regex for leaf in leaves)
     addition = usage.as_addition(node)

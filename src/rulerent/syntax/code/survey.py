@@ -8,31 +8,31 @@ from rulerent.syntax import words
 from rulerent.syntax.code import nodes
 from rulerent.syntax.code.blocks import Blocks
 from rulerent.syntax.code.branches import Branches
-from rulerent.syntax.code.dialect import Dialect
 from rulerent.syntax.code.flow import Flow
+from rulerent.syntax.code.frontend import Frontend
 from rulerent.syntax.code.tables import table_sites
 from rulerent.syntax.site import Handler, Site, Survey
 from rulerent.syntax.trees import ancestors, span, walk
 
 
-def survey_program(root: Node, dialect: Dialect, eager: bool) -> Survey:
+def survey_program(root: Node, frontend: Frontend, eager: bool) -> Survey:
     flow = Flow(root)
-    tables, variables = table_sites(flow, dialect, eager)
+    tables, variables = table_sites(flow, frontend, eager)
     sites = tables
     # The first round shows which functions hold rules. The second can then tell a rule from a call of them.
     for _ in range(2):
         holders = flow.functions_reaching([site.span for site in sites], variables)
-        sites = tables + Branches(flow, dialect, Blocks(flow, tables, holders), eager).sites()
-    return Survey(sites, list(_handlers(flow, dialect, sites, variables)))
+        sites = tables + Branches(flow, frontend, Blocks(flow, tables, holders), eager).sites()
+    return Survey(sites, list(_handlers(flow, frontend, sites, variables)))
 
 
-def _handlers(flow: Flow, dialect: Dialect, sites: list[Site], variables: set[str]) -> Iterator[Handler]:
+def _handlers(flow: Flow, frontend: Frontend, sites: list[Site], variables: set[str]) -> Iterator[Handler]:
     effects = ((node, flow.effects.of(node)) for node in flow.nodes)
     decisions = [span(node) for node, effect in effects if effect and effect.named and effect.direction.flags]
     places = [*decisions, *(site.span for site in sites)]
     deciders = flow.functions_reaching(places, variables)
     for node in flow.nodes:
-        for catch in dialect.catches(node):
+        for catch in frontend.catches(node):
             if any(words.names_logging(scope) for scope in flow.scopes_of(node)):
                 continue
             decides = any(span(catch.guarded).holds(place) for place in places) or flow.mentions(

@@ -5,15 +5,15 @@ from tree_sitter import Node
 from rulerent.core.rule import Direction
 from rulerent.syntax.code import nodes, usage
 from rulerent.syntax.code.constants import constant_sites
-from rulerent.syntax.code.dialect import Dialect
 from rulerent.syntax.code.flow import Flow
+from rulerent.syntax.code.frontend import Frontend
 from rulerent.syntax.code.literals import collection_sites, is_collection, target_of
 from rulerent.syntax.code.registered import Registration, as_registration, registered_sites
 from rulerent.syntax.site import Site
 from rulerent.syntax.trees import walk
 
 
-def table_sites(flow: Flow, dialect: Dialect, eager: bool) -> tuple[list[Site], set[str]]:
+def table_sites(flow: Flow, frontend: Frontend, eager: bool) -> tuple[list[Site], set[str]]:
     """The sites, and the variables that hold them."""
     sites: list[Site] = []
     registrations: list[Registration] = []
@@ -25,13 +25,13 @@ def table_sites(flow: Flow, dialect: Dialect, eager: bool) -> tuple[list[Site], 
         found: list[Site] = []
         if is_collection(node):
             target = target_of(node)
-            found = collection_sites(flow, node, dialect.value(node), target, eager)
+            found = collection_sites(flow, node, frontend.value(node), target, eager)
             tables += [target or node] if found else []
             covered = node.end_byte
         elif binding := nodes.as_binding(node):
-            found = list(constant_sites(flow, dialect, *binding, eager))
+            found = list(constant_sites(flow, frontend, *binding, eager))
             tables += [binding[0]] if found else []
-        elif registration := as_registration(flow, node, dialect):
+        elif registration := as_registration(flow, node, frontend):
             registrations.append(registration)
             tables += [registration.table] if registration.table else []
             covered = node.end_byte

@@ -1,15 +1,13 @@
 """The stretches of text that go when rules are removed."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
 from rulerent.syntax.prose.blocks import LINE_ENDING
-from rulerent.syntax.prose.pieces import Piece, Range
+from rulerent.syntax.prose.pieces import INDENT, Piece, Range
 
-_INDENT = re.compile(r"[ \t]*")
 _BREAK = "<!-- -->"
 
 
@@ -76,5 +74,5 @@ def _ending_near(text: str, at: int) -> str:
 
 
 def _indent_at(text: str, at: int) -> str:
-    found = _INDENT.match(text, at)
+    found = INDENT.match(text, at)
     return found[0] if found else ""

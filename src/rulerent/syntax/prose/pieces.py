@@ -8,7 +8,7 @@ from rulerent.syntax.prose.sentences import sentences
 
 _RULES = frozenset({"item", "paragraph", "row", "quote", "code", "element", "import"})
 _MARKER = re.compile(r"[ \t]*(?:>|[-+*]|\d+[.)])[ \t]*(?:\[[ xX]\][ \t]+(?=\S))?")
-_INDENT = re.compile(r"[ \t]*")
+INDENT = re.compile(r"[ \t]*")
 _WORD = re.compile(r"[^\W_]")
 _COLONS = (":", "\N{FULLWIDTH COLON}")
 
@@ -88,7 +88,7 @@ def _opens(block: Block) -> bool:
 
 
 def _sentences(text: str, paragraph: Block, end: int, holders: tuple[Block, ...]) -> list[Piece]:
-    prefix = _MARKER if holders and holders[-1].first == paragraph.first else _INDENT
+    prefix = _MARKER if holders and holders[-1].first == paragraph.first else INDENT
     found = prefix.match(text, paragraph.start)
     start = found.end() if found else paragraph.start
     ranges = sentences(text[start : paragraph.end])

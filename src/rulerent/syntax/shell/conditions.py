@@ -10,11 +10,10 @@ from rulerent.syntax.shell.comparisons import comparisons
 from rulerent.syntax.shell.grep import Grep, as_grep, dash_trap, pattern_text
 from rulerent.syntax.shell.script import Script
 from rulerent.syntax.shell.terms import Term
-from rulerent.syntax.sought import ARGUMENT, INPUT, Sought
+from rulerent.syntax.sought import ARGUMENT, INPUT, SMALL_COUNT, Sought
 from rulerent.syntax.trees import text, walk
 
 _SIZE = re.compile(r'\$\{#(\w+)\}"? +(?:-g[te]|>=?) +"?(?:(\d+)|\$?\{?[A-Z_]+)')
-_SMALL = 4
 
 
 def sought(script: Script, term: Term) -> Sought:
@@ -64,7 +63,7 @@ def _is_input(script: Script, variable: str, depth: int = 2) -> bool:
 def _add_test(found: Sought, script: Script, term: Term, test: Node) -> None:
     written = script.text(term.span) if term.in_brackets else text(test)
     if size := _SIZE.search(written):
-        found.strong |= int(size[2] or 0) > _SMALL
+        found.strong |= int(size[2] or 0) > SMALL_COUNT
         found.weak |= not size[2] and _is_input(script, size[1])
     for comparison in comparisons(test):
         left, right = script.text(comparison.left), script.text(comparison.right)

@@ -28,7 +28,7 @@ class Catch(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Dialect:
+class Frontend:
     false: str
     true: str
     value: Callable[[Node], Value]
