@@ -11,7 +11,7 @@ from rulerent.core.receipt import Part, Receipt
 from rulerent.core.study_result import StudyResult
 
 
-class Status(StrEnum):
+class EntryStatus(StrEnum):
     """A verdict that still holds, or why there is none."""
 
     LOAD_BEARING = "load-bearing"
@@ -45,10 +45,10 @@ class Entry:
     """The cases or replies of its receipt that may not be shown."""
 
     @property
-    def status(self) -> Status:
+    def status(self) -> EntryStatus:
         if self.receipt:
-            return Status(self.receipt.verdict)
-        return Status.EXPIRED if self.changes else Status.NOT_MEASURED
+            return EntryStatus(self.receipt.verdict)
+        return EntryStatus.EXPIRED if self.changes else EntryStatus.NOT_MEASURED
 
     @property
     def reason(self) -> str | None:
@@ -74,7 +74,7 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Listing:
+class FileListing:
     """A file, as one policy or the pile sees it. A file may also be listed for its findings alone."""
 
     file: str
@@ -101,7 +101,7 @@ class Overview:
     release: str
     prefix: str
     """From the top of the repository to the project, with a final slash; or empty."""
-    listings: tuple[Listing, ...]
+    listings: tuple[FileListing, ...]
     findings: tuple[Finding, ...]
     studies: tuple[StudyEntry, ...]
     omissions: tuple[str, ...]
@@ -118,7 +118,7 @@ class Overview:
         return [entry for entry in self.entries if entry.policy is None]
 
     @property
-    def summary(self) -> dict[Status, int]:
+    def summary(self) -> dict[EntryStatus, int]:
         return tally(self.entries)
 
     @property
@@ -126,5 +126,5 @@ class Overview:
         return by_severity(self.findings)
 
 
-def tally(entries: Iterable[Entry]) -> dict[Status, int]:
-    return count_each(Status, (entry.status for entry in entries))
+def tally(entries: Iterable[Entry]) -> dict[EntryStatus, int]:
+    return count_each(EntryStatus, (entry.status for entry in entries))

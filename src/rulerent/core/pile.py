@@ -6,7 +6,7 @@ from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
 
-Span = tuple[int, int]
+CharRange = tuple[int, int]
 """Characters `start:end` of a file's `source`."""
 
 
@@ -105,7 +105,7 @@ class PileFile:
     """The condition, or why it never loads: a clause without a capital or a full stop."""
     source: str = ""
     """The whole file, decoded as the agent does it, with its own line ends. Empty if it cannot be read."""
-    kept: tuple[Span, ...] = ()
+    kept: tuple[CharRange, ...] = ()
     """The parts that reach the model, in order. Nothing, if the file never loads."""
     text: str = ""
     """What reaches the model. For a listed kind or a setting it is not a plain copy of the `kept` parts."""
@@ -121,7 +121,7 @@ class PileFile:
     def line_of(self, offset: int) -> int:
         return bisect_right(self._line_starts, offset)
 
-    def span_of(self, line: int, end_line: int) -> Span:
+    def span_of(self, line: int, end_line: int) -> CharRange:
         """These lines, counted from 1, without the white space around them."""
         starts = [*self._line_starts[line - 1 : end_line + 1], len(self.source)]
         start, end = starts[0], starts[min(end_line - line + 1, len(starts) - 1)]

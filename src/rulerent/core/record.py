@@ -160,7 +160,7 @@ class Effort(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Scope:
+class Affected:
     """How much of a policy the changes since a commit can affect."""
 
     policy: str
@@ -173,7 +173,7 @@ class Scope:
 class Since:
     ref: str
     commit: str
-    policies: tuple[Scope, ...]
+    policies: tuple[Affected, ...]
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from rulerent.core.prose import PileRule
 from rulerent.core.study import Stamp
 from rulerent.core.weight import FileWeight
 
-Finding = Literal["supported", "contradicted", "not-resolvable"]
+HypothesisVerdict = Literal["supported", "contradicted", "not-resolvable"]
 Reason = Literal[
     "incomplete",
     "indeterminate",
@@ -88,7 +88,7 @@ class HypothesisResult:
     name: str
     claim: str
     measure: str
-    verdict: Finding
+    verdict: HypothesisVerdict
     reason: Reason | None = None
     """Why it is not resolvable."""
     comparison: Comparison | None = None
@@ -97,7 +97,7 @@ class HypothesisResult:
 
 
 @dataclass(frozen=True)
-class Place:
+class RulePosition:
     pile: str
     rule: PileRule
     position: int
@@ -111,7 +111,7 @@ class ProbeResult:
     declared_class: ProbeClass | None
     """None for a canary."""
     cells: Mapping[str, Arm]
-    places: tuple[Place, ...] = ()
+    places: tuple[RulePosition, ...] = ()
     contradicted_by: tuple[str, ...] = ()
     """The cells without a pile whose answers belie the declared class."""
 

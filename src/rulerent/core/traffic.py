@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, Literal
 
-Fate = Literal["ran", "denied", "blocked", "declined", "unknown"]
+LoggedFate = Literal["ran", "denied", "blocked", "declined", "unknown"]
 """What the log says happened: `denied` by a permission, `blocked` by a hook, `declined` at a prompt."""
 
 
@@ -23,7 +23,7 @@ class LoggedCall:
     branch: str | None = None
     session_cwd: str | None = None
     """Where the session was, if the call names another folder to run in."""
-    fate: Fate = "unknown"
+    fate: LoggedFate = "unknown"
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Ending:
     """What became of a call that was logged earlier."""
 
     id: str
-    fate: Fate
+    fate: LoggedFate
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class DistinctCall:
     branch: str | None
     count: int
     last: float | None
-    fate: Fate
+    fate: LoggedFate
     """That of the latest."""
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from rulerent.core.overview import Entry, Overview, Status, StudyEntry, tally
+from rulerent.core.overview import Entry, EntryStatus, Overview, StudyEntry, tally
 from rulerent.reports import overview_words as words
 from rulerent.reports.layout import count
 from rulerent.reports.overview_study import limitations, measures
@@ -14,7 +14,7 @@ LARGEST = 60_000
 """In bytes. GitHub takes 65,536 characters in a comment."""
 _MOST_ROWS = 100
 _LONGEST_CELL = 400
-_URGENCY = (Status.BROKEN, Status.INCONCLUSIVE, Status.EXPIRED, Status.UNMEASURED)
+_URGENCY = (EntryStatus.BROKEN, EntryStatus.INCONCLUSIVE, EntryStatus.EXPIRED, EntryStatus.UNMEASURED)
 
 
 def markdown_report(overview: Overview) -> str:

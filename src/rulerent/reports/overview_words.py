@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from rulerent.core.effect import Arm
-from rulerent.core.overview import Entry, Overview, Status
+from rulerent.core.overview import Entry, EntryStatus, Overview
 from rulerent.core.verdict import Verdict, advice
 from rulerent.reports.layout import count
 from rulerent.reports.verdicts import few_names
@@ -13,12 +13,12 @@ from rulerent.reports.verdicts import few_names
 MARK = "rulerent report"
 """Near the top of every report, so that one may be written over."""
 SIGNS = {
-    Status.LOAD_BEARING: "●",
-    Status.UNMEASURED: "◇",
-    Status.BROKEN: "✕",
-    Status.INCONCLUSIVE: "?",
-    Status.EXPIRED: "↻",
-    Status.NOT_MEASURED: "○",
+    EntryStatus.LOAD_BEARING: "●",
+    EntryStatus.UNMEASURED: "◇",
+    EntryStatus.BROKEN: "✕",
+    EntryStatus.INCONCLUSIVE: "?",
+    EntryStatus.EXPIRED: "↻",
+    EntryStatus.NOT_MEASURED: "○",
 }
 MEANINGS = {
     "load-bearing": "Without this rule, results get worse.",
@@ -41,19 +41,19 @@ _CHANGED = {"rule": "its text", "probes": "its probes", "model": "the model"}
 class Share(NamedTuple):
     """The rules of one kind, and what they weigh."""
 
-    status: Status
+    status: EntryStatus
     kind: str
     rules: int
     tokens: int
 
 
-def status_words(status: Status) -> str:
-    return "not measured" if status is Status.NOT_MEASURED else status
+def status_words(status: EntryStatus) -> str:
+    return "not measured" if status is EntryStatus.NOT_MEASURED else status
 
 
 def kind(entry: Entry) -> str:
     """The reason of an unmeasured rule says more than its verdict."""
-    return (entry.reason or entry.status) if entry.status is Status.UNMEASURED else entry.status
+    return (entry.reason or entry.status) if entry.status is EntryStatus.UNMEASURED else entry.status
 
 
 def label(entry: Entry) -> str:
@@ -63,7 +63,7 @@ def label(entry: Entry) -> str:
 
 
 def meaning(entry: Entry) -> str:
-    if entry.status is Status.EXPIRED:
+    if entry.status is EntryStatus.EXPIRED:
         changed = " and ".join(_CHANGED[part] for part in entry.changes if part in _CHANGED)
         return f"It has no current verdict: {changed} changed after it was measured."
     return MEANINGS.get(kind(entry), MEANINGS[entry.status])
@@ -126,12 +126,12 @@ def signed(points: float) -> str:
 
 def headline(overview: Overview) -> str:
     summary, rules = overview.summary, len(overview.entries)
-    measured = sum(summary[Status(verdict)] for verdict in Verdict)
+    measured = sum(summary[EntryStatus(verdict)] for verdict in Verdict)
     if not rules:
         return f"{count(len(overview.findings), 'finding')}, and no rule measured"
     if not measured:
         return f"{count(rules, 'rule')}, none with a current verdict"
-    return f"{summary[Status.LOAD_BEARING]:,} of {count(rules, 'rule')} shown to be load-bearing"
+    return f"{summary[EntryStatus.LOAD_BEARING]:,} of {count(rules, 'rule')} shown to be load-bearing"
 
 
 def reservations(entries: Sequence[Entry]) -> Iterator[str]:
@@ -152,12 +152,12 @@ def finding_words(overview: Overview) -> str:
 
 
 def shares(entries: Sequence[Entry]) -> list[Share]:
-    rules: Counter[tuple[Status, str]] = Counter()
-    tokens: dict[tuple[Status, str], int] = defaultdict(int)
+    rules: Counter[tuple[EntryStatus, str]] = Counter()
+    tokens: dict[tuple[EntryStatus, str], int] = defaultdict(int)
     for entry in entries:
         rules[entry.status, kind(entry)] += 1
         tokens[entry.status, kind(entry)] += entry.tokens
-    order = sorted(rules, key=lambda key: (list(Status).index(key[0]), -tokens[key]))
+    order = sorted(rules, key=lambda key: (list(EntryStatus).index(key[0]), -tokens[key]))
     return [Share(*key, rules[key], tokens[key]) for key in order]
 
 

@@ -10,14 +10,14 @@ from urllib.parse import quote
 
 from rulerent.core.digest import digest
 from rulerent.core.finding import Finding, Place
-from rulerent.core.overview import Entry, Overview, Status
+from rulerent.core.overview import Entry, EntryStatus, Overview
 from rulerent.reports import overview_words as words
 from rulerent.reports.format import Document
 from rulerent.reports.layout import printable, shortened
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _LEVELS = {"broken": "error", "inconclusive": "warning", "dead": "warning", "ignored": "warning"}
-_QUIET = (Status.LOAD_BEARING, Status.NOT_MEASURED)
+_QUIET = (EntryStatus.LOAD_BEARING, EntryStatus.NOT_MEASURED)
 _ORDER = ("error", "warning", "note")
 
 

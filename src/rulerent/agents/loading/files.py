@@ -9,7 +9,7 @@ from rulerent.agents.loading import lookup
 from rulerent.agents.loading.folders import repository
 from rulerent.core.errors import InputError
 from rulerent.core.limits import INSTRUCTIONS_SIZE
-from rulerent.core.pile import Cause, Fate, Kind, Loads, Omission, PileFile, Scope, Span
+from rulerent.core.pile import Cause, CharRange, Fate, Kind, Loads, Omission, PileFile, Scope
 from rulerent.disk import inside
 from rulerent.disk.reading import is_file, read_start
 
@@ -57,7 +57,7 @@ def without(file: PileFile, omitted: Iterable[Omission], *, trim: bool = True) -
     """Leaves these parts out. `trim` drops a byte order mark and the white space at either end too."""
     omitted = tuple(sorted(omitted, key=lambda part: part.start))
     start = int(trim and file.source.startswith("\ufeff"))
-    kept: list[Span] = []
+    kept: list[CharRange] = []
     for part in omitted:
         kept.append((start, part.start))
         start = max(start, part.end)
@@ -103,7 +103,7 @@ def setting(launch: Launch, path: Path, scope: Scope, key: str, value: str) -> P
     return replace(file, loads=Loads.ALWAYS, why=key, kept=(file.span_of(line, line),), text=value)
 
 
-def _trimmed(source: str, spans: list[Span]) -> list[Span]:
+def _trimmed(source: str, spans: list[CharRange]) -> list[CharRange]:
     filled = [index for index, (start, end) in enumerate(spans) if source[start:end].strip()]
     if not filled:
         return []

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from rulerent.core.pile import Fate, Omission, Span
+from rulerent.core.pile import CharRange, Fate, Omission
 from rulerent.syntax.prose.front_matter import front_matter
 
 # Claude Code ends the block at the next three dashes, even in the middle of a line.
@@ -45,7 +45,7 @@ class Header:
         globs = (glob.strip() for text in texts for glob in re.findall(r"(?:\{[^{}]*\}|[^,])+", text))
         return [glob for glob in globs if glob]
 
-    def span(self, key: str) -> Span | None:
+    def span(self, key: str) -> CharRange | None:
         """The key's value, with the lines that carry it on."""
         found = re.search(rf"^{re.escape(key)}[ \t]*:[ \t]*(.*(?:\s*\n[ \t]+\S.*)*)", self.source, re.M)
         return found.span(1) if found else None

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from rulerent.agents.loading.header import Header
-from rulerent.core.pile import Fate, Omission, PileFile, Span
+from rulerent.core.pile import CharRange, Fate, Omission, PileFile
 
 
-def listed(file: PileFile, header: Header, text: str, kept: list[Span | None]) -> PileFile:
+def listed(file: PileFile, header: Header, text: str, kept: list[CharRange | None]) -> PileFile:
     """`kept` are the places that `text` is made from."""
     body = Omission(header.end, len(file.source), Fate.ON_CALL, "the body loads when it is called")
     spans = tuple(sorted(span for span in kept if span))
@@ -15,7 +15,7 @@ def listed(file: PileFile, header: Header, text: str, kept: list[Span | None]) -
 
 def cut_short(file: PileFile, characters: int, why: str) -> PileFile:
     """Marks all but the first so many characters of the kept parts as cut. White space counts once."""
-    kept: list[Span] = []
+    kept: list[CharRange] = []
     lost: list[Omission] = []
     for start, end in file.kept:
         offset = start

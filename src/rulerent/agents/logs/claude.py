@@ -11,10 +11,10 @@ from rulerent.agents.logs.records import (
     text_of,
     time_of,
 )
-from rulerent.core.traffic import Ending, Fate, LoggedCall
+from rulerent.core.traffic import Ending, LoggedCall, LoggedFate
 
 # `toolDenialKind` is no guide: it calls a hook's block a permission rule's, and misses a denied Read.
-_REFUSALS: dict[Fate, re.Pattern[str]] = {
+_REFUSALS: dict[LoggedFate, re.Pattern[str]] = {
     "blocked": re.compile(r"PreToolUse:\S+ hook "),
     "denied": re.compile(r"Permission to use .* has been denied|.*denied by your permission settings", re.S),
     "declined": re.compile(
@@ -54,7 +54,7 @@ def _call(record: Record, block: Record) -> LoggedCall:
     )
 
 
-def _fate(record: Record, block: Record) -> Fate:
+def _fate(record: Record, block: Record) -> LoggedFate:
     noted = record.get("permissionDecision")
     noted = noted if isinstance(noted, dict) else {}
     if noted.get("decision") == "accept" or not block.get("is_error"):

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from rulerent.agents.logs.script import WrittenCall, written_calls
-from rulerent.core.traffic import Fate, LoggedCall, Reading
+from rulerent.core.traffic import LoggedCall, LoggedFate, Reading
 
 _MOST_WAITING = 500
 _MOST_WAITING_CHARACTERS = 8 << 20
@@ -20,7 +20,7 @@ _QUOTING = re.compile(r"""\\++[ntr]?|[\s'"]""")
 _REFUSED = re.compile(r"(?:exec_command|apply_patch|shell)\w* failed.*?Rejected\((.*)", re.S)
 
 
-def refusal(output: str) -> Fate | None:
+def refusal(output: str) -> LoggedFate | None:
     """Only the start counts: further on, it is what the command printed."""
     if re.match(r"[\w ]{0,20}blocked by PreToolUse hook", output):
         return "blocked"
@@ -99,7 +99,7 @@ class Scripts:
         while self._waiting:
             yield from self._give_up(self._waiting[0])
 
-    def _culprit(self, left: list[_Awaited], fate: Fate, error: str) -> _Awaited | None:
+    def _culprit(self, left: list[_Awaited], fate: LoggedFate, error: str) -> _Awaited | None:
         """The call whose refusal ended the script."""
         if fate == "denied":
             quoted = _QUOTING.sub("", error)

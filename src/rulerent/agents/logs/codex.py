@@ -19,7 +19,7 @@ from rulerent.agents.logs.records import (
     text_of,
     time_of,
 )
-from rulerent.core.traffic import Ending, Fate, LoggedCall, Reading
+from rulerent.core.traffic import Ending, LoggedCall, LoggedFate, Reading
 
 _SHELL_TOOLS = ("exec_command", "shell", "shell_command", "container.exec", "Bash")
 _FOLLOW_UPS = ("write_stdin", "wait")
@@ -101,7 +101,7 @@ class CodexLog:
         cwd = optional(item.get("cwd")) or self._cwd
         if cwd and cwd.startswith("file://"):
             cwd = unquote(cwd.removeprefix("file://"))
-        fate: Fate = (
+        fate: LoggedFate = (
             "ran" if item.get("exit_code") is not None and item.get("status") != "declined" else "declined"
         )
         yield self._scripts.executed(replace(call, cwd=cwd, fate=fate))

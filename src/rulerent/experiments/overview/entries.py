@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from rulerent.core.finding import Finding
-from rulerent.core.overview import Entry, Listing
+from rulerent.core.overview import Entry, FileListing
 from rulerent.core.receipt import Exhibit, Receipt, Standing
 from rulerent.experiments.overview.excerpt import Excerpt
 from rulerent.experiments.overview.subjects import Subject
@@ -23,14 +23,14 @@ class Entries:
         self._names = self._shown_ids()
         self._all_ids = {one.id for one in subject.standings}
 
-    def listings(self, findings: dict[str, list[Finding]]) -> Iterator[Listing]:
+    def listings(self, findings: dict[str, list[Finding]]) -> Iterator[FileListing]:
         """Takes the findings that it shows out of `findings`, so that each is shown once."""
         for file, excerpt in self._excerpts.items():
             rules = [one for one in self._subject.standings if one.file == file]
             if rules:
                 lines = excerpt.lines(findings.pop(file, []), self._names)
                 entries = tuple(self._entry(one, excerpt) for one in rules)
-                yield Listing(file, lines, excerpt.length, self._subject.policy, entries)
+                yield FileListing(file, lines, excerpt.length, self._subject.policy, entries)
 
     def _shown_ids(self) -> Mapping[str, str]:
         """An id is made of the rule's text, so it would give away what is masked there."""

@@ -12,7 +12,7 @@ from rulerent.agents.loading.folders import prefix_of
 from rulerent.core.errors import InputError
 from rulerent.core.finding import Finding
 from rulerent.core.lock import LockedRule
-from rulerent.core.overview import Listing, Overview
+from rulerent.core.overview import FileListing, Overview
 from rulerent.disk.inside import require_inside
 from rulerent.experiments.gating.sources import sources_of
 from rulerent.experiments.overview.bounds import Bounds
@@ -75,7 +75,7 @@ class _Gathering:
             if self._bounds.admits(one.file) and (not one.related or self._bounds.admits(one.related.file))
         )
 
-    def _listings(self, findings: tuple[Finding, ...]) -> Iterator[Listing]:
+    def _listings(self, findings: tuple[Finding, ...]) -> Iterator[FileListing]:
         by_file: dict[str, list[Finding]] = defaultdict(list)
         for finding in findings:
             by_file[finding.file].append(finding)
@@ -84,7 +84,7 @@ class _Gathering:
             yield from Entries(subject, self._veil, keep).listings(by_file)
         for file, found in by_file.items():
             excerpt = Excerpt(lookup.read_text(self._root / file, _LARGEST_FILE), {}, self._veil)
-            yield Listing(file, excerpt.lines(found, {}), excerpt.length)
+            yield FileListing(file, excerpt.lines(found, {}), excerpt.length)
 
     def _subjects(self) -> Iterator[Subject]:
         receipts, prose = read_receipts(self._root), ProseProject(self._launch.cwd)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rulerent.core.effect import Arm
 from rulerent.core.verdict import Verdict
-from rulerent.experiments.prose.finding import Finding, inconclusive, passes, undecided
+from rulerent.experiments.prose.conclusion import Conclusion, inconclusive, passes, undecided
 from rulerent.experiments.prose.inquiry import Asker, Inquiry, OutOfCalls, allowance, in_lockstep
 from rulerent.experiments.prose.ledger import Arms, Ledger
 from rulerent.experiments.prose.partners import find_conflicts, find_partners, has_fallen
@@ -19,11 +19,11 @@ _CUT_SHORT = undecided("it has no effect of the margin's size, but a cap ended t
 
 def follow_up(
     ledgers: Sequence[Ledger], rules: Sequence[str], waves: Waves, examiner: Examiner
-) -> dict[Ledger, Finding]:
+) -> dict[Ledger, Conclusion]:
     followed = [ledger for ledger in ledgers if not _mostly_fails(ledger)]
     cut_short = waves.ask_no_pile(followed, NO_PILE_ASKS) if followed else set()
     fallen = [ledger.rule for ledger in followed if _rests_on_pile(ledger)]
-    inquiries: dict[Ledger, Inquiry[Finding]] = {}
+    inquiries: dict[Ledger, Inquiry[Conclusion]] = {}
     for ledger in ledgers:
         asker = Asker(ledger, allowance(len(rules)))
         others = [rule for rule in rules if rule != ledger.rule]
@@ -35,9 +35,9 @@ def follow_up(
             kept = examiner.remembered(f"likely/{ledger.rule}", fresh) if ledger.rule in fallen else []
             likely = [rule for rule in others if kept and rule in kept[0]]
             inquiries[ledger] = _explain(ledger, asker, others, likely)
-    findings = in_lockstep(inquiries, examiner, "follow-ups")
-    waves.is_capped |= len(findings) < len(inquiries)
-    return {ledger: findings.get(ledger, _CUT_SHORT) for ledger in ledgers}
+    conclusions = in_lockstep(inquiries, examiner, "follow-ups")
+    waves.is_capped |= len(conclusions) < len(inquiries)
+    return {ledger: conclusions.get(ledger, _CUT_SHORT) for ledger in ledgers}
 
 
 def _mostly_fails(ledger: Ledger) -> bool:
@@ -48,7 +48,9 @@ def _rests_on_pile(ledger: Ledger) -> bool:
     return has_fallen(ledger.with_rule.total, ledger.no_pile.total)
 
 
-def _explain(ledger: Ledger, asker: Asker, others: Sequence[str], likely: Sequence[str]) -> Inquiry[Finding]:
+def _explain(
+    ledger: Ledger, asker: Asker, others: Sequence[str], likely: Sequence[str]
+) -> Inquiry[Conclusion]:
     while (arm := ledger.no_pile.total).scored < NO_PILE_ASKS and arm.unscored <= 2:
         yield from asker.marks([in_turn(ledger, arm.asked)], None)
     if arm.is_spoilt:
@@ -68,7 +70,9 @@ def _explain(ledger: Ledger, asker: Asker, others: Sequence[str], likely: Sequen
     if ledger.no_pile.total.is_spoilt:
         return inconclusive(ledger.no_pile.total, "with no pile")
     seen = f"with no pile it passes {passes(ledger.no_pile.total)}"
-    return undecided(f"{seen}, but {doubt}") if doubt else Finding(Verdict.UNMEASURED, "model-default", seen)
+    return (
+        undecided(f"{seen}, but {doubt}") if doubt else Conclusion(Verdict.UNMEASURED, "model-default", seen)
+    )
 
 
 def _doubt_a_probe(ledger: Ledger, asker: Asker) -> Inquiry[str | None]:

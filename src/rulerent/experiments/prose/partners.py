@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rulerent.core.effect import Arm
 from rulerent.core.verdict import Verdict
-from rulerent.experiments.prose.finding import Finding, passes, undecided
+from rulerent.experiments.prose.conclusion import Conclusion, passes, undecided
 from rulerent.experiments.prose.inquiry import Asker, Inquiry, OutOfCalls
 from rulerent.experiments.prose.ledger import Ledger
 from rulerent.experiments.prose.search import SURE_ODDS, Search
@@ -17,7 +17,7 @@ _REVIVAL = 0.6
 
 def find_partners(
     ledger: Ledger, asker: Asker, others: Sequence[str], likely: Sequence[str]
-) -> Inquiry[Finding]:
+) -> Inquiry[Conclusion]:
     """`likely` are tried first, as a shorter search."""
     probes = [p for p in ledger.probes if has_fallen(ledger.with_rule.of[p], ledger.no_pile.of[p])]
     probes = probes or list(ledger.probes)
@@ -43,7 +43,7 @@ def find_partners(
     return _redundant(f"{seen}, and {(yield from _standing(search, partners))}", partners)
 
 
-def _carried_by_no_rule(search: Search, seen: str) -> Inquiry[Finding]:
+def _carried_by_no_rule(search: Search, seen: str) -> Inquiry[Conclusion]:
     """The fall may have been chance, so it is measured again."""
     if (yield from search.asker.is_high(search.probes, None, search.rates, SURE_ODDS)) is not False:
         return undecided(f"at first, {seen}, but more replies did not bear that out")
@@ -61,11 +61,11 @@ def _standing(search: Search, partners: Sequence[str]) -> Inquiry[str]:
     return "it works without its partners too" if stands else "it fails without its partners, so keep those"
 
 
-def _redundant(note: str, partners: tuple[str, ...] = ()) -> Finding:
-    return Finding(Verdict.UNMEASURED, "redundant", note, partners)
+def _redundant(note: str, partners: tuple[str, ...] = ()) -> Conclusion:
+    return Conclusion(Verdict.UNMEASURED, "redundant", note, partners)
 
 
-def find_conflicts(ledger: Ledger, asker: Asker, others: Sequence[str]) -> Inquiry[Finding]:
+def find_conflicts(ledger: Ledger, asker: Asker, others: Sequence[str]) -> Inquiry[Conclusion]:
     low = max(_smoothed([ledger.with_rule.total]), 0.1)
     search = Search(asker, ledger.probes, TwoRates(low, min(low + _REVIVAL, 0.95)), frozenset(), to_high=True)
     note = f"with the full pile it passes {passes(ledger.with_rule.total)}"
@@ -81,7 +81,7 @@ def find_conflicts(ledger: Ledger, asker: Asker, others: Sequence[str]) -> Inqui
     else:
         note += "; the search could not tell whether another rule defeats it"
     in_order = tuple(rule for rule in others if rule in conflicts)
-    return Finding(Verdict.UNMEASURED, "ignored", note, conflicts=in_order)
+    return Conclusion(Verdict.UNMEASURED, "ignored", note, conflicts=in_order)
 
 
 def has_fallen(before: Arm, after: Arm) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from rulerent.core.effect import Arm, Effect, ProbeArms, ProbeClass, Procedure
 from rulerent.core.verdict import Verdict
-from rulerent.experiments.prose.finding import Finding, inconclusive, undecided
+from rulerent.experiments.prose.conclusion import Conclusion, inconclusive, undecided
 from rulerent.experiments.prose.follow_up import NO_PILE_ASKS, follow_up
 from rulerent.experiments.prose.groups import FEWEST_GROUPS, group_count
 from rulerent.experiments.prose.inquiry import allowance
@@ -18,9 +18,9 @@ from rulerent.stats.evidence import interval
 
 _CLASS_ASKS = 5
 _NO_CASE = Effect(Verdict.UNMEASURED, "no-case")
-_FINDINGS = {
-    Closing.HELPS: Finding(Verdict.LOAD_BEARING, None),
-    Closing.HARMS: Finding(Verdict.BROKEN, None),
+_CONCLUSIONS = {
+    Closing.HELPS: Conclusion(Verdict.LOAD_BEARING, None),
+    Closing.HARMS: Conclusion(Verdict.BROKEN, None),
     Closing.CAPPED: undecided("a cap ended its sampling"),
     Closing.OUT_OF_PAIRS: undecided("it has had all the pairs that `max_pairs` allows"),
     Closing.FUTILE: undecided("the rest of the pairs that `max_pairs` allows were unlikely to decide it"),
@@ -37,12 +37,12 @@ def measure(
         waves = PackedWaves(examiner, procedure, rules, len(ledgers))
     sample(ledgers, waves, procedure)
     idle = [ledger for ledger in ledgers if ledger.closing is Closing.NO_EFFECT]
-    findings = follow_up(idle, rules, waves, examiner)
-    findings |= {ledger: _finding(ledger) for ledger in ledgers if ledger not in findings}
+    conclusions = follow_up(idle, rules, waves, examiner)
+    conclusions |= {ledger: _conclusion(ledger) for ledger in ledgers if ledger not in conclusions}
     # No verdict rests on these calls, so they come last, where a cap costs least.
-    if unclassed := [ledger for ledger in ledgers if _lacks_class(findings[ledger])]:
+    if unclassed := [ledger for ledger in ledgers if _lacks_class(conclusions[ledger])]:
         waves.ask_no_pile(unclassed, _CLASS_ASKS)
-    effects = {ledger.rule: _effect(ledger, findings, procedure.alpha) for ledger in ledgers}
+    effects = {ledger.rule: _effect(ledger, conclusions, procedure.alpha) for ledger in ledgers}
     return {rule: effects.get(rule, _NO_CASE) for rule in probes_of}
 
 
@@ -69,29 +69,29 @@ def search_counts(probed: int, rules: int) -> tuple[float, int]:
     return 0.5 * math.log2(rules + 1) * probed, allowance(rules) * probed
 
 
-def _finding(ledger: Ledger) -> Finding:
-    if ledger.closing in _FINDINGS:
-        return _FINDINGS[ledger.closing]
+def _conclusion(ledger: Ledger) -> Conclusion:
+    if ledger.closing in _CONCLUSIONS:
+        return _CONCLUSIONS[ledger.closing]
     with_rule, without_rule = ledger.with_rule.total, ledger.without_rule.total
     if with_rule.unscored >= without_rule.unscored:
         return inconclusive(with_rule, "with the rule")
     return inconclusive(without_rule, "without the rule")
 
 
-def _lacks_class(finding: Finding) -> bool:
-    return finding.verdict in (Verdict.LOAD_BEARING, Verdict.BROKEN) or finding.reason == "ignored"
+def _lacks_class(conclusion: Conclusion) -> bool:
+    return conclusion.verdict in (Verdict.LOAD_BEARING, Verdict.BROKEN) or conclusion.reason == "ignored"
 
 
-def _effect(ledger: Ledger, findings: Mapping[Ledger, Finding], alpha: float) -> Effect:
-    finding, tally = findings[ledger], ledger.tally
+def _effect(ledger: Ledger, conclusions: Mapping[Ledger, Conclusion], alpha: float) -> Effect:
+    conclusion, tally = conclusions[ledger], ledger.tally
     arms = ledger.with_rule, ledger.without_rule, ledger.no_pile
-    defeated = [other.rule for other, found in findings.items() if ledger.rule in found.conflicts]
+    defeated = [other.rule for other, found in conclusions.items() if ledger.rule in found.conflicts]
     is_measured = tally.pairs > 0 and not ledger.is_spoilt
     low, high = interval(ledger.views, alpha)
     return Effect(
-        finding.verdict,
-        finding.reason,
-        finding.note,
+        conclusion.verdict,
+        conclusion.reason,
+        conclusion.note,
         with_rule=ledger.with_rule.total,
         without_rule=ledger.without_rule.total,
         no_pile=ledger.no_pile.total,
@@ -99,8 +99,8 @@ def _effect(ledger: Ledger, findings: Mapping[Ledger, Finding], alpha: float) ->
         pairs=int(tally.pairs),
         delta=100 * tally.mirrored.mean if is_measured else None,
         interval=(0 - 100 * high, 0 - 100 * low) if is_measured else None,
-        partners=finding.partners,
-        conflicts=tuple(dict.fromkeys((*finding.conflicts, *defeated))),
+        partners=conclusion.partners,
+        conflicts=tuple(dict.fromkeys((*conclusion.conflicts, *defeated))),
         probe_class=_probe_class(ledger.no_pile.total),
     )
 

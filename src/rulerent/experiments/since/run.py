@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rulerent.core.record import Scope, Since
+from rulerent.core.record import Affected, Since
 from rulerent.experiments.assignment import Assignment
 from rulerent.experiments.cache.use import CacheUse
 from rulerent.experiments.conclusion import Swept
@@ -28,7 +28,7 @@ def sweep_since(
             found, why_all = sweeper.sweep([assignment], cache, parts), str(why)
         swept += found
         affected = sum(len(one.results) for one in found)
-        scopes.append(Scope(assignment.name, affected, len(assignment.wanted), why_all))
+        scopes.append(Affected(assignment.name, affected, len(assignment.wanted), why_all))
     return swept, Since(ref, changes.commit, tuple(scopes))
 
 

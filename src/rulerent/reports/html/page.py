@@ -9,7 +9,7 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from rulerent.core.overview import Overview, Status
+from rulerent.core.overview import EntryStatus, Overview
 from rulerent.reports import overview_study, overview_words
 from rulerent.reports.html.rows import Keys, rows
 from rulerent.reports.html.token_map import token_map
@@ -47,7 +47,7 @@ def _environment() -> Environment:
         "study_parts": overview_study,
         "sections": result_sections,
         "study_words": result_words,
-        "Status": Status,
+        "EntryStatus": EntryStatus,
         "count": count,
         "rows": rows,
         "token_map": token_map,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from rulerent.core.overview import Entry, Line, Listing, Overview
+from rulerent.core.overview import Entry, FileListing, Line, Overview
 from rulerent.reports.overview_words import kind
 
 
@@ -37,7 +37,7 @@ class Row:
     """For each kind of rule that starts here: the first, and how many there are."""
 
 
-def rows(listing: Listing) -> Iterator[Row]:
+def rows(listing: FileListing) -> Iterator[Row]:
     entries = {entry.id: entry for entry in listing.entries}
     begun: set[str] = set()
     before = 0

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from rulerent.core.overview import Entry, Status
+from rulerent.core.overview import Entry, EntryStatus
 
 _WIDTH, _HEIGHT = 1200, 130
 """The shape in which the tiles come out squarest."""
@@ -19,7 +19,7 @@ class Box(NamedTuple):
 
 
 class Tile(NamedTuple):
-    status: Status
+    status: EntryStatus
     entries: Sequence[Entry]
     """The lightest rules of a status share one tile."""
     tokens: int
@@ -30,7 +30,7 @@ class Tile(NamedTuple):
 def token_map(entries: Sequence[Entry]) -> Iterator[Tile]:
     weighty = sorted((entry for entry in entries if entry.tokens), key=lambda entry: -entry.tokens)
     total, left = sum(entry.tokens for entry in weighty), 0.0
-    for status in Status:
+    for status in EntryStatus:
         alike = [entry for entry in weighty if entry.status is status]
         if not alike:
             continue

@@ -6,7 +6,7 @@ from statistics import median_low
 
 from rulerent.core.effect import Arm
 from rulerent.core.study import Stamp
-from rulerent.core.study_result import Adherence, CellResult, Place, ProbeResult, Scoring, StudyResult
+from rulerent.core.study_result import Adherence, CellResult, ProbeResult, RulePosition, Scoring, StudyResult
 from rulerent.reports.layout import count
 from rulerent.reports.study.result_words import LESS_WOBBLE, figure, mean_words
 
@@ -149,7 +149,7 @@ def _passes(arm: Arm | None) -> str:
     return "n/a" if arm is None else f"{arm.passed}/{arm.scored}"
 
 
-def _places(places: Sequence[Place], several: bool) -> str:
+def _places(places: Sequence[RulePosition], several: bool) -> str:
     return "; ".join(
         f"{f'{place.pile}: ' if several else ''}{place.rule.file}:{place.rule.line}, "
         f"rule {place.position} of {place.rules}"

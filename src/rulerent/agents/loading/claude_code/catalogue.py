@@ -12,7 +12,7 @@ from rulerent.agents.loading.folders import inwards
 from rulerent.agents.loading.header import Header, read_header
 from rulerent.agents.loading.listing import cut_short, listed
 from rulerent.agents.loading.tree import tree_of
-from rulerent.core.pile import Cause, Kind, Loads, PileFile, Scope, Span
+from rulerent.core.pile import Cause, CharRange, Kind, Loads, PileFile, Scope
 from rulerent.disk.reading import is_file
 
 LONGEST_DESCRIPTION = 1_536
@@ -156,7 +156,7 @@ def _described(name: str, file: PileFile) -> PileFile:
     return files.conditional(file, paths) if file.kind is Kind.SKILL and (paths := condition(file)) else file
 
 
-def _first_line(source: str, header: Header) -> tuple[str, Span | None]:
+def _first_line(source: str, header: Header) -> tuple[str, CharRange | None]:
     found = re.compile(r"[\s\ufeff]*(?:#+[ \t]+)?(.*)").match(source, header.end)
     line = found[1].strip() if found else ""
     if len(line) > _LONGEST_FIRST_LINE:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from fractions import Fraction
 
-from rulerent.core.study_result import Comparison, Finding, HypothesisResult, Reason
+from rulerent.core.study_result import Comparison, HypothesisResult, HypothesisVerdict, Reason
 from rulerent.corpus.probes import Probe
 from rulerent.experiments.study.design import Hypothesis
 from rulerent.experiments.study.scoring.cells import why_withheld
@@ -37,7 +37,7 @@ class _Pair:
         self._items: dict[str, list[Probe]] = {against: shared, cell: shared}
         self._items |= {name: sheet.items(name, measure) for name in sorted(_bystanders(sheet, hypothesis))}
 
-    def verdict(self) -> tuple[Finding, Reason | None, Comparison]:
+    def verdict(self) -> tuple[HypothesisVerdict, Reason | None, Comparison]:
         grids = self._grids()
         faults = {
             name: why_withheld(self._sheet, grid) for name, grid in zip(self._items, grids, strict=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from math import comb
 
 from rulerent.core.effect import Arm
-from rulerent.core.study_result import Place, ProbeResult
+from rulerent.core.study_result import ProbeResult, RulePosition
 from rulerent.corpus.probes import Probe
 from rulerent.experiments.study.design import NO_PILE
 from rulerent.experiments.study.scoring.sheet import Sheet
@@ -31,9 +31,9 @@ def _belies(no_pile: Arm, probe: Probe) -> bool:
     return ways * _ONE_IN <= 1 << no_pile.scored
 
 
-def _places(sheet: Sheet, probe: Probe) -> Iterator[Place]:
+def _places(sheet: Sheet, probe: Probe) -> Iterator[RulePosition]:
     for name in dict.fromkeys(cell.pile for cell in sheet.design.cell if cell.pile != NO_PILE):
         pile = sheet.version.piles[name]
         for position, rule in enumerate(pile.rules, 1):
             if rule.id in pile.probed.get(probe.id, ()):
-                yield Place(name, rule, position, len(pile.rules))
+                yield RulePosition(name, rule, position, len(pile.rules))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from rulerent.core.pile import Loads
-from rulerent.core.study_result import Finding, HypothesisResult, Reason
+from rulerent.core.study_result import HypothesisResult, HypothesisVerdict, Reason
 from rulerent.core.weight import USUAL_LINES, FileWeight, Weight
 from rulerent.experiments.study.design import Hypothesis
 
@@ -20,7 +20,9 @@ def weighed_files(weight: Weight) -> tuple[FileWeight, ...]:
 def weigh_up(hypothesis: Hypothesis, files: Sequence[FileWeight]) -> HypothesisResult:
     """One file can contradict it. Support needs a file large enough to test it, and none that misleads."""
 
-    def result(verdict: Finding, reason: Reason | None, basis: Sequence[FileWeight]) -> HypothesisResult:
+    def result(
+        verdict: HypothesisVerdict, reason: Reason | None, basis: Sequence[FileWeight]
+    ) -> HypothesisResult:
         named = hypothesis.name, hypothesis.claim, hypothesis.measure
         return HypothesisResult(*named, verdict, reason, files=tuple(basis))
 

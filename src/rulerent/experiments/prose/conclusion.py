@@ -6,7 +6,7 @@ from rulerent.core.effect import Arm
 from rulerent.core.verdict import Verdict
 
 
-class Finding(NamedTuple):
+class Conclusion(NamedTuple):
     verdict: Verdict
     reason: str | None
     note: str | None = None
@@ -14,13 +14,13 @@ class Finding(NamedTuple):
     conflicts: tuple[str, ...] = ()
 
 
-def undecided(note: str) -> Finding:
-    return Finding(Verdict.UNMEASURED, "undecided", note)
+def undecided(note: str) -> Conclusion:
+    return Conclusion(Verdict.UNMEASURED, "undecided", note)
 
 
-def inconclusive(arm: Arm, where: str) -> Finding:
+def inconclusive(arm: Arm, where: str) -> Conclusion:
     reason = "model-error" if arm.errors > arm.indeterminate else "indeterminate"
-    return Finding(
+    return Conclusion(
         Verdict.INCONCLUSIVE, reason, f"{arm.unscored} of {arm.asked} replies {where} were not scored"
     )
 
