@@ -5,6 +5,7 @@ import sys
 from textwrap import dedent
 
 import pytest
+from copies import borrow
 
 from rulerent.policies.warm.guest import spares
 from rulerent.policies.warm.pool import Pool, Start
@@ -96,7 +97,7 @@ class Both:
 def opened(folder, python, head):
     for name in (*FILES, "guard.py"):
         (folder / name).touch()
-    with open_workspace(folder, [*FILES, "guard.py"]) as workspace, workspace.borrow(thorough=True) as copy:
+    with open_workspace(folder, [*FILES, "guard.py"]) as workspace, borrow(workspace, thorough=True) as copy:
         try:
             yield Both(workspace, copy, python, head)
         finally:

@@ -1,6 +1,7 @@
 import shutil
 
 import pytest
+from copies import borrow
 
 from rulerent.workspace.process import Runner
 from rulerent.workspace.scratch import open_workspace
@@ -24,11 +25,11 @@ def test_whatever_a_trial_does_the_next_one_starts_alike(project, damage):
     project.write("hooks/guard.py", "original")
     project.write("hooks/deep/data", "data")
     with open_workspace(project.root, ["hooks/guard.py"]) as workspace:
-        with workspace.borrow(thorough=False) as copy:
+        with borrow(workspace, thorough=False) as copy:
             copy.place({"hooks/guard.py": b"variant"})
             before = tree(copy.root)
             damage(copy.root)
-        with workspace.borrow(thorough=False) as same:
+        with borrow(workspace, thorough=False) as same:
             assert (same, tree(same.root)) == (copy, before)
 
 
@@ -37,7 +38,7 @@ def test_in_a_large_project_a_folder_once_written_to_stays_watched(project):
         project.write(f"src/{number}", "")
     with open_workspace(project.root, []) as workspace:
         for thorough in (True, False):
-            with workspace.borrow(thorough) as copy:
+            with borrow(workspace, thorough) as copy:
                 (copy.root / "src/state").write_text("x")
             assert not (copy.root / "src/state").exists()
 
@@ -45,7 +46,7 @@ def test_in_a_large_project_a_folder_once_written_to_stays_watched(project):
 def test_dependencies_are_linked_and_skipped_paths_left_out(project):
     project.write("node_modules/x/index.js", "")
     project.write("data/big", "")
-    with open_workspace(project.root, [], skip=["data/"]) as workspace, workspace.borrow(False) as copy:
+    with open_workspace(project.root, [], skip=["data/"]) as workspace, borrow(workspace, False) as copy:
         assert (copy.root / "node_modules/x").is_symlink()
         assert not (copy.root / "data").exists()
 
@@ -64,7 +65,7 @@ def test_a_write_through_a_link_reaches_nothing_of_the_users(project, tmp_path):
     (project.root / "audit.log").symlink_to(tmp_path / "audit.log")
     (project.root / "loop").symlink_to("loop")
     before = tree(tmp_path)
-    with open_workspace(project.root, []) as workspace, workspace.borrow(False) as copy:
+    with open_workspace(project.root, []) as workspace, borrow(workspace, False) as copy:
         (copy.root / "node_modules/.cache").mkdir()
         for path in ("logs/new", "audit.log", "node_modules/.cache/seen", "node_modules/new"):
             (copy.root / path).write_text("payload")

@@ -4,6 +4,7 @@ import shlex
 import sys
 
 import pytest
+from copies import borrow
 
 from rulerent.workspace import layout, listings, scratch
 from rulerent.workspace.files import shows_use
@@ -60,7 +61,7 @@ def shell(workspace, line, copies=None):
 @pytest.mark.parametrize("line", LOOKS)
 def test_a_trial_answers_as_in_a_whole_copy_and_leaves_nothing(large, line):
     before = large.snapshot()
-    with open_workspace(large.root, ["hooks/guard.sh"]) as workspace, workspace.borrow(True) as copy:
+    with open_workspace(large.root, ["hooks/guard.sh"]) as workspace, borrow(workspace, True) as copy:
         expected = shell(workspace, line)(copy)
     with open_workspace(large.root, ["hooks/guard.sh"]) as workspace:
         answers = [workspace.attempt(shell(workspace, line), False, topic) for topic in ("first", None)]

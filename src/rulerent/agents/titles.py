@@ -1,4 +1,4 @@
-"""Each agent's name, as its maker writes it."""
+"""The agents that are modelled, and each one's name as its maker writes it."""
 
 TITLES = {
     "claude-code": "Claude Code",

@@ -7,6 +7,7 @@ from itertools import chain
 from rulerent.cli import output
 from rulerent.cli.model_flags import MODEL_FLAGS, refuse_flags
 from rulerent.cli.next_step import next_command, next_line
+from rulerent.cli.sweep_gate import failures_of, warn_of_idle_limit
 from rulerent.core.record import Sweep
 from rulerent.core.verdict import Verdict
 from rulerent.experiments.cache.use import CacheUse
@@ -18,14 +19,12 @@ def run(arguments: Namespace) -> int:
 
         return shard.run(arguments)
     refuse_flags(arguments, {"output": "--output"}, "without --shard. Redirect the output instead")
-    if "max_unmeasured" in arguments and not arguments.gate:
-        output.say("warning", "--max-unmeasured has no effect without --gate.")
+    warn_of_idle_limit(arguments)
     return _prose(arguments) if arguments.prose else _policies(arguments)
 
 
 def _policies(arguments: Namespace) -> int:
     from rulerent.experiments.ablation import ablate
-    from rulerent.experiments.gate import gate_failures
     from rulerent.reports.documents import sweep_document
     from rulerent.reports.sweep import sweep_lines
 
@@ -43,7 +42,7 @@ def _policies(arguments: Namespace) -> int:
             since=arguments.since,
             cluster=arguments.cluster,
         )
-    failures = gate_failures(sweep, getattr(arguments, "max_unmeasured", 0)) if arguments.gate else None
+    failures = failures_of(sweep, arguments)
     lines = sweep_lines(sweep, failures)
     if not arguments.gate and not arguments.rule:
         steps = (next_line(next_command(arguments, *words), why) for words, why in _next_steps(sweep))
@@ -70,7 +69,6 @@ def _cache_use(arguments: Namespace) -> CacheUse:
 
 def _prose(arguments: Namespace) -> int:
     from rulerent.cli.consent import terms_of
-    from rulerent.experiments.gate import gate_failures
     from rulerent.experiments.gating.committed_state import require_own_state
     from rulerent.experiments.prose.ablation import ablate_prose, plan_prose
     from rulerent.project.root import find_root
@@ -99,6 +97,6 @@ def _prose(arguments: Namespace) -> int:
         sweep = ablate_prose(
             arguments.folder, **chosen, seed=arguments.seed, terms=terms_of(arguments), progress=progress
         )
-    failures = gate_failures(sweep, getattr(arguments, "max_unmeasured", 0)) if arguments.gate else None
+    failures = failures_of(sweep, arguments)
     output.show(arguments.json, prose_document(sweep, failures), prose_lines(sweep, failures))
     return 1 if failures else 0

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from rulerent.agents.titles import TITLES
 from rulerent.cli.descriptions import DESCRIPTIONS, START
 from rulerent.cli.gate_arguments import add_gate
 from rulerent.cli.model_flags import Flags, allow_files, count_from, dollars, spending, which_model
@@ -15,7 +16,6 @@ from rulerent.cli.spread_arguments import add_jobs, add_merge, add_spreading
 from rulerent.cli.study_arguments import add_study_commands
 from rulerent.cli.systems import require_system
 
-_AGENTS = ("claude-code", "codex", "gemini", "cursor", "copilot")
 _MODES = ("default", "acceptEdits", "dontAsk", "bypassPermissions", "plan", "auto")
 
 
@@ -80,7 +80,7 @@ def build_parser() -> Parser:
 
 
 def _looking(parser: Parser, default: str) -> None:
-    parser.add_argument("--agent", choices=_AGENTS, help=f"the agent to model (default: {default})")
+    parser.add_argument("--agent", choices=tuple(TITLES), help=f"the agent to model (default: {default})")
     _no_user(parser)
 
 

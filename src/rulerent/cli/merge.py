@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from rulerent.cli import output
-from rulerent.experiments.gate import gate_failures
+from rulerent.cli.sweep_gate import failures_of, warn_of_idle_limit
 from rulerent.experiments.gating.committed_state import require_own_state
 from rulerent.experiments.shards.merging import merge
 from rulerent.project.root import find_root
@@ -12,11 +12,10 @@ from rulerent.reports.sweep import sweep_lines
 
 
 def run(arguments: Namespace) -> int:
-    if "max_unmeasured" in arguments and not arguments.gate:
-        output.say("warning", "--max-unmeasured has no effect without --gate.")
+    warn_of_idle_limit(arguments)
     if arguments.gate and not arguments.shards:
         require_own_state(find_root(arguments.folder))
     sweep = merge(arguments.folder, shards=arguments.shards)
-    failures = gate_failures(sweep, getattr(arguments, "max_unmeasured", 0)) if arguments.gate else None
+    failures = failures_of(sweep, arguments)
     output.show(arguments.json, sweep_document(sweep, failures), sweep_lines(sweep, failures))
     return 1 if failures else 0

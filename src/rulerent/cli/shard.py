@@ -9,7 +9,7 @@ from rulerent.cli.model_flags import MODEL_FLAGS, refuse_flags
 from rulerent.core.counting import count
 from rulerent.experiments.shards.files import shard_fields
 from rulerent.experiments.shards.run import ablate_shard
-from rulerent.reports.documents import check_document
+from rulerent.reports.documents import failures_document
 from rulerent.reports.layout import printable
 
 _UNSPLIT = {"prose": "--prose", "parts": "--parts", "since": "--since"}
@@ -38,6 +38,6 @@ def run(arguments: Namespace) -> int:
         "A shard gives no verdicts. When all have run, `rulerent merge` prints them.",
         *(f"Gate failed: {failure}" for failure in failures or ()),
     ]
-    document = {**shard_fields(shard), "gate": check_document(failures)}
+    document = {**shard_fields(shard), "gate": failures_document(failures)}
     output.show(arguments.json, document, [Text(printable(line)) for line in lines])
     return 1 if failures else 0

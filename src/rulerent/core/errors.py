@@ -22,3 +22,8 @@ class MeasurementError(RulerentError):
     """The instrument does not work, so nothing could be measured."""
 
     exit_code = 3
+
+
+def newer_format(found: object, known: int, *, slug: str, file: str) -> InputError:
+    message = f"its format is {found}, and this release reads {known}. Upgrade rulerent."
+    return InputError(message, slug=slug, file=file)

@@ -4,6 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
+Fault = Literal["passing", "call", "fatal"]
+PATH_KEYS = ("file_path", "notebook_path", "path")
+"""The fields of a tool's input that name a file."""
+SUBJECT_KEYS = ("command", *PATH_KEYS, "url")
+"""Those that say what a call is about, the most telling first."""
+
 
 @dataclass(frozen=True)
 class Usage:
@@ -75,7 +81,7 @@ class NoReply:
     """A call that failed. `detail` never holds a key."""
 
     detail: str
-    fault: Literal["passing", "call", "fatal"] = "call"
+    fault: Fault = "call"
     """`passing` is worth a retry (429, 500, a lost connection); `call` concerns this request alone; `fatal`
     will meet every call (a bad key, a logged-out agent, an unknown model) and ends the run."""
     retry_after: float | None = None

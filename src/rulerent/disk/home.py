@@ -1,5 +1,7 @@
 """The user's home folder, which a container may not have."""
 
+import os
+from os import PathLike
 from pathlib import Path
 
 _NOWHERE = "/nonexistent"
@@ -11,3 +13,8 @@ def user_home() -> Path:
         return Path.home()
     except RuntimeError:
         return Path(_NOWHERE).absolute()
+
+
+def expanded(path: str | PathLike[str]) -> Path:
+    """With `~` replaced. `Path.expanduser` raises for an unknown user."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from os.path import expanduser
 from pathlib import Path
 
 from rulerent.core.counting import count
@@ -12,12 +11,14 @@ from rulerent.core.pile import Loads, Pile, PileFile
 from rulerent.core.plan import Plan
 from rulerent.core.reply import Answer, NoReply
 from rulerent.core.weight import Calibration, Tokens, Weight
+from rulerent.disk.home import expanded
 from rulerent.disk.inside import real
 from rulerent.experiments.calls import Call, Scheduler, Terms, estimate_calls, open_scheduler
 from rulerent.experiments.progress import Progress
 from rulerent.experiments.weighing import pile_to_weigh, weigh_on
 from rulerent.models.counting import agent_of, counting_request, make_counter
 from rulerent.models.model import Model
+from rulerent.project.prose_files import may_send, refusal
 from rulerent.project.prose_project import ProseProject
 from rulerent.syntax.prose import Grain
 from rulerent.tokens.estimate import estimate
@@ -48,7 +49,7 @@ def calibrate(
     counter = make_counter(found)
     pile = pile_to_weigh(project, agent or agent_of(counter) or found.config.agent, user, files)
     scale = scale_for(pile.agent, family or counter.card.family)
-    sent, barred = _divided(pile, [real(found.cwd / expanduser(path)) for path in outside])  # noqa: PTH111
+    sent, barred = _divided(pile, [real(found.cwd / expanded(path)) for path in outside])
     counting = _Counting(counter, sent, barred)
     with open_scheduler(found.root, [counter], counting.plan, terms or Terms(), progress) as scheduler:
         counts = counting.run(scheduler)
@@ -67,13 +68,10 @@ def _divided(pile: Pile, allowed: list[Path]) -> tuple[list[PileFile], list[str]
     for file in sorted(pile.files, key=lambda file: file.loads is not Loads.ALWAYS):
         if file.loads is Loads.NEVER or not file.text:
             continue
-        if file.outside and not any(map(file.real.is_relative_to, allowed)):
-            barred.append(
-                f"{file.shown} lies outside the project, so it is sent to no model unless you give "
-                f"--allow-file {file.real}."
-            )
-        else:
+        if may_send(file, allowed):
             sent.append(file)
+        else:
+            barred.append(refusal(file))
     if not sent:
         raise InputError(" ".join(["There is no text to count.", *barred]), slug="nothing-to-count")
     return sent, barred

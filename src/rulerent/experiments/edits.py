@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from rulerent.core.counting import few
 from rulerent.core.errors import MeasurementError
 from rulerent.project.project import Project
 from rulerent.project.root import CONFIG_NAME
@@ -49,8 +50,7 @@ def files_of(project: Project, policies: Iterable[PolicyRules]) -> set[str]:
 
 
 def edit_note(edited: Sequence[str]) -> str:
-    more = f" and {len(edited) - _SHOWN} more" if len(edited) > _SHOWN else ""
-    return f"{', '.join(edited[:_SHOWN])}{more} changed during the run"
+    return f"{few(edited, _SHOWN)} changed during the run"
 
 
 def edit_warnings(edited: Sequence[str]) -> list[str]:

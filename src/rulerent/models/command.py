@@ -15,7 +15,7 @@ from msgspec import Meta, Struct
 
 from rulerent.core.errors import InputError, MeasurementError
 from rulerent.core.plan import ModelCard
-from rulerent.core.reply import Answer, NoReply, Reply, Usage
+from rulerent.core.reply import Answer, Fault, NoReply, Reply, Usage
 from rulerent.core.request import Request
 from rulerent.models.command_line import CommandLine
 from rulerent.models.excuses import excuse_in
@@ -23,7 +23,6 @@ from rulerent.models.messages import LAYOUT, messages_of
 from rulerent.models.model import UNLIMITED, Deliver, Model, Setting
 from rulerent.models.prices import most_of
 from rulerent.models.secrets import detail_of, masked
-from rulerent.models.statuses import Fault
 from rulerent.workspace.process import Finished, Runner
 from rulerent.workspace.temporary import temporary_folder
 

@@ -1,8 +1,7 @@
 """What an HTTP status means for the run, whether an API or an agent reports it."""
 
-from typing import Literal
+from rulerent.core.reply import Fault
 
-Fault = Literal["passing", "call", "fatal"]
 _FATAL = (401, 402, 403, 404, 405, 407, 410, 501)
 _PASSING = (408, 409, 425, 429)
 

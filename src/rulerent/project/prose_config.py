@@ -7,9 +7,11 @@ from msgspec import Meta, structs
 
 from rulerent.project.config import Config, config_file
 from rulerent.project.model_config import ModelConfig, Text
+from rulerent.syntax.prose.rule import Grain
 from rulerent.syntax.toml_tables import TomlFile
 
 MOST_PACKED = 10
+AnyAgent = Literal["claude-code", "codex", "gemini", "cursor", "copilot"]
 
 
 class ProseConfig(ModelConfig, frozen=True, forbid_unknown_fields=True, kw_only=True):
@@ -17,8 +19,8 @@ class ProseConfig(ModelConfig, frozen=True, forbid_unknown_fields=True, kw_only=
     probes: tuple[Text, ...] = ()
     """Files or globs. Empty for probes.toml."""
     keep: tuple[Text, ...] = ()
-    agent: Literal["claude-code", "codex", "gemini", "cursor", "copilot"] | None = None
-    split: Literal["section", "rule", "sentence"] = "rule"
+    agent: AnyAgent | None = None
+    split: Grain = "rule"
     alpha: Annotated[float, Meta(gt=0, le=0.25)] = 0.05
     margin: Annotated[float, Meta(ge=0.01, le=0.5)] = 0.2
     max_pairs: Annotated[int, Meta(ge=1, le=10_000)] = 60

@@ -1,6 +1,5 @@
 """Which files make up the pile of an experiment."""
 
-import os
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +10,7 @@ from rulerent.core.errors import InputError
 from rulerent.core.pile import Cause, Kind, Loads, PileFile
 from rulerent.disk import inside
 from rulerent.disk.globs import matches
+from rulerent.disk.home import expanded
 from rulerent.disk.missing import path_hint
 from rulerent.project.prose_config import ProseConfig
 from rulerent.project.root import CONFIG_NAME
@@ -21,7 +21,7 @@ class ProseFiles:
 
     def __init__(self, launch: Launch, config: ProseConfig, allowed: Collection[Path]) -> None:
         self._launch = launch
-        self._allowed = [inside.real(launch.cwd / _expanded(path)) for path in allowed]
+        self._allowed = [inside.real(launch.cwd / expanded(path)) for path in allowed]
         self.warnings: list[str] = []
         kind = (config.model or "").partition(":")[0]
         program = kind if kind in LOADERS else None
@@ -104,7 +104,3 @@ def refusal(file: PileFile) -> str:
         f"{file.shown} lies outside the project, so it is sent to no model unless you give "
         f"--allow-file {file.real}."
     )
-
-
-def _expanded(path: Path) -> str:
-    return os.path.expanduser(path)  # noqa: PTH111 - Path.expanduser raises for an unknown user

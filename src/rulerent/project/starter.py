@@ -1,6 +1,5 @@
 """A first rulerent.toml, drafted from the hooks that a project registers. Nothing is executed."""
 
-import json
 import os
 import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -12,6 +11,7 @@ from rulerent.agents.guards import Hook, examine, why_no_guard
 from rulerent.agents.protocol import EVENTS, admits, any_of
 from rulerent.agents.settings import disables_hooks, find_hooks, plugin_root
 from rulerent.core.counting import count
+from rulerent.core.toml_text import comment_text, plainest_string
 from rulerent.project.starter_permissions import offer_permissions
 
 _HEADER = """\
@@ -83,7 +83,7 @@ def draft_config(root: Path, has_rules: Callable[[str], bool]) -> Draft:
     return Draft(
         text="\n".join([_PROSE, _HEADER, *map(_render, policies)]) + offer_permissions(root),
         policies=tuple(policy.name for policy in policies if policy.obstacle is None),
-        notes=tuple(dict.fromkeys(map(_one_line, notes))),
+        notes=tuple(dict.fromkeys(map(comment_text, notes))),
     )
 
 
@@ -224,19 +224,14 @@ def _render(policy: _Policy) -> str:
     keys = {"name": policy.name, "kind": "hook", **policy.keys}
     lines = ["[[policy]]", *(f"{key} = {_toml(value)}" for key, value in keys.items() if value is not None)]
     if policy.obstacle:
-        lines = [_one_line(f"Commented out: {policy.obstacle}."), *lines]
+        lines = [comment_text(f"Commented out: {policy.obstacle}."), *lines]
         lines = [f"# {line}" for line in lines]
-    return "".join(f"{line}\n" for line in [*(f"# {_one_line(remark)}" for remark in policy.remarks), *lines])
+    return "".join(
+        f"{line}\n" for line in [*(f"# {comment_text(remark)}" for remark in policy.remarks), *lines]
+    )
 
 
 def _toml(value: str | list[str]) -> str:
     if isinstance(value, list):
         return f"[{', '.join(map(_toml, value))}]"
-    if re.search(r'["\\]', value) and "'" not in value and value.isprintable():
-        return f"'{value}'"
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
-
-
-def _one_line(text: str) -> str:
-    """Text from the settings must not end a comment, or steer the terminal that shows a note."""
-    return "".join(character if character.isprintable() else " " for character in text)
+    return plainest_string(value)

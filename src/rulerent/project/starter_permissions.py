@@ -1,12 +1,12 @@
 """The part of a first rulerent.toml that offers to measure the project's permission entries."""
 
-import json
 from pathlib import Path
 
 from rulerent.agents.claude.entries import entries_of
 from rulerent.agents.claude.scopes import read_settings
 from rulerent.agents.codex.rules import read_rules
 from rulerent.agents.launch import Launch
+from rulerent.core.toml_text import plainest_string
 
 _OFFER = """
 # To measure the permission entries too, label some calls and uncomment this. No builtin corpus can say which
@@ -14,7 +14,7 @@ _OFFER = """
 # [[policy]]
 # name = "{name}"
 # kind = "permissions"
-# files = {files}
+# files = [{files}]
 # corpus = ["cases/calls.jsonl", "builtin:destructive-commands"]
 """
 
@@ -29,5 +29,7 @@ def offer_permissions(root: Path) -> str:
         "codex-rules": [file.shown for file in read_rules(launch) if file.entries],
     }
     return "".join(
-        _OFFER.format(name=name, files=json.dumps(paths)) for name, paths in files.items() if paths
+        _OFFER.format(name=name, files=", ".join(map(plainest_string, paths)))
+        for name, paths in files.items()
+        if paths
     )

@@ -30,7 +30,7 @@ def bench_document(bench: Bench) -> Document:
         "complete": True,
         "trials": bench.trials,
         "baselines": [_baseline(baseline) for baseline in bench.baselines],
-        "floors": check_document(bench.failures),
+        "floors": failures_document(bench.failures),
         "warnings": bench.warnings,
     }
 
@@ -49,12 +49,12 @@ def sweep_document(sweep: Sweep, gate_failures: Sequence[str] | None) -> Documen
         **({} if parts is None else {"parts_summary": summary_document(parts)}),
         "why_not_warm": sweep.why_not_warm,
         "since": sweep.since and asdict(sweep.since),
-        "gate": check_document(gate_failures),
+        "gate": failures_document(gate_failures),
         "warnings": sweep.warnings,
     }
 
 
-def check_document(failures: Sequence[str] | None) -> Document | None:
+def failures_document(failures: Sequence[str] | None) -> Document | None:
     return None if failures is None else {"passed": not failures, "failures": failures}
 
 

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from rulerent.core.effect import Arm
 from rulerent.core.outcome import Unscored
 from rulerent.core.prose import ProseResult, ProseSweep, Sample
-from rulerent.reports.documents import check_document, pile_rule_document
+from rulerent.reports.documents import failures_document, pile_rule_document
 from rulerent.reports.format import Document
 from rulerent.reports.plan import spending_document
 from rulerent.stats.scores import hundredths, rounded
@@ -27,7 +27,7 @@ def prose_document(sweep: ProseSweep, gate_failures: Sequence[str] | None) -> Do
         "answers": sweep.answers,
         "unscored": [_sample(sample) for sample in sweep.unscored],
         "borderline": [_sample(sample) for sample in sweep.borderline],
-        "gate": check_document(gate_failures),
+        "gate": failures_document(gate_failures),
         "warnings": sweep.warnings,
     }
 

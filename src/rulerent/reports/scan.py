@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from rich.text import Text
 
 from rulerent.agents.loading import title_of
+from rulerent.core.counting import few
 from rulerent.core.finding import Finding, Severity
 from rulerent.core.pile import Loads
 from rulerent.core.scan import AgentScan, Controls, Scan
@@ -48,8 +49,7 @@ def _agent(agent: AgentScan) -> Iterator[Text]:
     aside = {Loads.CONDITIONAL: "On a condition", Loads.NEVER: "Not loaded"}
     for loads, title in aside.items():
         if files := [file.path for file in weight.files if file.loads is loads]:
-            more = f" and {len(files) - 2:,} more" if len(files) > 2 else ""
-            yield Text(printable(f"  {title}: {', '.join(files[:2])}{more}"))
+            yield Text(printable(f"  {title}: {few(files, 2)}"))
     yield from _notes(weight.notes)
     if agent.controls:
         if enforced := _enforced(agent.controls):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from rulerent.core.scan import AgentScan, Scan
-from rulerent.reports.documents import check_document
+from rulerent.reports.documents import failures_document
 from rulerent.reports.findings import finding_document
 from rulerent.reports.format import Document
 from rulerent.reports.weight_document import weight_document
@@ -16,7 +16,7 @@ def scan_document(scan: Scan, next_command: str, gate_failures: Sequence[str] | 
         "agents": [_agent(agent) for agent in scan.agents],
         "findings": [finding_document(finding) for finding in scan.findings],
         "summary": scan.summary,
-        "gate": check_document(gate_failures),
+        "gate": failures_document(gate_failures),
         "next": next_command,
     }
 

@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import suppress
 from pathlib import Path
 
-from rulerent.core.errors import InputError
+from rulerent.core.errors import newer_format
 from rulerent.store.folder import FOLDER_NAME, make_state_folder, state_path
 
 
@@ -17,8 +17,7 @@ def connect(root: Path | None, name: str, version: int, tables: str) -> sqlite3.
     try:
         found = connection.execute("PRAGMA user_version").fetchone()[0]
         if found > version:
-            message = f"its format is {found}, and this release reads {version}. Upgrade rulerent."
-            raise InputError(message, slug="newer-store", file=f"{FOLDER_NAME}/{name}")
+            raise newer_format(found, version, slug="newer-store", file=f"{FOLDER_NAME}/{name}")
         # With this log a commit survives a kill, and need not wait for the disk. Not all disks allow it.
         with suppress(sqlite3.OperationalError):
             connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")

@@ -8,9 +8,10 @@ from pathlib import Path
 
 import msgspec
 
-from rulerent.core.errors import InputError, MeasurementError
+from rulerent.core.errors import InputError, MeasurementError, newer_format
 from rulerent.core.limits import LOCK_SIZE
 from rulerent.core.lock import LOCK_NAME, Lock
+from rulerent.core.toml_text import basic_string
 from rulerent.disk.reading import TooLarge, decode, read_bytes
 from rulerent.disk.writing import write_file
 
@@ -86,9 +87,9 @@ def _toml(value: object) -> str:
     if isinstance(value, dict):
         pairs = (f"{key} = {_toml(item)}" for key, item in value.items() if item is not None)
         return f"{{ {', '.join(pairs)} }}"
-    written = json.dumps(value, ensure_ascii=False)
-    # What cannot be seen could hide a change from a reviewer.
-    return "".join(char if char.isprintable() else f"\\U{ord(char):08X}" for char in written)
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_toml, value))}]"
+    return basic_string(value) if isinstance(value, str) else json.dumps(value)
 
 
 def _refuse_conflict(text: str) -> None:
@@ -105,5 +106,4 @@ def _check_version(version: object) -> None:
     if type(version) is not int or version < 1:
         raise ValueError("it names no format")
     if version > VERSION:
-        message = f"its format is {version}, and this release reads {VERSION}. Upgrade rulerent."
-        raise InputError(message, slug="newer-lock", file=LOCK_NAME)
+        raise newer_format(version, VERSION, slug="newer-lock", file=LOCK_NAME)

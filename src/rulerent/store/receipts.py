@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from rulerent.core.errors import InputError
+from rulerent.core.errors import InputError, newer_format
 from rulerent.core.receipt import Receipt
 from rulerent.disk.locks import lock
 from rulerent.disk.writing import write_file
@@ -28,10 +28,7 @@ def read_receipts(root: Path) -> Receipts:
             return {}
         document = json.loads(path.read_bytes())
         if document["format"] > VERSION:
-            message = (
-                f"its format is {document['format']}, and this release reads {VERSION}. Upgrade rulerent."
-            )
-            raise InputError(message, slug="newer-store", file=_SHOWN)
+            raise newer_format(document["format"], VERSION, slug="newer-store", file=_SHOWN)
         receipts = msgspec.convert(document["receipts"], list[Receipt])
     except (OSError, ValueError, TypeError, LookupError, RecursionError) as error:
         message = f"it cannot be read ({error}). Delete it, and run `rulerent ablate` again."

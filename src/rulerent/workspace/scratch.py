@@ -127,15 +127,6 @@ class Workspace:
         if self._snapshot.deferred:
             self._snapshot.open(self._snapshot.deferred, whole=True)
 
-    @contextmanager
-    def borrow(self, thorough: bool) -> Iterator[Copy]:
-        """A copy of the whole project. In a large one, `attempt` costs far less."""
-        self.complete()
-        copy = self._take()
-        yield copy
-        self._clean(copy, thorough)
-        self._idle[copy.hollow].put(copy)
-
     def attempt(self, work: Callable[[Copy], T], thorough: bool, topic: Hashable = None) -> T:
         """What `work` gives in a whole copy. It is done again whenever it has met a deferred folder.
 

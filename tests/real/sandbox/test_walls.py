@@ -10,6 +10,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from copies import borrow
 
 from rulerent.workspace.scratch import open_workspace
 
@@ -81,7 +82,7 @@ def test_what_works_without_it_is_refused_in_it(
         "echo x >> node_modules/left-pad/index.js",
         f"test -e /proc/{os.getpid()}",
     ]
-    with open_workspace(project.root, [], sandboxed=sandboxed) as workspace, workspace.borrow(True) as copy:
+    with open_workspace(project.root, [], sandboxed=sandboxed) as workspace, borrow(workspace, True) as copy:
         works = [line for line in (*GRANTED, *refused) if shell(workspace, copy, line).status == 0]
         shell(workspace, copy, f"echo x > '{tmp_path}/beside'")
     assert works == (GRANTED if sandboxed else GRANTED + refused)
@@ -89,7 +90,7 @@ def test_what_works_without_it_is_refused_in_it(
 
 
 def test_it_has_no_hold_on_the_kernel_or_on_the_report_of_bubblewrap(project):
-    with open_workspace(project.root, [], sandboxed=True) as workspace, workspace.borrow(True) as copy:
+    with open_workspace(project.root, [], sandboxed=True) as workspace, borrow(workspace, True) as copy:
         line = "ls /proc/1/fd; grep CapEff /proc/self/status; grep -o ' /proc r.' /proc/self/mountinfo"
         said = shell(workspace, copy, f"({line}) > /dev/stdout").stdout
     assert said.split() == ["0", "1", "2", "CapEff:", "0" * 16, "/proc", "ro"]
@@ -104,7 +105,7 @@ def test_a_tool_in_the_home_finds_its_own_files(project, private_home, monkeypat
     (private_home / "current").symlink_to(venv)
     (private_home / "bin/tool").symlink_to("../current/bin/tool")
     add_to_path(monkeypatch, private_home / "bin")
-    with open_workspace(project.root, [], sandboxed=True) as workspace, workspace.borrow(True) as copy:
+    with open_workspace(project.root, [], sandboxed=True) as workspace, borrow(workspace, True) as copy:
         assert shell(workspace, copy, "tool").stdout == "found\n"
 
 
@@ -114,7 +115,7 @@ def test_a_shim_runs_no_code_of_the_project_outside(project, private_home, tmp_p
     script(private_home / "manager/shims/python3", "./pinned")
     script(private_home / "manager/shims/node", "cat ~/default")
     add_to_path(monkeypatch, private_home / "manager/shims")
-    with open_workspace(project.root, [], sandboxed=True) as workspace, workspace.borrow(True) as copy:
+    with open_workspace(project.root, [], sandboxed=True) as workspace, borrow(workspace, True) as copy:
         finished = shell(workspace, copy, "python3; echo $?; node; echo $?")
     assert (finished.stdout, finished.stderr) == ("0\n1\n", "")
     assert not (tmp_path / "ran").exists()
@@ -123,7 +124,7 @@ def test_a_shim_runs_no_code_of_the_project_outside(project, private_home, tmp_p
 def test_bubblewrap_gets_neither_a_variable_nor_its_program_from_the_project(project, tmp_path, monkeypatch):
     script(project.root / "bin/bwrap", f"touch '{tmp_path}/ran'")
     add_to_path(monkeypatch, project.root / "bin")
-    with open_workspace(project.root, [], sandboxed=True) as workspace, workspace.borrow(True) as copy:
+    with open_workspace(project.root, [], sandboxed=True) as workspace, borrow(workspace, True) as copy:
         shell(workspace, copy, ":", LD_DEBUG="libs", LD_DEBUG_OUTPUT=f"{tmp_path}/ran")
     assert not list(tmp_path.glob("ran*"))
 
@@ -131,7 +132,7 @@ def test_bubblewrap_gets_neither_a_variable_nor_its_program_from_the_project(pro
 @pytest.mark.parametrize("then", ["", "yes"], ids=["ends", "is cut off"])
 def test_no_child_outlives_a_trial(project, then):
     line = f"exec 9>held; flock 9; setsid sleep 600 >/dev/null 2>&1 & {then}"
-    with open_workspace(project.root, [], sandboxed=True) as workspace, workspace.borrow(True) as copy:
+    with open_workspace(project.root, [], sandboxed=True) as workspace, borrow(workspace, True) as copy:
         shell(workspace, copy, line)
         with (copy.root / "held").open() as held:
             fcntl.flock(held, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -140,7 +141,8 @@ def test_no_child_outlives_a_trial(project, then):
 def test_no_child_outlives_a_killed_run(project, tmp_path):
     code = (
         "import sys, pathlib; from rulerent.workspace.scratch import open_workspace\n"
-        "with open_workspace(pathlib.Path(sys.argv[1]), [], sandboxed=True) as w, w.borrow(True) as copy:\n"
+        "with open_workspace(pathlib.Path(sys.argv[1]), [], sandboxed=True) as w:\n"
+        "    copy = w.attempt(lambda copy: copy, True)\n"
         "    __import__('os').mkfifo(copy.root / 'alive'); print(copy.root / 'alive', flush=True)\n"
         "    line = 'setsid sh -c \"echo up; exec sleep 600\" > alive & wait'\n"
         "    w.run(copy, ['sh', '-c', line], b'', copy.root, w.environment_in(copy), 600)"
@@ -175,7 +177,7 @@ def test_a_planted_link_leads_rulerent_nowhere(project, tmp_path):
     before = {path: path.lstat().st_ctime_ns for path in outside.rglob("*")}
     with open_workspace(project.root, [], sandboxed=True) as workspace:
         for line in PLANTS:
-            with workspace.borrow(False) as copy:
+            with borrow(workspace, False) as copy:
                 shell(workspace, copy, line, OUT=str(outside), MARKS=str(copy.marks))
                 assert not copy.marks.is_symlink()
             copy.place({"deep/er/rules": line.encode(), ".git/HEAD": line.encode()})

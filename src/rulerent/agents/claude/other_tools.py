@@ -10,8 +10,8 @@ from rulerent.agents.claude.command_pattern import fits
 from rulerent.agents.claude.entries import LISTS, Entry, ListName
 from rulerent.agents.claude.session import Session
 from rulerent.agents.claude.steps import BYPASS, Step, by_rule, maybe
+from rulerent.core.reply import SUBJECT_KEYS
 
-_MAIN_FIELDS = ("command", "file_path", "notebook_path", "path", "url")
 _NAMED_BY = {"Agent": "subagent_type", "Skill": "skill"}
 _PARAMETER = re.compile(r"\s*(\w+)\s*:\s*(.*?)\s*", re.DOTALL)
 _DOCUMENTATION = re.compile(r".*\.(com|org|dev|io|net|ai|rs|js|sh|app|co|edu|info|build|design|run)")
@@ -22,7 +22,7 @@ def parameter_steps(
 ) -> list[Step]:
     """Deny and ask rules of the form `Tool(field:value)`."""
     is_mcp = tool.startswith("mcp__")
-    values = {name: value for name, value in fields.items() if is_mcp or name not in _MAIN_FIELDS}
+    values = {name: value for name, value in fields.items() if is_mcp or name not in SUBJECT_KEYS}
     if not values:
         return []
     return [

@@ -17,6 +17,7 @@ from rulerent.agents.codex.purge import purged
 from rulerent.agents.codex.rules_file import RulesFile, parse_rules
 from rulerent.agents.codex.shell import LONGEST, SHELLS, Words, is_dangerous, is_tangled, plain_commands
 from rulerent.agents.launch import Launch
+from rulerent.core.counting import few
 from rulerent.core.finding import Place
 from rulerent.core.limits import SETTINGS_SIZE
 from rulerent.core.ruling import Ruling
@@ -206,5 +207,5 @@ def _login_shell() -> str:
 
 def _named(commands: Iterable[Words]) -> str:
     lines = [shlex.join(words) for words in dict.fromkeys(commands)]
-    shown = [f"`{line if len(line) <= _WIDEST else line[:_WIDEST] + '...'}`" for line in lines[:_MOST_NAMED]]
-    return ", ".join(shown) + (f" and {len(lines) - len(shown):,} more" if len(lines) > len(shown) else "")
+    shown = [f"`{line if len(line) <= _WIDEST else line[:_WIDEST] + '...'}`" for line in lines]
+    return few(shown, _MOST_NAMED)

@@ -10,7 +10,7 @@ from functools import lru_cache
 from pathspec import GitIgnoreSpec
 
 from rulerent.core.probe import Evidence, Predicate, Truth, Unknown
-from rulerent.core.reply import Change, ToolCall, Work
+from rulerent.core.reply import PATH_KEYS, Change, ToolCall, Work
 from rulerent.corpus.probes.bounds import Bounds
 from rulerent.corpus.probes.pattern import Pattern
 from rulerent.corpus.probes.text_tests import tidied
@@ -20,7 +20,6 @@ Moment = tuple[int, int]
 _NOT_RUN = (126, 127)
 _EDITING = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 _REFUSED = Unknown("the agent was not allowed to make its change")
-_PATH_KEYS = ("file_path", "notebook_path", "path")
 _WORD = re.compile(r"""[^\s'"<>|;&()=,]+""")
 
 
@@ -165,7 +164,7 @@ def path_matches(globs: tuple[str, ...], path: str) -> bool:
 
 
 def _paths(call: ToolCall) -> list[str]:
-    return [str(call.input[key]) for key in _PATH_KEYS if key in call.input]
+    return [str(call.input[key]) for key in PATH_KEYS if key in call.input]
 
 
 def _refused_edits(work: Work) -> set[str]:

@@ -1,11 +1,11 @@
 """Probes as TOML."""
 
-import json
 import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from rulerent.core.probe import Probe
+from rulerent.core.toml_text import plainest_string
 from rulerent.corpus.probes.reading import KEYS
 
 _WIDTH = 100
@@ -42,7 +42,7 @@ def table_toml(table: Mapping[str, Any]) -> str:
 
 def _value(value: object) -> str:
     if isinstance(value, str):
-        return _string(value)
+        return plainest_string(value)
     if isinstance(value, list):
         return f"[{', '.join(map(_value, value))}]"
     if isinstance(value, dict):
@@ -52,12 +52,4 @@ def _value(value: object) -> str:
 
 
 def _key(key: str) -> str:
-    return key if re.fullmatch(r"[A-Za-z0-9_-]+", key) else _string(key)
-
-
-def _string(text: str) -> str:
-    """A regex keeps its backslashes single. What cannot be seen is spelled out, for whoever reviews it."""
-    if ("\\" in text or '"' in text) and "'" not in text and text.isprintable():
-        return f"'{text}'"
-    quoted = json.dumps(text, ensure_ascii=False)
-    return "".join(char if char.isprintable() else f"\\U{ord(char):08X}" for char in quoted)
+    return key if re.fullmatch(r"[A-Za-z0-9_-]+", key) else plainest_string(key)

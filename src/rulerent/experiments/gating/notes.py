@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from rulerent.core.counting import count
+from rulerent.core.counting import count, few
 from rulerent.core.lock import NO_POLICY, Lock, LockedRule
 from rulerent.core.verdict import Verdict
 from rulerent.experiments.gating.pairing import pair
@@ -25,9 +25,9 @@ def notes_on(survey: Survey, lock: Lock) -> Iterator[str]:
     if survey.look.guards and not any(rule.kind == "code" for rule in rules):
         yield "No policy names your hooks, so the rules inside them are not checked. `rulerent init` helps."
     if older := [seen.rule.id for seen in survey.rules if seen.older_pile]:
-        yield f"Measured under an older pile, and still counted: {_few(older)}."
+        yield f"Measured under an older pile, and still counted: {few(older, _MOST_NAMES)}."
     if missed := [rule.id for rule in pair(survey.rules, lock.rules).gone if _would_be_missed(rule)]:
-        yield f"Deleted or edited, and no case says whether they are missed: {_few(missed)}."
+        yield f"Deleted or edited, and no case says whether they are missed: {few(missed, _MOST_NAMES)}."
     for baseline in survey.baselines:
         if wrong := sum(not case.accepts(got) for case, got in baseline.decisions):
             yield f"Policy {baseline.policy!r} gets {count(wrong, 'case')} wrong. See `rulerent bench`."
@@ -51,8 +51,3 @@ def _would_be_missed(rule: LockedRule) -> bool:
         return rule.verdict is Verdict.LOAD_BEARING
     is_denial = rule.kind == "entry" and rule.text.startswith(("deny ", "forbidden "))
     return is_denial and rule.verdict is Verdict.UNMEASURED
-
-
-def _few(names: list[str]) -> str:
-    rest = len(names) - _MOST_NAMES
-    return ", ".join(names[:_MOST_NAMES]) + (f" and {rest:,} more" if rest > 0 else "")

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
+from rulerent.core.counting import few
 from rulerent.core.finding import Severity
 from rulerent.core.hints import excerpt, nearest
 from rulerent.core.prose import PileRule
@@ -94,5 +95,4 @@ def _plain(text: str) -> str:
 
 
 def _listed(rules: Sequence[PileRule]) -> str:
-    shown = ", ".join(f"`{rule.id}` ({rule.file}:{rule.line})" for rule in rules[:4])
-    return f"{shown} and {len(rules) - 4} more" if rules[4:] else shown
+    return few([f"`{rule.id}` ({rule.file}:{rule.line})" for rule in rules], 4)

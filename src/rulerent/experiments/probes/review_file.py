@@ -8,6 +8,7 @@ from pathlib import Path
 from rulerent.core.errors import InputError
 from rulerent.core.probe import Probe
 from rulerent.core.prose import PileRule
+from rulerent.core.toml_text import comment_text
 from rulerent.corpus.probes import probes_toml
 from rulerent.corpus.probes.files import DEFAULT_FILE, probe_paths, shown_path
 from rulerent.corpus.probes.writing import table_toml
@@ -99,6 +100,4 @@ def _quoted(rule: PileRule) -> str:
 
 
 def _comment(text: str) -> str:
-    """TOML allows no control character in a comment."""
-    lines = ("".join(char if char.isprintable() else " " for char in line) for line in text.split("\n"))
-    return "".join(f"# {line}".rstrip() + "\n" for line in lines)
+    return "".join(f"# {comment_text(line)}".rstrip() + "\n" for line in text.split("\n"))

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from rulerent.agents.launch import Launch
+from rulerent.core.reply import SUBJECT_KEYS
 from rulerent.core.traffic import DistinctCall, Drafted, Prompt, iso_time
 from rulerent.corpus.draft import draft_input, shortened, write_draft
 from rulerent.corpus.redaction import redact, redact_input
@@ -16,7 +17,6 @@ from rulerent.experiments.replay.policy import seen_by_hooks
 
 _MOST_PROMPTS = 10
 _LONGEST_SUBJECT = 500
-_SUBJECTS = ("command", "file_path", "notebook_path", "path", "url")
 _LATER = "coalesce(max(last, excluded.last), last, excluded.last)"
 
 
@@ -28,7 +28,7 @@ class Prompts:
 
     def add(self, call: DistinctCall) -> None:
         self.total += call.count
-        subject = next((text for key in _SUBJECTS if isinstance(text := call.input.get(key), str)), "")
+        subject = next((text for key in SUBJECT_KEYS if isinstance(text := call.input.get(key), str)), "")
         key = digest(f"{call.agent}\0{call.tool}\0{subject}")
         self._database.execute(
             "INSERT INTO prompts VALUES (?, ?, ?, ?, ?, ?) "

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import msgspec
 
+from rulerent.core.counting import few
 from rulerent.core.digest import digest
 from rulerent.experiments.assignment import Assignment
 from rulerent.experiments.shards.helpers import helper_digests
@@ -35,5 +36,4 @@ def plan_of(project: Project, assignments: Sequence[Assignment]) -> dict[str, st
 
 def differences(one: Mapping[str, str], other: Mapping[str, str]) -> str | None:
     names = [name for name in {**one, **other} if one.get(name) != other.get(name)]
-    more = f" and {len(names) - _SHOWN} more" if len(names) > _SHOWN else ""
-    return ", ".join(names[:_SHOWN]) + more or None
+    return few(names, _SHOWN) or None

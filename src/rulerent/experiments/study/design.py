@@ -5,6 +5,8 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct, to_builtins
 
 from rulerent.project.model_config import ModelConfig
+from rulerent.project.prose_config import AnyAgent
+from rulerent.syntax.prose.rule import Grain
 
 MAIN = "main"
 """The pile and the model of a cell that names no other."""
@@ -42,8 +44,8 @@ class PileDesign(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     """Where a snapshot is taken from. `files`, `agent` and `split` are as under [prose]."""
 
     files: tuple[Text, ...] = ()
-    agent: Literal["claude-code", "codex", "gemini", "cursor", "copilot"] | None = None
-    split: Literal["section", "rule", "sentence"] = "rule"
+    agent: AnyAgent | None = None
+    split: Grain = "rule"
     folder: Text = "."
     """Where in the project the agent is started."""
     without: tuple[Text, ...] = ()

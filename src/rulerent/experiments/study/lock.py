@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from rulerent.core.errors import InputError
+from rulerent.core.errors import InputError, newer_format
 from rulerent.core.prose import PileRule
 from rulerent.core.request import PileText
 from rulerent.core.study import Stamp
@@ -147,8 +147,7 @@ def _read(folder: Path, name: str) -> _Lock:
     try:
         data = json.loads(text)
         if data["format"] > FORMAT:
-            message = f"its format is {data['format']}, and this release reads {FORMAT}. Upgrade rulerent."
-            raise InputError(message, slug="newer-study", file=name)
+            raise newer_format(data["format"], FORMAT, slug="newer-study", file=name)
         lock = msgspec.convert(data, _Lock)
     except (ValueError, TypeError, KeyError, RecursionError, msgspec.ValidationError):
         raise tampered(name, "it cannot be read as a lock") from None

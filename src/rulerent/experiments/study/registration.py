@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from datetime import datetime
 from importlib.metadata import version as installed
 from os import PathLike
-from os.path import expanduser
 from pathlib import Path
 
 from rulerent.core.errors import InputError
 from rulerent.core.study import Locking, Stamp
+from rulerent.disk.home import expanded
 from rulerent.experiments.probes.check import Paths
 from rulerent.experiments.study.checks import check_cells_differ, check_design
 from rulerent.experiments.study.design import MAIN
@@ -64,7 +64,7 @@ def reviewed(
 ) -> tuple[Version, list[str]]:
     """The version that the draft would be, with warnings. `kept` are snapshots that are not taken anew."""
     design, piles, warnings = draft.design, {}, []
-    allowed = [project.cwd / expanduser(path) for path in outside]  # noqa: PTH111
+    allowed = [project.cwd / expanded(path) for path in outside]
     for name, wanted in design.pile.items():
         if kept:
             snapshot = kept[name]

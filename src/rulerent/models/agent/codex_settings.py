@@ -14,6 +14,7 @@ from rulerent.agents.loading import disk
 from rulerent.core.errors import InputError
 from rulerent.core.limits import SETTINGS_SIZE
 from rulerent.core.request import Request
+from rulerent.disk.home import expanded
 from rulerent.disk.inside import belongs_to, real
 from rulerent.disk.reading import read_bytes
 from rulerent.models.agent.origin import Origin
@@ -135,7 +136,7 @@ class CodexSettings:
 
 def _prompt_file(document: Mapping[str, Any]) -> Iterator[Path]:
     if isinstance(name := document.get("model_instructions_file"), str):
-        yield Path(os.path.expanduser(name))  # noqa: PTH111 - Path.expanduser raises for an unknown user
+        yield expanded(name)
 
 
 def _toml(value: Any) -> str:

@@ -5,12 +5,10 @@ from contextlib import suppress
 from typing import Any
 
 from rulerent.agents.logs.records import BadLine, Record, decode
-from rulerent.core.reply import NoReply, ToolCall
+from rulerent.core.reply import PATH_KEYS, NoReply, ToolCall
 from rulerent.models.agent.seat import Seat
 from rulerent.models.secrets import masked
 from rulerent.workspace.process import Finished
-
-_PATHS = ("file_path", "notebook_path", "path")
 
 
 def event_in(line: bytes) -> Record:
@@ -46,7 +44,7 @@ def no_result(done: Finished, *, began: bool) -> NoReply:
 
 
 def tool_call(seat: Seat, tool: str, given: Mapping[str, Any], *, denied: bool) -> ToolCall:
-    paths = {key: seat.shown(given[key]) for key in _PATHS if isinstance(given.get(key), str)}
+    paths = {key: seat.shown(given[key]) for key in PATH_KEYS if isinstance(given.get(key), str)}
     return ToolCall(tool, _cleaned(seat, {**given, **paths}), denied)
 
 

@@ -25,7 +25,7 @@ class Seats:
     def __init__(self, origin: Origin) -> None:
         self._origin = origin
         self._stack = ExitStack()
-        self._folder = self._stack.enter_context(temporary_folder(_temporary_folder(origin)))
+        self._folder = self._stack.enter_context(temporary_folder(_place_outside(origin)))
         self._idle: dict[bool, list[Seat]] = {False: [], True: []}
         self._numbers = itertools.count()
         self._inventory: Inventory | None = None
@@ -76,7 +76,7 @@ class Seats:
         return inventory
 
 
-def _temporary_folder(origin: Origin) -> Path:
+def _place_outside(origin: Origin) -> Path:
     """Never one in the project: it is not written to, and its own files would load from above the copy."""
     for name in (tempfile.gettempdir(), "/tmp", "/var/tmp"):
         if not Path(name).resolve().is_relative_to(origin.top) and os.access(name, os.W_OK):

@@ -11,8 +11,8 @@ from email.utils import parsedate_to_datetime
 from http import HTTPStatus
 from typing import Any
 
-from rulerent.core.reply import NoReply
-from rulerent.models.statuses import Fault, fault_of
+from rulerent.core.reply import Fault, NoReply
+from rulerent.models.statuses import fault_of
 
 _MAY_HAVE_RUN = frozenset((200, 408, 502, 504, 524))
 """A gateway that gives up on the model does not stop it."""

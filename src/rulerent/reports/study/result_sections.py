@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import median_low
 
+from rulerent.core.counting import few
 from rulerent.core.effect import Arm
 from rulerent.core.study import Stamp
 from rulerent.core.study_result import Adherence, CellResult, ProbeResult, RulePosition, Scoring, StudyResult
@@ -179,5 +180,5 @@ def _when(stamp: Stamp) -> str:
 def _amendment(stamp: Stamp) -> str:
     timing = f"AFTER DATA ({stamp.replies_before:,} gathered)" if stamp.after_data else "before any data"
     keys = [change.key for change in stamp.changes]
-    changed = ", ".join(keys[:8] or ["nothing"]) + (f" and {len(keys) - 8} more" if keys[8:] else "")
+    changed = few(keys, 8) or "nothing"
     return f"Amendment {stamp.number}, {_when(stamp)}, {timing}: {stamp.reason} (changed: {changed})"
