@@ -90,6 +90,7 @@ def absent(shown, printed):
 @pytest.mark.parametrize("page", [page for page in PAGES if any(steps(page))])
 def test_the_commands_of_a_page_work_and_print_what_it_shows(page, tmp_path, private_home):
     folder = tmp_path / "project"
+    (private_home / ".gitconfig").write_text("[user]\nname = Developer\nemail = developer@example.invalid\n")
     STAGES.get(page, sample)(folder, private_home)
     with model():
         for language, code, shown in steps(page):

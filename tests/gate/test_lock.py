@@ -61,7 +61,6 @@ def test_any_text_comes_back_as_it_was_written(project):
         (lambda text: b"", "bad-lock"),
         (lambda text: text[: text.index(b"cases = [")], "bad-lock"),
         (lambda text: text.replace(b"unmeasured", b"fine"), "bad-lock"),
-        (lambda text: text.decode().encode("utf-16"), "bad-lock"),
         (lambda text: text.replace(b"rules = [", b"rules = [\n<<<<<<< HEAD"), "lock-conflict"),
     ],
 )
@@ -70,6 +69,11 @@ def test_a_damaged_lock_is_refused_until_it_is_loosened(project, damage, slug):
     (project.root / "rulerent.lock").write_bytes(damage(before.encode()))
     assert slug_of(project) == slug_of(project, record=True) == slug
     assert record(project, loosen=True) == before
+
+
+def test_a_lock_that_powershell_has_saved_as_utf_16_still_holds(project):
+    (project.root / "rulerent.lock").write_text(record(permit(project, deny=DENY)), "utf-16")
+    assert breaches(project) == []
 
 
 def test_a_newer_lock_is_never_overwritten(project):

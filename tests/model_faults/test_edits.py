@@ -34,7 +34,11 @@ def test_a_run_measures_the_files_as_they_were_at_its_start(rig, command, kind, 
     rig, (name, old, new) = rig(command, kind), EDITS[edit]
     run, undo = edit_during_a_run(rig, rig.root / name, old, new)
     undo()
-    assert {**rig.result(run), "warnings": []} == {**rig.clean, "warnings": []}
+    if (command, edit) == ("prune", "pile"):
+        # Its patch would be for the old text.
+        assert run.slug == (3, "edited-meanwhile")
+    else:
+        assert {**rig.result(run), "warnings": []} == {**rig.clean, "warnings": []}
     assert not any("!!" in request.text or "temperature" in request.body for request in rig.server.requests)
     rig.check()
 

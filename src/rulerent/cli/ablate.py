@@ -1,15 +1,10 @@
 """`rulerent ablate`."""
 
 from argparse import Namespace
-from collections.abc import Iterator
-from itertools import chain
 
 from rulerent.cli import output
 from rulerent.cli.model_flags import MODEL_FLAGS, refuse_flags
-from rulerent.cli.next_step import next_command, next_line
-from rulerent.cli.sweep_gate import failures_of, warn_of_idle_limit
-from rulerent.core.record import Sweep
-from rulerent.core.verdict import Verdict
+from rulerent.cli.sweep_result import failures_of, show_sweep, warn_of_idle_limit
 from rulerent.experiments.cache.use import CacheUse
 
 
@@ -25,8 +20,6 @@ def run(arguments: Namespace) -> int:
 
 def _policies(arguments: Namespace) -> int:
     from rulerent.experiments.ablation import ablate
-    from rulerent.reports.documents import sweep_document
-    from rulerent.reports.sweep import sweep_lines
 
     refuse_flags(arguments, MODEL_FLAGS, "without --prose. Add that, or leave it out")
     with output.progress() as progress:
@@ -42,23 +35,7 @@ def _policies(arguments: Namespace) -> int:
             since=arguments.since,
             cluster=arguments.cluster,
         )
-    failures = failures_of(sweep, arguments)
-    lines = sweep_lines(sweep, failures)
-    if not arguments.gate and not arguments.rule:
-        steps = (next_line(next_command(arguments, *words), why) for words, why in _next_steps(sweep))
-        lines = chain(lines, steps)
-    output.show(arguments.json, sweep_document(sweep, failures), lines)
-    return 1 if failures else 0
-
-
-def _next_steps(sweep: Sweep) -> Iterator[tuple[tuple[str, ...], str]]:
-    if broken := next((one for one in sweep.rules if one.verdict is Verdict.BROKEN), None):
-        words = ("ablate", f"--policy={broken.policy}", f"--rule={broken.rule.id}")
-        yield words, "shows the cases that it gets wrong"
-    if any(one.verdict is Verdict.UNMEASURED and one.reason == "no-case" for one in sweep.rules):
-        yield ("cases", "suggest"), "writes a case for each rule that has none"
-    if any(baseline.misses for baseline in sweep.baselines):
-        yield ("bench",), "lists the cases that no rule catches"
+    return show_sweep(sweep, arguments, hints=not arguments.rule)
 
 
 def _cache_use(arguments: Namespace) -> CacheUse:

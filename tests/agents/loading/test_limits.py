@@ -29,7 +29,7 @@ def test_deep_folders_are_passed_over_with_a_note_and_stop_the_gate(project):
 def test_a_run_of_stars_in_an_exclusion_is_one(project):
     project.write("CLAUDE.md", "- Use pnpm.\n")
     project.write(".claude/settings.json", f'{{"claudeMdExcludes": ["**/{"*" * 30}x", "**/{"*" * 30}.md"]}}')
-    assert project.run("weigh", "--json").json["files"][0]["loads"] == "never"
+    assert project.run("weigh", "--agent", "claude-code", "--json").json["files"][0]["loads"] == "never"
 
 
 @pytest.mark.parametrize("make", [os.mkfifo, lambda path: path.symlink_to(path.name)], ids=["fifo", "loop"])

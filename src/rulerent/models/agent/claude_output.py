@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -90,7 +91,8 @@ def _giving_up(event: Record) -> NoReply | None:
         return NoReply(detail, "fatal" if "(404" in detail else "passing", cost=None)
     if event.get("subtype") == "api_retry" and (wait := total([event], "retry_delay_ms")) > _LONGEST_WAIT:
         status = event.get("error_status")
-        return NoReply(f"{event.get('error')} (status {status})", fault_of(status), wait / 1000, cost=None)
+        seconds = min(wait, sys.maxsize) / 1000
+        return NoReply(f"{event.get('error')} (status {status})", fault_of(status), seconds, cost=None)
     return None
 
 
