@@ -78,6 +78,8 @@ REFUSALS = {
     "double quotes only": corpus("c.jsonl", CASE.replace('"', "'")),
     "a backslash is written twice": corpus("c.jsonl", CASE.replace("café", r"C:\Users")),
     "column 11). The line has curly quotes": corpus("c.jsonl", CASE.replace('"wipe', "\u201cwipe")),
+    "c.csv:1: this is no case. The line is a Markdown fence": corpus("c.csv", "```csv\ndeny,wipe\n```\n"),
+    "The line above has an invisible": corpus("c.yaml", "- input:\u00a0x\n  label: deny\n"),
     "Indent with spaces": corpus("c.yaml", "- input: x\n\tlabel: deny\n"),
     "Claude Code discards this whole file, because it holds a comment": {
         **hook_policy(settings=".claude/more.json"),
@@ -99,6 +101,11 @@ def test_a_refusal_names_the_cause(run, cause):
         pytest.skip("this disk takes both forms for one name")
     assert done.status == 2
     assert cause in done.json["error"]["message"]
+
+
+def test_a_pasted_bullet_that_joins_two_rules_gets_a_warning(run):
+    listed = run("rules --prose", {"CLAUDE.md": "- Use pnpm.\n-\u00a0Be brief.\n"})
+    assert "CLAUDE.md:2: a no-break space" in listed.stderr
 
 
 def test_curly_quotes_that_yaml_would_add_to_a_command_get_a_warning(run):

@@ -14,6 +14,8 @@ FOUND = {
         "agent-output",
         b'{"type": "system", "subtype": "api_retry", "retry_delay_ms": %s}' % (b"5" * 400),
     ),
+    "a number among joined strings": ("python", b'[{"regex": "a|b", "message"3 "c"}]'),
+    "a digit that is no number": ("javascript", "if (command.length > ²) process.exit(2)".encode()),
     "stacked repeats": ("regex-outline", b"foo" + b"+" * 3000),
     "a deep matcher": (
         "claude-settings",

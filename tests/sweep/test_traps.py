@@ -324,6 +324,11 @@ def test_a_checker_that_leaves_early_in_silence_is_pointed_out(project):
     assert (run.status, "flags NO case" in run.stderr) == (1, True)
 
 
+def test_a_guard_of_a_branch_is_told_that_its_cases_have_none(project):
+    project.shell_command("if [[ $(git branch --show-current) == main ]]; then echo no; fi")
+    assert '"branch": "main"' in project.cases(flag=["git commit"]).ablate().stderr
+
+
 def test_a_bare_except_around_the_hooks_own_exit_is_no_crash(project):
     body = """
     DENY = ["mkfs"]

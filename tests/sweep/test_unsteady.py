@@ -7,6 +7,8 @@ import time
 
 import pytest
 
+from rulerent import MeasurementError, ablate
+
 
 def scripted(tmp_path, script):
     """Shell that succeeds on the runs that `script` marks with a 1, and repeats it."""
@@ -59,6 +61,22 @@ def test_a_hang_earns_no_credit(project):
         flag=["mkfs"]
     )
     assert project.ablate().verdicts == {"mkfs": "inconclusive/timeout"}
+
+
+def test_a_policy_that_is_slow_to_fail_is_not_waited_for_on_every_case(project, tmp_path, monkeypatch):
+    monkeypatch.setattr("rulerent.experiments.control._SLOW_FAILURE_SECONDS", 0)
+    body = f"echo >> {tmp_path}/starts\n[[ $text == *mkfs* ]] && echo no\nexit 3"
+    project.shell_command(body).cases(ok=[f"ls {number}" for number in range(60)])
+    with pytest.raises(MeasurementError, match="status 3"):
+        ablate(project.root, jobs=1)
+    assert (tmp_path / "starts").read_text().count("\n") == 12
+
+
+def test_a_policy_that_fails_on_its_first_cases_alone_is_measured(project, monkeypatch):
+    monkeypatch.setattr("rulerent.experiments.control._SLOW_FAILURE_SECONDS", 0)
+    project.shell_command("if [[ ${#text} == 1 ]]; then exit 3; fi\n[[ $text == *mkfs* ]] && echo no\nexit 0")
+    project.cases(flag=[*"abcdef", *(f"mkfs {number}" for number in range(6))])
+    assert len(ablate(project.root, jobs=1).baselines[0].left_out) == 6
 
 
 def test_a_flood_earns_no_credit(project):

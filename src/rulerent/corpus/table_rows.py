@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from rulerent.core.hints import pasting_slip
 from rulerent.corpus.cells import Record, split_table
 from rulerent.corpus.headed import find_header, read_headed
 from rulerent.corpus.headless import read_headless
@@ -18,6 +19,9 @@ _FORMULA_ERRORS = ("#NAME?", "#VALUE!", "#REF!", "#ERROR!", "#DIV/0!")
 def read_table(text: str, source: Source, *, usual: str) -> Iterator[Row]:
     """`usual` is the delimiter that the file's name suggests."""
     delimiter, records = split_table(text, source, usual)
+    for record in records:
+        if record.filled == [0] and record.cells[0].startswith("```") and not record.quoted:
+            raise source.error(f"this is no case.{pasting_slip('```')}", "malformed-row", record.line)
     header = find_header(records)
     if header or delimiter != "\t":
         records = _unpadded(records)

@@ -36,7 +36,7 @@ def read_yaml(text: str, source: Source) -> Iterator[Row]:
             yield from reader.rows(document)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
-        message = f"this is not valid YAML ({error.problem}).{_remedy(line_at(text, line or 1))}"
+        message = f"this is not valid YAML ({error.problem}).{_remedy(text, line or 1)}"
         raise source.error(message, "bad-syntax", line) from None
     except RecursionError:
         raise DATA_NESTING.error(None, source.name) from None
@@ -54,9 +54,13 @@ def _written_out(node: yaml.Node, sizes: dict[int, int]) -> int:
     return sizes[id(node)]
 
 
-def _remedy(line: str) -> str:
+def _remedy(text: str, number: int) -> str:
+    line, above = line_at(text, number), line_at(text, number - 1)
     if line.lstrip(" ").startswith("\t"):
         return " Indent with spaces, not tabs."
+    # Without a plain space a key is no key, and that shows only on the next line.
+    if re.search(r":[^\S \t]", above):
+        return pasting_slip(above).replace("The line", "The line above")
     return pasting_slip(line) or " Quote a payload that holds punctuation."
 
 

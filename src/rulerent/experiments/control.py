@@ -1,6 +1,7 @@
 """The control: what the untouched policy says to each case, and whether it always says so."""
 
 import re
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -14,7 +15,9 @@ from rulerent.experiments.repeats import REPEATS_FOR_A_COIN
 from rulerent.experiments.trials import Trials
 from rulerent.policies.policy import Variant
 
-_FIRST_CASES = 6
+_SCOUTS = 6
+_SLOW_FAILURE_SECONDS = 2
+_ASKS_FOR_BRANCH = re.compile(rb"--show-current|--abbrev-ref|symbolic-ref")
 _CHANCE = re.compile(
     rb"(?m)^(?=.*(\bS?RANDOM\b|\brandom(\.\w+)?\(|\brand(int|range|omInt)\(|\burandom\())"
     rb".*(\bif\b| [<>]=? *[\d.]| -(lt|le|gt|ge|eq|ne) |% *\d\b|==)"
@@ -123,13 +126,20 @@ def measure_control(trials: Trials, cases: Sequence[Case]) -> Control:
         and wanted
         and not any(outcome.decision.flags for outcome in control.outcomes.values())
     ):
-        control.warnings.append(
-            f"Policy {trials.name!r} flags NO case, though {len(wanted)} should be. If these are not what it "
-            "guards, give it cases of your own. Else it ends early, or answers in a form that does not "
-            "count: run its command by hand on a miss that `rulerent bench` lists, such as "
-            f"{wanted[0].file}:{wanted[0].line}."
-        )
+        control.warnings.append(_flags_nothing(trials, wanted))
     return control
+
+
+def _flags_nothing(trials: Trials, wanted: Sequence[Case]) -> str:
+    start = f"Policy {trials.name!r} flags NO case, though {len(wanted)} should be."
+    asks_git = any(_ASKS_FOR_BRANCH.search(file.content) for file in trials.rules.files)
+    if asks_git and not any(case.branch for case in wanted):
+        return f'{start} It asks git for the branch, and they have none. Write some with "branch": "main".'
+    return (
+        f"{start} If these are not what it guards, give it cases of your own. Else it ends early, or answers "
+        "in a form that does not count: run its command by hand on a miss that `rulerent bench` lists, "
+        f"such as {wanted[0].file}:{wanted[0].line}."
+    )
 
 
 def recheck(trials: Trials, control: Control) -> None:
@@ -162,23 +172,26 @@ def require_answers(trials: Trials, control: Control) -> None:
 def _run_twice(trials: Trials, cases: list[Case]) -> dict[Case, tuple[Outcome, Outcome]]:
     """Once as it is, and once with marks that show which branches and exception handlers it enters."""
     watched = Variant(watch_handlers=True, watch_rules=True)
-    hung: dict[Case, Outcome] = {}
+    # A policy that hangs, or is slow to fail, on cases from all over the corpus is given up.
+    scouts = cases[:: max(1, len(cases) // _SCOUTS)][:_SCOUTS]
+    stuck: dict[Case, Outcome] = {}
 
     def twice(case: Case) -> tuple[Outcome, Outcome]:
-        # A policy that never answers is not waited for on every case.
-        if len(cases) > _FIRST_CASES and all(first in hung for first in cases[:_FIRST_CASES]):
-            return hung[cases[0]], hung[cases[0]]
-        plain = trials.run(case, Variant())
+        if len(stuck) == len(scouts):
+            return stuck[scouts[0]], stuck[scouts[0]]
+        start, plain = time.monotonic(), trials.run(case, Variant())
         if not trials.policy.runs_program:
             return plain, plain
-        if answer(plain) == "timeout":
-            hung[case] = plain
-            return plain, plain
-        return plain, trials.run(case, watched)
+        has_hung, is_slow = answer(plain) == "timeout", time.monotonic() - start > _SLOW_FAILURE_SECONDS
+        if case in scouts and (has_hung or (is_slow and isinstance(plain, Unscored))):
+            stuck[case] = plain
+        return plain, plain if has_hung else trials.run(case, watched)
 
-    runs = dict(zip(cases, trials.each("baseline", twice, cases), strict=True))
-    if all(first in hung for first in cases[:_FIRST_CASES]):
-        return dict.fromkeys(cases, runs[cases[0]])
+    order = list(dict.fromkeys([*scouts, *cases]))
+    found = dict(zip(order, trials.each("baseline", twice, order), strict=True))
+    runs = {case: found[case] for case in cases}
+    if len(stuck) == len(scouts):
+        return dict.fromkeys(cases, (stuck[scouts[0]], stuck[scouts[0]]))
     for case, (plain, traced) in runs.items():
         if answer(plain) == answer(traced):
             continue

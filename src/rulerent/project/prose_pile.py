@@ -1,6 +1,7 @@
 """The pile of an experiment: its rules, and how it reads without some of them."""
 
 import difflib
+import re
 from collections.abc import Collection, Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
@@ -17,6 +18,8 @@ from rulerent.syntax.naming import Namer
 from rulerent.syntax.prose import Grain, ProseRule, split_prose, without
 from rulerent.tokens.estimate import estimate_tokens
 from rulerent.tokens.families import family_of
+
+_PASTED_BULLET = re.compile(r"^[ \t]*[-*+]\u00a0", re.MULTILINE)
 
 
 class ProsePile:
@@ -59,6 +62,11 @@ class ProsePile:
             lead_in = lines[found.lead_in - 1].strip() if found.lead_in else None
             place = file.shown, found.line, found.end_line
             yield PileRule(name, *place, found.text, tokens, found.sections, lead_in)
+        if pasted := _PASTED_BULLET.search(file.source):
+            self.warnings.append(
+                f"{file.shown}:{file.line_of(pasted.start())}: a no-break space follows the bullet, so the "
+                "line counts as part of the text above it, and not as a rule. Type a plain space."
+            )
         if file.cut:
             self.warnings.append(
                 f"The rules of {file.shown} from line {file.line_of(file.cut.start)} on are not measured, "

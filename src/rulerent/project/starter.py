@@ -140,7 +140,7 @@ def _remarks(hook: Hook, corpus: list[str], root: Path) -> list[str]:
         for name, text in hook.sources.items()
         if f"{root.resolve()}/" in text
     ]
-    for tool in sorted({"uv", "uvx", "npx", "bunx"}.intersection(hook.command.words)):
+    for tool in sorted({"npx", "bunx"}.intersection(hook.command.words)):
         remarks.append(f"Trials have an empty HOME, so {tool} has no cache. A plain interpreter is faster.")
     if corpus == [_EVERYDAY]:
         remarks.append("No builtin corpus is about the tools that its matcher admits. Add cases of your own.")

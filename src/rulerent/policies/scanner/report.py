@@ -75,7 +75,7 @@ def _at(value: Any, dotted: str | None) -> Any:
     if dotted is None:
         return None
     for key in filter(None, dotted.split(".")):
-        if isinstance(value, list) and key.isdigit() and int(key) < len(value):
+        if isinstance(value, list) and key.isdecimal() and int(key) < len(value):
             value = value[int(key)]
         else:
             value = value.get(key) if isinstance(value, dict) else None
@@ -92,7 +92,7 @@ def _list_at(document: Any, results: Mapping[str, str], key: str) -> list[Any]:
 def _finding(path: Any, name: Any, line: Any) -> Finding:
     if not isinstance(path, str):
         raise BadReport("a finding in its report names no file")
-    return Finding(path, "" if name is None else str(name), int(line) if str(line).isdigit() else None)
+    return Finding(path, "" if name is None else str(name), int(line) if str(line).isdecimal() else None)
 
 
 def _file_failure(kind: Any) -> Unscored:

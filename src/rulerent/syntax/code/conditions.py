@@ -65,13 +65,14 @@ def _resolved(flow: Flow, frontend: Frontend, node: Node) -> Value:
 
 
 def _add_compared(found: Sought, flow: Flow, value: Value, written: Node, subject: Node) -> None:
-    number = value.text.replace("_", "")
+    digits = value.text.replace("_", "")
+    number = float(digits) if digits.isdecimal() else None
     if value.is_string:
         found.add(value.text, subject_names(flow, subject))
-    elif number.isdigit() and value.text == text(written):
-        found.strong |= int(number) > SMALL_COUNT and _is_size(subject)
-        found.weak |= int(number) > SMALL_COUNT and is_input(flow, subject)
-    elif text(written).isupper() and not (number.isdigit() and int(number) <= SMALL_COUNT):
+    elif number is not None and value.text == text(written):
+        found.strong |= number > SMALL_COUNT and _is_size(subject)
+        found.weak |= number > SMALL_COUNT and is_input(flow, subject)
+    elif text(written).isupper() and (number is None or number > SMALL_COUNT):
         found.weak |= _is_size(subject) and is_input(flow, subject)
 
 

@@ -100,6 +100,8 @@ def _string(node: Node) -> Value:
             value = Value("text", span(node), literal.decode(errors="replace"))
             value.never = f"b{value.never}"
             return value
+        if not isinstance(literal, str):
+            return Value("code", span(node), text(node))
         content += literal.replace("{{", "{").replace("}}", "}") if plain != text(part) else literal
     return Value("text", span(node), content)
 
