@@ -16,6 +16,15 @@ FOUND = {
     ),
     "a number among joined strings": ("python", b'[{"regex": "a|b", "message"3 "c"}]'),
     "a digit that is no number": ("javascript", "if (command.length > ²) process.exit(2)".encode()),
+    "a sub-table apart from its rule": (
+        "toml",
+        b'[[rules]]\nid = "a"\nregex = "x+"\n[other]\n[[rules.allow]]\nb = 1\n[[rules]]\nregex = "c+"\n',
+    ),
+    "an alias that only one YAML parser sees": ("yaml", "\x85*x\n".encode()),
+    "a class without its bracket": (
+        "regex-outline",
+        rb"\~[[:try:](?P<n>ab)\1(?#c)?d{e}(?s:.)\u0041[a-c][^x]",
+    ),
     "stacked repeats": ("regex-outline", b"foo" + b"+" * 3000),
     "a deep matcher": (
         "claude-settings",

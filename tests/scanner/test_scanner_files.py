@@ -62,6 +62,15 @@ def test_a_gitleaks_rule_goes_with_its_own_allowlists(project, keys):
         assert tomllib.loads(policy.files[0].without([rule]).decode())["rules"] == [stays]
 
 
+def test_an_allowlist_that_stands_apart_from_its_rule_goes_to_no_other(project):
+    rules = "".join(f'[[rules]]\nid = "{name}"\nregex = "{name}+"\n' for name in "ab")
+    config = f'{rules}[extend]\nuseDefault = false\n[[rules.allowlists]]\nregexes = ["c"]\n'
+    _, policy = opened(project, {"g.toml": config}, preset="gitleaks")
+    first, second = tomllib.loads(policy.files[0].without([policy.rules[1]]).decode())["rules"]
+    assert first == {"id": "a", "regex": "a+"}
+    assert second["regex"] != "b+"
+
+
 def test_a_semgrep_rule_is_one_rule_even_with_an_anchor(project):
     _, policy = opened(project, {"r.yaml": SEMGREP})
     [rule] = policy.rules

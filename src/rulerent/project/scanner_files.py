@@ -74,7 +74,7 @@ def _sites(file: RuleFile, documents: list[Value], config: PolicyConfig, entangl
         return []
     sites: list[Site] = []
     for document in documents:
-        sites += _rule_sites(document, file.source, entangled)
+        sites += _rule_sites(document, file.source, entangled, language.name == "TOML")
         if config.preset == "gitleaks" or (sites and language.name == "TOML"):
             sites += _exception_sites(document)
     if sites and not config.preset:
@@ -110,13 +110,16 @@ def _entangled_ids(document: Value) -> Iterator[str]:
             yield from _texts(rule.value, "id")
 
 
-def _rule_sites(document: Value, source: bytes, entangled: set[str]) -> Iterator[Site]:
+def _rule_sites(document: Value, source: bytes, entangled: set[str], is_toml: bool) -> Iterator[Site]:
     items = _members(document, "rules")
     if not any(_texts(item.value, "id") for item in items):
         return
     holder = _holder(document, items, source)
     for index, item in enumerate(items):
         name = next(iter(_texts(item.value, "id")), None)
+        # One whose sub-table stands apart from it is not deleted, but made unable to match.
+        patterns = [one.value for key in ("regex", "path") if (one := _entry(item.value, key))]
+        stays = is_toml and item.member is None and bool(patterns)
         yield Site(
             item.span,
             "entry",
@@ -125,7 +128,8 @@ def _rule_sites(document: Value, source: bytes, entangled: set[str]) -> Iterator
             patterns=tuple(map(_as_regex, _texts(item.value, "regex", "path"))),
             direction=Direction.REWRITE if name in entangled else Direction.FLAG,
             kin="rules",
-            member=(holder, index),
+            member=None if stays else (holder, index),
+            disable=tuple(one.disabled for one in patterns) if stays else (),
         )
 
 

@@ -196,13 +196,15 @@ def _corpus(group: Sequence[Hook]) -> list[str]:
 
 
 def _make_names_unique(policies: Sequence[_Policy]) -> None:
-    taken: set[str] = set()
+    events: dict[str, object] = {}
     for policy in policies:
+        if policy.name in events and events[policy.name] != (event := str(policy.keys["event"])):
+            policy.name += f"-{_slug(event)}"
         stem, number = policy.name, 1
-        while policy.name in taken:
+        while policy.name in events:
             number += 1
             policy.name = f"{stem}-{number}"
-        taken.add(policy.name)
+        events[policy.name] = policy.keys["event"]
 
 
 def _slug(event: str) -> str:

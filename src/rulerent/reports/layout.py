@@ -51,9 +51,7 @@ def table(
     """`right` are the columns that hold numbers."""
     cells = [[cell if isinstance(cell, Text) else Text(printable(cell)) for cell in row] for row in rows]
     cells = [[Text(head, "bold") for head in heads], *cells] if heads else cells
-    widths = [
-        min(max(cell.cell_len for cell in column), _WIDEST_PADDING) for column in zip(*cells, strict=True)
-    ]
+    widths = [_width(sorted(cell.cell_len for cell in column)) for column in zip(*cells, strict=True)]
     for row in cells:
         line = Text()
         for index, (cell, width) in enumerate(zip(row, widths, strict=True)):
@@ -61,3 +59,9 @@ def table(
             line += Text.assemble("  ", *((padding, cell) if index in right else (cell, padding)))
         line.rstrip()
         yield line
+
+
+def _width(rising: Sequence[int]) -> int:
+    """A long cell sticks out, unless most are long."""
+    middle = rising[(len(rising) - 1) // 2]
+    return min(rising[-1], 2 * middle if middle > _WIDEST_PADDING else _WIDEST_PADDING)

@@ -2,9 +2,9 @@
 
 import os
 import re
-import select
 import shutil
 import sys
+import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -24,6 +24,7 @@ Bubblewrap's own first process is never waited for, and would stay a zombie in a
 """
 _SECONDS_TO_START = 60
 _SECONDS_TO_EMPTY = 30
+_PAUSE_SECONDS = 0.002
 
 
 class Sandbox:
@@ -90,20 +91,20 @@ def _find_bubblewrap(project: Path) -> str:
 
 
 def _wait_for(pid: int) -> None:
-    """The sandbox's first process ends only when all others in it have."""
-    try:
-        process = os.pidfd_open(pid)
-    except ProcessLookupError:
-        return
-    except (AttributeError, OSError) as error:
-        raise _unavailable(f"its end cannot be awaited ({error})", "Use Linux 5.3 or later") from None
-    try:
-        waiting = select.poll()
-        waiting.register(process, select.POLLIN)
-        if not waiting.poll(_SECONDS_TO_EMPTY * 1000):
+    """The sandbox's first process ends only when all others in it have. Not every Python has `pidfd_open`."""
+    deadline = time.monotonic() + _SECONDS_TO_EMPTY
+    while _is_running(pid):
+        if time.monotonic() > deadline:
             raise _unavailable(f"its process {pid} does not end", "End it, and run the command again")
-    finally:
-        os.close(process)
+        time.sleep(_PAUSE_SECONDS)
+
+
+def _is_running(pid: int) -> bool:
+    try:
+        state = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b") ")[2][:1]
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+    return state not in (b"Z", b"X")
 
 
 def _failed(finished: Finished) -> MeasurementError:

@@ -29,6 +29,8 @@ def rule_file(name, data):
 
 
 def assert_only_it_went(file, rule):
+    if file.path.endswith(".toml") and any(edit.start > rule.span.end for edit in file._sites[rule].disable):
+        return  # A sub-table of its own stands further down.
     before, after = file.source[: rule.span.start], file.source[rule.span.end :]
     left = _without_glue(file.decode(file.without([rule])))
     assert _without_glue(as_text(before)) in left, "something before the rule changed"
@@ -46,10 +48,11 @@ def check_rules(file, data):
     assert file.without([]) == data
     for rule in some(file.rules, data):
         assert re.fullmatch(rb"\S(.*\S)?", rule.id.encode())
-        assert file.without([rule]) != data or "rulerent_removed" in rule.text, "nothing is taken out"
         error = file.syntax_error(rule)
         # A list with a pattern that is not known is refused later.
         is_known = not (isinstance(file, PatternFile) and file.entries[rule].unknown)
+        is_out = file.without([rule]) != data or "rulerent_removed" in rule.text
+        assert is_out or not is_known, "nothing is taken out"
         if rule.shape not in ("region", "file") and is_known and not file.warnings:
             assert_only_it_went(file, rule)
             # Where the language's own parser is at hand.

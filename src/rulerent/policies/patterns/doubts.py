@@ -5,7 +5,8 @@ import re
 from rulerent.project.pattern_lists.entry import Regex
 
 CLASS_NAMES = "alnum|alpha|ascii|blank|cntrl|digit|graph|lower|print|punct|space|upper|word|xdigit"
-POSIX_BRACKET = r"\[\^?+\]?+(?:\[([:.=]).+?\1\]|[^\]])*+\]"
+POSIX_BRACKET = r"\[\^?+\]?+(?:\[(?::.+?:|\..+?\.|=.+?=)\]|[^\]])*+\]"
+"""It has no group: inside a possessive repeat, one can crash the `re` of Python 3.11."""
 _POSIX_TOKEN = re.compile(rf"(?s){POSIX_BRACKET}|\\.|\{{[0-9]+(?:,[0-9]*)?\}}|.")
 _ESCAPE_OR_CLASS = re.compile(rf"(?s)\\.|(\[:\^?(?:{CLASS_NAMES}):\])")
 _FLAGS = {"python": "aimsx", "re2": "ims", "posix": "i"}

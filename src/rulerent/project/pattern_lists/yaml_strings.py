@@ -9,7 +9,10 @@ from rulerent.syntax.values import Value
 def exact_documents(source: bytes) -> list[Value]:
     """Raises ValueError where the two parsers do not see the same structure."""
     values = documents(source)
-    nodes = [node for node in yaml.compose_all(source, LOADER) if node.value != ""]
+    try:
+        nodes = [node for node in yaml.compose_all(source, LOADER) if node.value != ""]
+    except yaml.YAMLError as error:
+        raise ValueError(str(error)) from None
     for value, node in zip(values, nodes, strict=True):
         _correct(value, node)
     return values

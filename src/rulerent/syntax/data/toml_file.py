@@ -31,6 +31,9 @@ def documents(source: bytes) -> list[Value]:
                 # A sub-table that follows its parent goes with it.
                 holder, index = item.member
                 item.span = holder.items[index] = Span(item.span.start, span(table).end)
+            elif item.member:
+                # Deleting the parent would hand a sub-table that stands apart to another entry.
+                item.member = None
         previous = path
     return [root]
 

@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 import regex
@@ -11,6 +11,7 @@ HOLE = "\ue000"
 """Stands where the policy puts other text into a pattern, as for `{path}`."""
 
 _SECONDS_A_MATCH = 0.25
+_MOST_TIMEOUTS = 8
 _HOLES = re.compile(r"\$\{\w+\}|(?<!\\)\$[A-Za-z_]\w*|(?<!\\[pPNux])\{[A-Za-z_][\w.]*\}|%s")
 _REGEX_ONLY = re.compile(r"\\|[\])]\*|[|^+]|\$$|\(\?|\)\?|\{\d|\[\[:")
 _POSIX = {
@@ -42,6 +43,7 @@ class Reading:
     source: str
     """A regex in Python's dialect."""
     compiled: "regex.Pattern[str]"
+    _too_slow_for: list[str] = field(default_factory=list, compare=False)
 
     @property
     def has_hole(self) -> bool:
@@ -49,9 +51,12 @@ class Reading:
 
     def matches(self, text: str) -> bool:
         """In any letter case, since the flags that the policy uses are not known."""
+        if len(self._too_slow_for) >= _MOST_TIMEOUTS:
+            return False
         try:
             return bool(self.compiled.search(text, timeout=_SECONDS_A_MATCH))
         except TimeoutError:
+            self._too_slow_for.append(text)
             return False
 
 
