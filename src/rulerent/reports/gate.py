@@ -1,11 +1,11 @@
 """The gate's answer, as text and as a JSON document. Both end up in the logs of CI."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict
 
 from rich.text import Text
 
+from rulerent.core.counting import count_each
 from rulerent.core.gate import Breach, GateResult
 from rulerent.core.lock import LOCK_NAME
 from rulerent.core.verdict import Verdict
@@ -37,8 +37,7 @@ def gate_lines(result: GateResult) -> Iterator[Text]:
 
 
 def summary(result: GateResult) -> dict[Verdict, int]:
-    counts = Counter(rule.verdict for rule in result.today.rules)
-    return {verdict: counts[verdict] for verdict in Verdict}
+    return count_each(Verdict, (rule.verdict for rule in result.today.rules))
 
 
 def facts(result: GateResult) -> Iterator[str]:

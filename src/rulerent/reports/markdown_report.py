@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from rulerent.core.overview import Entry, EntryStatus, Overview, StudyEntry, tally
 from rulerent.reports import overview_words as words
 from rulerent.reports.layout import count
-from rulerent.reports.overview_study import limitations, measures
 from rulerent.reports.study import result_sections as sections
+from rulerent.reports.study.parts import limitations, measures
 from rulerent.reports.study.result_words import mean_words, verdict_words, why
 from rulerent.syntax.markdown_text import code, escaped, table
 

@@ -10,11 +10,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from rulerent.core.overview import EntryStatus, Overview
-from rulerent.reports import overview_study, overview_words
+from rulerent.reports import overview_words
 from rulerent.reports.html.rows import Keys, rows
 from rulerent.reports.html.token_map import token_map
 from rulerent.reports.layout import count, printable
-from rulerent.reports.study import result_sections, result_words
+from rulerent.reports.study import parts, result_sections, result_words
 
 _UNUSUAL = re.compile(r"[^\n\t -~]")
 _BLANK = frozenset("\u034f\u115f\u1160\u2800\u3164\uffa0")
@@ -44,7 +44,7 @@ def _environment() -> Environment:
     }
     environment.globals |= {
         "words": overview_words,
-        "study_parts": overview_study,
+        "study_parts": parts,
         "sections": result_sections,
         "study_words": result_words,
         "EntryStatus": EntryStatus,

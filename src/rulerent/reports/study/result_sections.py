@@ -9,6 +9,7 @@ from rulerent.core.effect import Arm
 from rulerent.core.study import Stamp
 from rulerent.core.study_result import Adherence, CellResult, ProbeResult, RulePosition, Scoring, StudyResult
 from rulerent.reports.layout import count
+from rulerent.reports.study.parts import limitations, measures
 from rulerent.reports.study.result_words import LESS_WOBBLE, figure, mean_words
 
 _MEASURES = {
@@ -59,15 +60,12 @@ def conditions(scoring: Scoring) -> Iterator[str]:
 
 
 def measure_sections(scoring: Scoring) -> Iterator[Section]:
-    """The full set is left out where it is the headline over again."""
-    repeats = all(cell.adherence["all"] == cell.adherence["pile-specific"] for cell in scoring.cells)
     by_spread = scoring.rule == "spread"
     heads = "Cell", "Adherence", "Passed", "Indeterminate", *["Spread"] * by_spread, "Each round, in %"
     is_advised = False
-    for measure, title in _MEASURES.items():
+    for measure in measures(scoring):
         found = {cell.name: cell.adherence[measure] for cell in scoring.cells}
-        if not any(found.values()) or (measure == "all" and repeats):
-            continue
+        title = _MEASURES[measure]
         rows = [[name, mean_words(each), *_figures(each, by_spread)] for name, each in found.items()]
         wobbles = any(each and each.withheld == "wobble" for each in found.values())
         yield Section(
@@ -107,9 +105,7 @@ def volume_section(scoring: Scoring) -> Section:
 
 
 def closing_sections(result: StudyResult) -> Iterator[Section]:
-    # An amendment cannot take a declared limitation out of the report.
-    limitations = dict.fromkeys(text for scoring in result.scorings for text in scoring.limitations)
-    yield Section("Declared limitations", notes=[*limitations] or ["None were declared."])
+    yield Section("Declared limitations", notes=limitations(result) or ["None were declared."])
     yield Section("Amendments", notes=[*map(_amendment, result.amendments)] or ["None."])
 
 

@@ -1,4 +1,4 @@
-"""Which parts of a study the report shows."""
+"""Which parts of a study its reports show."""
 
 from rulerent.core.study_result import Scoring, StudyResult
 
