@@ -7,8 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rulerent.disk.home import user_home
+from rulerent.disk.inside import real
+from rulerent.disk.reading import read_start
 
 MANAGED_VARIABLE = "RULERENT_MANAGED_DIR"
+_WORKTREE_LINK = re.compile(rb"gitdir: *([^\0\n]+)/\.git/worktrees/[^/]+$")
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,27 @@ class Launch:
     @property
     def git_root(self) -> Path | None:
         return next((folder for folder in (self.cwd, *self.cwd.parents) if (folder / ".git").exists()), None)
+
+    @property
+    def main_checkout(self) -> Path | None:
+        """The git root, or for a linked worktree the checkout that it belongs to."""
+        if (root := self.git_root) is None:
+            return None
+        try:
+            link = _WORKTREE_LINK.match(read_start(root / ".git", 4096).strip())
+        except OSError:
+            return root
+        return real(root / os.fsdecode(link[1])) if link else root
+
+    @property
+    def claude_project(self) -> Path:
+        """What Claude Code files a project under, so that all its worktrees share trust and memory."""
+        return self.main_checkout or self.cwd
+
+    @property
+    def claude_state(self) -> Path:
+        """Where Claude Code notes what the user has approved of."""
+        return (self.home if self.claude_dir == self.home / ".claude" else self.claude_dir) / ".claude.json"
 
     def claude_records(self, folder: Path) -> Path:
         """Where Claude Code keeps the logs and the memory of a folder."""

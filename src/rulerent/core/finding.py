@@ -42,5 +42,11 @@ class Finding:
         return f"{self.consequence} {self.remedy}"
 
 
+def finding(
+    code: str, severity: Severity, place: Place, consequence: str, remedy: str, related: Place | None = None
+) -> Finding:
+    return Finding(code, severity, place.file, place.line, place.text, consequence, remedy, related)
+
+
 def by_severity(findings: Iterable[Finding]) -> dict[Severity, int]:
-    return count_each(Severity, (finding.severity for finding in findings))
+    return count_each(Severity, (each.severity for each in findings))

@@ -67,7 +67,9 @@ def settings_paths(launch: Launch, *, flag: Path | None = None) -> list[tuple[Sc
         paths += [("managed", path) for path in (*drop_ins, launch.managed_dir / "managed-settings.json")]
     if flag:
         paths.append(("flag", launch.cwd / flag))
-    folders = dict.fromkeys((launch.git_root or launch.cwd, launch.cwd))
+    # Seen from a linked worktree, the main checkout is outside the repository.
+    is_in_sight = launch.user or launch.main_checkout == launch.git_root
+    folders = dict.fromkeys((launch.claude_project if is_in_sight else launch.cwd, launch.cwd))
     paths += [("local", folder / ".claude/settings.local.json") for folder in folders]
     paths.append(("project", launch.cwd / ".claude/settings.json"))
     if launch.user:

@@ -8,7 +8,6 @@ def is_trusted(launch: Launch) -> bool:
     """Without the user's config, the project counts as trusted: so it is for anyone who works in it."""
     if not launch.user:
         return True
-    is_moved = launch.claude_dir != launch.home / ".claude"
-    projects = object_in((launch.claude_dir if is_moved else launch.home) / ".claude.json", "projects")
-    record = projects.get(str(launch.git_root or launch.cwd))
+    projects = object_in(launch.claude_state, "projects")
+    record = projects.get(str(launch.claude_project))
     return isinstance(record, dict) and record.get("hasTrustDialogAccepted") is True

@@ -112,7 +112,8 @@ def read_config(launch: Launch, *, trusted: bool | None = None) -> CodexConfig:
     levels = _trust_levels(outer)
 
     def trust_in(*folders: Path) -> Trust | None:
-        candidates = (*folders, *_repository_roots(launch))
+        # A linked worktree has the trust of the checkout that it belongs to.
+        candidates = filter(None, (*folders, launch.git_root, launch.main_checkout))
         recorded = next((levels[str(folder)] for folder in candidates if str(folder) in levels), None)
         if trusted is False:
             return "untrusted" if recorded == "untrusted" else None
@@ -160,19 +161,6 @@ def _sandbox(layers: Sequence[Layer], trust: Trust | None) -> str | None:
 def _outer_folders(launch: Launch) -> list[tuple[Scope, Path]]:
     system = launch.managed_dir / "codex" if os.environ.get(MANAGED_VARIABLE) else Path("/etc/codex")
     return [("system", system), ("user", launch.codex_dir)] if launch.user else []
-
-
-def _repository_roots(launch: Launch) -> list[Path]:
-    """A linked worktree has the trust of the checkout that it belongs to."""
-    if (root := launch.git_root) is None:
-        return []
-    try:
-        link = re.match(
-            rb"gitdir: *(.+)/\.git/worktrees/[^/]+$", read_bytes(root / ".git", SETTINGS_SIZE).strip()
-        )
-    except OSError:
-        link = None
-    return [root, Path(os.path.normpath(root / os.fsdecode(link[1])))] if link else [root]
 
 
 def _trust_levels(layers: Sequence[Layer]) -> dict[str, Trust]:

@@ -9,7 +9,7 @@ from rulerent.agents.codex.prefix import Entry
 from rulerent.agents.codex.purge import purged
 from rulerent.agents.codex.rules import RulesFile, layer_of
 from rulerent.agents.launch import Launch
-from rulerent.core.finding import Finding, Place, Severity
+from rulerent.core.finding import Finding, Place, Severity, finding
 
 
 def rules_findings(launch: Launch, files: Sequence[RulesFile]) -> list[Finding]:
@@ -36,14 +36,14 @@ def _of_file(file: RulesFile, launch: Launch, config: CodexConfig) -> Iterator[F
         yield _startup("codex-rules-invalid", file.error, is_loaded=is_loaded)
     if file.is_link:
         consequence = "Codex skips a rules file that is a symbolic link, so none of its rules applies."
-        yield _finding("codex-rules-link", Severity.ERROR, whole, consequence, "Put a copy in its place.")
+        yield finding("codex-rules-link", Severity.ERROR, whole, consequence, "Put a copy in its place.")
     if doubt := file.doubt:
         consequence = f"The rules from here on were not checked: {doubt.reason}."
         remedy = "Check them with `codex execpolicy check`."
-        yield _finding("codex-rules-unread", Severity.NOTE, doubt.place, consequence, remedy)
+        yield finding("codex-rules-unread", Severity.NOTE, doubt.place, consequence, remedy)
     if file.entries and not is_loaded:
         consequence = "You have not trusted this project in Codex, so it applies none of these rules."
-        yield _finding("codex-untrusted", Severity.WARNING, whole, consequence, "Trust it if you want them.")
+        yield finding("codex-untrusted", Severity.WARNING, whole, consequence, "Trust it if you want them.")
 
 
 def _of_entries(file: RulesFile, outer: list[Entry]) -> Iterator[Finding]:
@@ -62,7 +62,7 @@ def _of_entries(file: RulesFile, outer: list[Entry]) -> Iterator[Finding]:
             consequence = f"{dead.fault}. {effect} the commands that it seems to."
             severity = Severity.ERROR if guards else Severity.WARNING
             caution = "" if guards else " Its decision is allow, so they then run outside the sandbox."
-            yield _finding(dead.code, severity, entry.place, consequence, dead.remedy + caution)
+            yield finding(dead.code, severity, entry.place, consequence, dead.remedy + caution)
         elif not entry.is_alone:
             continue
         elif hider := next((other for other in own.around(entry) if outranks(other, entry)), None):
@@ -129,8 +129,4 @@ def _hidden(entry: Entry, hider: Entry, *, is_removable: bool) -> Finding:
 def _startup(code: str, fault: Fault, *, is_loaded: bool) -> Finding:
     when = "" if is_loaded else " once the project is trusted"
     consequence = f"Codex refuses to start{when}: {fault.reason}."
-    return _finding(code, Severity.ERROR, fault.place, consequence, f"Correct the file.{fault.hint}")
-
-
-def _finding(code: str, severity: Severity, place: Place, consequence: str, remedy: str) -> Finding:
-    return Finding(code, severity, place.file, place.line, place.text, consequence, remedy)
+    return finding(code, Severity.ERROR, fault.place, consequence, f"Correct the file.{fault.hint}")

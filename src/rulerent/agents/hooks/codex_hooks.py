@@ -8,11 +8,11 @@ from functools import partial
 from typing import Any
 
 from rulerent.agents.codex.config import CodexConfig, Layer
-from rulerent.agents.hooks.hook import RegisteredHook, finding
+from rulerent.agents.hooks.hook import RegisteredHook
 from rulerent.agents.hooks.table import HookTable
 from rulerent.agents.json_position import JsonPath, line_of
 from rulerent.agents.launch import Launch
-from rulerent.core.finding import Place, Severity
+from rulerent.core.finding import Place, Severity, finding
 from rulerent.core.hints import did_you_mean, json_slip
 from rulerent.core.limits import SETTINGS_SIZE
 from rulerent.disk.reading import read_bytes

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from rulerent.agents.claude.scopes import SettingsFile
-from rulerent.agents.hooks.hook import RegisteredHook, finding
+from rulerent.agents.hooks.hook import RegisteredHook
 from rulerent.agents.hooks.matchers import condition_findings, matcher_findings
 from rulerent.agents.hooks.refusals import refusal_findings
 from rulerent.agents.hooks.registry import hook_sources
 from rulerent.agents.hooks.scripts import script_findings
 from rulerent.agents.launch import Launch
 from rulerent.agents.protocol import Agent
-from rulerent.core.finding import Finding, Severity
+from rulerent.core.finding import Finding, Severity, finding
 
 
 def hook_findings(

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from rulerent.agents.protocol import Agent
-from rulerent.core.finding import Finding, Place, Severity
+from rulerent.core.finding import Place
 from rulerent.syntax.words import word_set
 
 TOOL_EVENTS = word_set("PreToolUse PostToolUse PostToolUseFailure PermissionRequest PermissionDenied")
@@ -64,7 +64,3 @@ class RegisteredHook:
     def is_guard(self) -> bool:
         """Whether it stands where it could stop something from happening."""
         return self.event in ("PreToolUse", "PermissionRequest", "UserPromptSubmit") and not self.is_async
-
-
-def finding(code: str, severity: Severity, place: Place, consequence: str, remedy: str) -> Finding:
-    return Finding(code, severity, place.file, place.line, place.text, consequence, remedy)

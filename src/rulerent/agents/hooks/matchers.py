@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from rulerent.agents.claude.tool_names import RETIRED, TOOLS
-from rulerent.agents.hooks.hook import TOOL_EVENTS, RegisteredHook, finding
+from rulerent.agents.hooks.hook import TOOL_EVENTS, RegisteredHook
 from rulerent.agents.protocol import Agent, admits
 from rulerent.agents.protocol.matcher import compiles, listed_names
-from rulerent.core.finding import Finding, Severity
+from rulerent.core.finding import Finding, Severity, finding
 from rulerent.core.hints import did_you_mean
 from rulerent.syntax.words import word_set
 

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from rulerent.agents.guards import can_block, can_exit_2
-from rulerent.agents.hooks.hook import RegisteredHook, finding
+from rulerent.agents.hooks.hook import RegisteredHook
 from rulerent.agents.hooks.scripts import scripts_of
 from rulerent.agents.launch import Launch
 from rulerent.agents.sources import sources
 from rulerent.agents.titles import TITLES
-from rulerent.core.finding import Finding, Place, Severity
+from rulerent.core.finding import Finding, Place, Severity, finding
 from rulerent.disk.inside import place_in
 from rulerent.disk.reading import read_start
 from rulerent.syntax.words import word_set

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rulerent.agents.command_line import Start, read_command
-from rulerent.agents.hooks.hook import RegisteredHook, finding
+from rulerent.agents.hooks.hook import RegisteredHook
 from rulerent.agents.launch import Launch
 from rulerent.agents.script_text import text_fault
-from rulerent.core.finding import Finding, Severity
+from rulerent.core.finding import Finding, Severity, finding
 from rulerent.disk.missing import path_hint
 from rulerent.disk.reading import is_file, read_start
 

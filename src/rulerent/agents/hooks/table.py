@@ -5,11 +5,11 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from rulerent.agents.command_line import shell_line
-from rulerent.agents.hooks.hook import KNOWN_EVENTS, RegisteredHook, finding
+from rulerent.agents.hooks.hook import KNOWN_EVENTS, RegisteredHook
 from rulerent.agents.json_position import JsonPath
 from rulerent.agents.protocol import Agent
 from rulerent.agents.titles import TITLES
-from rulerent.core.finding import Finding, Place, Severity
+from rulerent.core.finding import Finding, Place, Severity, finding
 from rulerent.core.hints import meant
 
 _REQUIRED: Mapping[str, tuple[str, ...]] = {

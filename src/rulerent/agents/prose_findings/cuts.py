@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from rulerent.agents.loading.claude_code.catalogue import NO_ROOM
-from rulerent.agents.prose_findings.survey import Survey, finding, named
+from rulerent.agents.prose_findings.survey import Survey, named
 from rulerent.core.counting import count
-from rulerent.core.finding import Finding, Place, Severity
+from rulerent.core.finding import Finding, Place, Severity, finding
 from rulerent.core.pile import Cause, Kind, Loads, Omission, PileFile
 
 _RAISE_THE_BUDGET = "Shorten the files, or raise project_doc_max_bytes in Codex's config.toml."

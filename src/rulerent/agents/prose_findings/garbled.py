@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from rulerent.agents.loading.encoding import first_garbled_line, is_wide
-from rulerent.agents.prose_findings.survey import Survey, finding, named
-from rulerent.core.finding import Finding, Place, Severity
+from rulerent.agents.prose_findings.survey import Survey, named
+from rulerent.core.finding import Finding, Place, Severity, finding
 from rulerent.core.pile import Cause, Kind, Loads, PileFile
 
 _REMEDY = "Save it as UTF-8."

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from rulerent.agents.loading.header import Header, read_header
-from rulerent.agents.prose_findings.survey import Survey, finding, named
-from rulerent.core.finding import Finding, Place, Severity
+from rulerent.agents.prose_findings.survey import Survey, named
+from rulerent.core.finding import Finding, Place, Severity, finding
 from rulerent.core.pile import Cause, Kind, Loads, PileFile
 
 _OTHER_AGENTS_KEYS = ("globs", "glob", "applyTo", "path")

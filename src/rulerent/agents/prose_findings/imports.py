@@ -8,10 +8,10 @@ from pathlib import Path
 
 from rulerent.agents.loading.claude_code.reading import TEXT_TYPES
 from rulerent.agents.loading.imports import imports_of
-from rulerent.agents.prose_findings.survey import Survey, finding, named
+from rulerent.agents.prose_findings.survey import Survey, named
 from rulerent.agents.prose_findings.wording import is_placeholder, is_tentative
 from rulerent.core.counting import count
-from rulerent.core.finding import Finding, Place, Severity
+from rulerent.core.finding import Finding, Place, Severity, finding
 from rulerent.core.pile import Cause, Import, Kind, Loads, PileFile, Scope
 from rulerent.disk.reading import is_file, is_folder
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from rulerent.agents.prose_findings.survey import Survey, finding, named
-from rulerent.core.finding import Finding, Severity
+from rulerent.agents.prose_findings.survey import Survey, named
+from rulerent.core.finding import Finding, Severity, finding
 from rulerent.core.pile import Fate, Loads, PileFile
 from rulerent.syntax.prose import ProseRule
 

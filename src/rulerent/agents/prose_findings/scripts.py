@@ -9,9 +9,9 @@ from pathlib import Path
 from rulerent.agents.loading import lookup
 from rulerent.agents.loading.tree import Tree
 from rulerent.agents.prose_findings.claims import Claim, claims
-from rulerent.agents.prose_findings.survey import Survey, finding, named
+from rulerent.agents.prose_findings.survey import Survey, named
 from rulerent.agents.prose_findings.wording import is_placeholder
-from rulerent.core.finding import Finding, Severity
+from rulerent.core.finding import Finding, Severity, finding
 from rulerent.syntax.words import word_set
 
 _START = r"(?:^|&&|;|\|\|)\s*(?:[A-Z_]+=\S*\s+)*"

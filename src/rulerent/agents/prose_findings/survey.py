@@ -9,7 +9,7 @@ from pathlib import Path
 from rulerent.agents.launch import Launch
 from rulerent.agents.loading import title_of
 from rulerent.agents.loading.tree import tree_of
-from rulerent.core.finding import Finding, Place, Severity
+from rulerent.core.finding import Place
 from rulerent.core.pile import Cause, Fate, Kind, Loads, Pile, PileFile
 from rulerent.syntax.prose import ProseRule, split_prose
 from rulerent.syntax.words import word_set
@@ -83,12 +83,6 @@ class Survey:
             return False
         folders = file.path.relative_to(self.launch.cwd).as_posix().lower()
         return not _SPECIMENS.isdisjoint(re.split(r"(?:^|/)\.", folders)[0].split("/"))
-
-
-def finding(
-    code: str, severity: Severity, place: Place, consequence: str, remedy: str, related: Place | None = None
-) -> Finding:
-    return Finding(code, severity, place.file, place.line, place.text, consequence, remedy, related)
 
 
 def named(agents: Iterable[str]) -> str:

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from rulerent.agents.prose_findings.survey import Survey, finding, named
+from rulerent.agents.prose_findings.survey import Survey, named
 from rulerent.core.counting import count
-from rulerent.core.finding import Finding, Place, Severity
+from rulerent.core.finding import Finding, Place, Severity, finding
 from rulerent.core.pile import Cause, Kind, PileFile
 from rulerent.syntax.words import word_set
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from rulerent.agents.claude.scopes import SettingsFile, read_settings
-from rulerent.agents.loading import disk
+from rulerent.agents.loading import lookup
 from rulerent.agents.loading.claude_code.options import read_options
 from rulerent.core.errors import InputError
 from rulerent.core.pile import Loads
@@ -76,7 +76,7 @@ class ClaudeSettings:
 
 
 def _users_files(folder: Path) -> Iterator[str]:
-    for path in (folder / "CLAUDE.md", *disk.files_below(folder / "rules")):
+    for path in (folder / "CLAUDE.md", *lookup.files_below(folder / "rules")):
         yield from (_glob(path), _glob(real(path)))
 
 

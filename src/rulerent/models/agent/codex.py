@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from rulerent.agents.codex.config import read_config
-from rulerent.agents.loading import disk
+from rulerent.agents.loading import lookup
 from rulerent.core.errors import InputError, MeasurementError
 from rulerent.core.plan import ModelCard
 from rulerent.core.reply import Answer
@@ -90,7 +90,7 @@ class Codex:
                 self._settings.value("approval_policy"),
                 self._settings.value("sandbox_workspace_write"),
             ]
-            found += [disk.read_text(path) for path in sorted(self._home.glob("rules/*.rules"))]
+            found += [lookup.read_text(path) for path in sorted(self._home.glob("rules/*.rules"))]
         return found
 
     def most_cost(self, request: Request) -> float | None:
@@ -101,7 +101,7 @@ class Codex:
         if read_config(self._origin.launch).trust == "untrusted":
             message = "Your Codex config marks this project as untrusted, so Codex loads none of its files."
             raise InputError(f"{message} Trust it, or use another kind of model.", slug="wrong-pile")
-        has_login = any(disk.exists(self._home / name) for name in ("auth.json", ".env"))
+        has_login = any(lookup.exists(self._home / name) for name in ("auth.json", ".env"))
         if self._settings.provider == "openai" and not (
             self._settings.url or has_login or any(map(os.environ.get, _KEYS))
         ):

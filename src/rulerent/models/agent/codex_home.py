@@ -5,7 +5,7 @@ Codex writes through the link when it renews a login, so nothing is copied and n
 
 from pathlib import Path
 
-from rulerent.agents.loading import disk
+from rulerent.agents.loading import lookup
 from rulerent.disk.inside import real
 from rulerent.disk.writing import write_file
 from rulerent.workspace.files import remove
@@ -18,8 +18,8 @@ _NEVER = ("AGENTS.md", "AGENTS.override.md", "hooks.json", "sessions", "skills",
 def furnish_home(own: Path, home: Path) -> None:
     if not home.exists():
         home.mkdir(mode=0o700)
-        config = disk.read_text(own / "config.toml")
-        for path in disk.children(own):
+        config = lookup.read_text(own / "config.toml")
+        for path in lookup.children(own):
             # A relative path in config.toml starts from the folder in which Codex finds that.
             is_named = any(f"{mark}{path.name}" in config for mark in ('"', "'", '"./', "'./"))
             if path.name in (*_LOGIN, *_CONFIG) or (is_named and path.name not in _NEVER):
@@ -39,4 +39,4 @@ def keep_login(own: Path, home: Path) -> None:
 
 
 def transcript_in(home: Path) -> str:
-    return "\n".join(disk.read_text(path, 256 << 20) for path in sorted(home.glob("sessions/**/*.jsonl")))
+    return "\n".join(lookup.read_text(path, 256 << 20) for path in sorted(home.glob("sessions/**/*.jsonl")))

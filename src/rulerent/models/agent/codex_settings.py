@@ -10,7 +10,7 @@ from typing import Any
 import tomlkit
 
 from rulerent.agents.codex.config import CodexConfig, read_config
-from rulerent.agents.loading import disk
+from rulerent.agents.loading import lookup
 from rulerent.core.errors import InputError
 from rulerent.core.limits import SETTINGS_SIZE
 from rulerent.core.request import Request
@@ -74,7 +74,7 @@ class CodexSettings:
                 "`model_instructions_file` lies outside the project, so it is sent to no model. Remove it."
             )
             raise InputError(message, slug="outside-file", file=layer.shown)
-        return {self._origin.launch.shown(path): disk.read_text(path)}
+        return {self._origin.launch.shown(path): lookup.read_text(path)}
 
     @cached_property
     def _config(self) -> CodexConfig:

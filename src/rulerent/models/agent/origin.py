@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from rulerent.agents.launch import Launch
-from rulerent.agents.loading import LOADERS, disk, load_pile
+from rulerent.agents.loading import LOADERS, load_pile, lookup
 from rulerent.agents.loading.folders import repository
 from rulerent.core.errors import InputError
 from rulerent.core.pile import Kind, Loads, PileFile
@@ -79,9 +79,9 @@ class Origin:
             path in self._withheld
             or bool(_OURS.fullmatch(path.name) and path.suffix in (".toml", ".lock"))
             or any(fnmatch(str(path.relative_to(self.root)), pattern) for pattern in self._skip)
-            or (path.suffix == ".toml" and bool(_PROBES.search(disk.read_text(path))))
+            or (path.suffix == ".toml" and bool(_PROBES.search(lookup.read_text(path))))
             # A worktree or a clone inside the project has the unablated files.
-            or (path.parent.name in ("worktrees", ".worktrees") and disk.exists(path / ".git"))
+            or (path.parent.name in ("worktrees", ".worktrees") and lookup.exists(path / ".git"))
         )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NoReturn
 
-from rulerent.agents.loading import disk, title_of
+from rulerent.agents.loading import lookup, title_of
 from rulerent.core.errors import MeasurementError
 from rulerent.core.pile import Kind, Loads, PileFile
 from rulerent.core.request import PileText, Variant
@@ -51,7 +51,9 @@ def _is_forged_setting(origin: Origin, spot: Spot) -> bool:
         if _OF_GIT.search(name):
             return True
         if _SETTINGS.search(name):
-            return disk.read_text(path).lstrip("\ufeff").split() != spot.file.source.lstrip("\ufeff").split()
+            return (
+                lookup.read_text(path).lstrip("\ufeff").split() != spot.file.source.lstrip("\ufeff").split()
+            )
     return False
 
 

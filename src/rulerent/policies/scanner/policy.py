@@ -12,7 +12,7 @@ from rulerent.policies.policy import READ_MARK, Variant, contents_of
 from rulerent.policies.scanner.engine import Engine, Scan
 from rulerent.policies.scanner.names import ends_in
 from rulerent.policies.scanner.presets import PRESETS, canary_id
-from rulerent.policies.scanner.report import Finding
+from rulerent.policies.scanner.report import EngineFinding
 from rulerent.policies.scanner.targets import Naming, Target, layers, target_of
 from rulerent.project.rules import PolicyRules
 from rulerent.project.scanner_files import path_patterns
@@ -112,7 +112,7 @@ class _Reading:
     def __init__(self, scan: Scan | Unscored, variant: Variant, was_read: bool) -> None:
         self._scan, self._variant = scan, variant
         self._marks = frozenset([READ_MARK] if was_read else [])
-        self._findings: dict[str, list[Finding]] = defaultdict(list)
+        self._findings: dict[str, list[EngineFinding]] = defaultdict(list)
         self._scanned: set[str] | None = None
         if isinstance(scan, Scan):
             for finding in scan.report.findings:

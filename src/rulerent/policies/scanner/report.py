@@ -9,7 +9,7 @@ from urllib.parse import unquote, urlsplit
 from rulerent.core.outcome import Unscored
 
 
-class Finding(NamedTuple):
+class EngineFinding(NamedTuple):
     path: str
     id: str
     line: int | None
@@ -17,7 +17,7 @@ class Finding(NamedTuple):
 
 @dataclass
 class Report:
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[EngineFinding] = field(default_factory=list)
     failed: dict[str, Unscored] = field(default_factory=dict)
     """The files that the engine did not get through."""
     scanned: list[str] | None = None
@@ -89,10 +89,12 @@ def _list_at(document: Any, results: Mapping[str, str], key: str) -> list[Any]:
     return found
 
 
-def _finding(path: Any, name: Any, line: Any) -> Finding:
+def _finding(path: Any, name: Any, line: Any) -> EngineFinding:
     if not isinstance(path, str):
         raise BadReport("a finding in its report names no file")
-    return Finding(path, "" if name is None else str(name), int(line) if str(line).isdecimal() else None)
+    return EngineFinding(
+        path, "" if name is None else str(name), int(line) if str(line).isdecimal() else None
+    )
 
 
 def _file_failure(kind: Any) -> Unscored:
@@ -155,7 +157,7 @@ def _notifications(run: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
             yield from (note for note in notes if note.get("level", "warning") in ("warning", "error"))
 
 
-def _sarif_finding(run: Mapping[str, Any], result: Mapping[str, Any]) -> Finding | None:
+def _sarif_finding(run: Mapping[str, Any], result: Mapping[str, Any]) -> EngineFinding | None:
     suppressions = result.get("suppressions") or ()
     is_suppressed = any(one.get("status", "accepted") == "accepted" for one in suppressions)
     is_gone = result.get("baselineState") == "absent"

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from rulerent.agents.launch import Launch
 from rulerent.agents.loading import files
-from rulerent.agents.loading.claude_code.options import Options, checkout
+from rulerent.agents.loading.claude_code.options import Options
 from rulerent.agents.loading.claude_code.reading import stripped
 from rulerent.core.pile import Kind, PileFile, Scope
 
@@ -24,7 +24,7 @@ def memory(launch: Launch, options: Options, notes: list[str]) -> list[PileFile]
 def _folder(launch: Launch, options: Options, notes: list[str]) -> Path:
     if (chosen := options.memory_folder) and chosen.startswith(("/", "~/")):
         return launch.home / chosen.removeprefix("~/")
-    records = launch.claude_records(checkout(launch))
+    records = launch.claude_records(launch.claude_project)
     if len(records.name) > _LONGEST_SLUG:
         notes.append("The project's path is too long to tell where its memory is kept, so none is counted.")
     return records / "memory"

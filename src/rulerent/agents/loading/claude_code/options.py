@@ -9,7 +9,6 @@ from rulerent.agents.claude.scopes import read_settings
 from rulerent.agents.launch import Launch
 from rulerent.agents.loading import files, lookup
 from rulerent.core.pile import PileFile, Scope
-from rulerent.disk import inside
 
 _GLOB_PART = re.compile(r"\*\*/|/\*\*$|\[[^\]/]+\]|\{[^{}]*,[^{}]*\}|.", re.S)
 _WILDCARDS = {"**/": "(?:.*/)?", "/**": "(?:/.*)?", "*": "[^/]*", "?": "[^/]"}
@@ -55,18 +54,9 @@ def read_options(launch: Launch) -> Options:
     )
 
 
-def checkout(launch: Launch) -> Path:
-    """What Claude Code files a project under: all worktrees of a repository share its main checkout."""
-    if (root := launch.git_root) is None:
-        return launch.cwd
-    link = re.match(r"gitdir: *(.+)/\.git/worktrees/[^/]+$", lookup.read_text(root / ".git", 4096).strip())
-    return inside.real(root / link[1]) if link and "\0" not in link[1] else root
-
-
 def _has_approved(launch: Launch) -> bool:
-    folder = launch.home if launch.claude_dir == launch.home / ".claude" else launch.claude_dir
-    keys = ("projects", str(checkout(launch)), "hasClaudeMdExternalIncludesApproved")
-    return lookup.read_json(folder / ".claude.json", *keys) is True
+    keys = ("projects", str(launch.claude_project), "hasClaudeMdExternalIncludesApproved")
+    return lookup.read_json(launch.claude_state, *keys) is True
 
 
 def _matches(glob: str, path: str) -> bool:
