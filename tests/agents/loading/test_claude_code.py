@@ -156,6 +156,22 @@ def test_a_worktree_shares_the_memory_of_its_checkout(tree):
     assert [file.text for file in tree.pile(cwd="../other").files] == ["m"]
 
 
+def test_a_worktree_is_not_given_the_files_of_its_main_checkout_again(tree):
+    inner = ".claude/worktrees/x"
+    tree.write({f"{inner}/.git": "gitdir: {project}/.git/worktrees/x\n", f"{inner}/CLAUDE.md": "own"})
+    tree.write({"CLAUDE.md": "main", ".claude/rules/r.md": "rule", "CLAUDE.local.md": "personal"})
+    tree.write({".claude/commands/c.md": "borrowed"})
+
+    assert [file.text for file in tree.pile(cwd=inner).always] == ["personal", "own", "- c: borrowed"]
+
+
+def test_a_symlinked_rule_is_excluded_by_its_target(tree):
+    tree.write({"docs/d.md": "d", ".claude/rules/r.md": Link("{project}/docs/d.md")})
+    tree.write({".claude/settings.json": {"claudeMdExcludes": ["**/docs/**"]}})
+
+    assert tree.loads() == {".claude/rules/r.md": "excluded"}
+
+
 def test_the_list_of_skills_commands_and_subagents(tree):
     tree.write(
         {

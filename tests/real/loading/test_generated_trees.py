@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 from agents.loading.trees import Tree
+from real.agents.worktrees import make_worktree
 from real.loading.grower import Grower
 from real.loading.sent import can_manage, sent
 
@@ -47,6 +48,38 @@ def start(folder, number):
 def test_claude_code_is_sent_the_pile(folder, number):
     tree, grower, cwd = start(folder, number)
     grower.claude_code(managed=can_manage())
+    check_claude_code(tree, cwd)
+
+
+@pytest.mark.parametrize("number", TREES[: len(TREES) // 3])
+def test_claude_code_is_sent_the_pile_of_a_worktree_inside_its_main_checkout(folder, number):
+    tree, grower, cwd = start(folder, number)
+    grower.claude_code(managed=can_manage())
+    make_worktree(tree.project, of=tree.project.parent)
+    check_claude_code(tree, cwd)
+
+
+def test_a_worktree_borrows_only_the_kinds_that_it_has_no_folder_for(folder):
+    tree, _, _ = start(folder, 0)
+    listed = "---\nname: n{0}\ndescription: MK{0}x\n---\n".format
+    tree.write(
+        {"../main/CLAUDE.md": "MK0x", ".claude/commands/.keep": "", "a/.claude/agents/z.md": listed(1)}
+    )
+    kinds = ("agents/y.md", "skills/s/SKILL.md", "commands/c.md")
+    tree.write({f"../main/.claude/{name}": listed(number) for number, name in enumerate(kinds, 2)})
+    make_worktree(tree.project, of=tree.project.parent / "main")
+
+    assert check_claude_code(tree, "a") == ["MK1x", "MK2x", "MK3x"]
+
+
+def test_a_subagent_that_is_named_by_a_number_is_not_listed(folder):
+    tree, _, _ = start(folder, 0)
+    tree.write({".claude/agents/a.md": "---\nname: 1\ndescription: MK1x\n---\n"})
+
+    assert check_claude_code(tree, ".") == []
+
+
+def check_claude_code(tree, cwd):
     launch = tree.launch(cwd)
     pile = load_pile(launch, "claude-code")
     reads = sorted(launch.cwd.rglob("x.py"))
@@ -58,6 +91,7 @@ def test_claude_code_is_sent_the_pile(folder, number):
         assert (quoted if file.kind is Kind.MEMORY else file.text) in requests[0], file.shown
     later = [file.text for file in pile.files if file.loads is Loads.CONDITIONAL]
     assert set(markers("\n".join(later))) == set(markers(requests[-1])) - set(markers(requests[0]))
+    return markers(requests[0])
 
 
 @pytest.mark.parametrize("number", TREES)

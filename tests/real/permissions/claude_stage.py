@@ -95,7 +95,8 @@ class ClaudeStage:
             "bin/stage-hook", f'#!/bin/sh\nprintf "%s %s\\n" "$1" "$(cat)" >> {self.root}/hooks.log\n'
         ).chmod(0o755)
         self.write("bin/stage-mcp", f"#!{sys.executable}{MCP_SERVER}").chmod(0o755)
-        self._git(self.project, "init", "-q")
+        env = {"HOME": str(self.home), "PATH": SYSTEM_PATH}
+        subprocess.run(["git", "init", "-q"], cwd=self.project, env=env, check=True)
         projects = {str(self.project): {"hasTrustDialogAccepted": self.setup.trusted}}
         self.write("home/.claude.json", json.dumps({"projects": projects}))
         names = {
@@ -107,21 +108,6 @@ class ClaudeStage:
         for scope, content in self.setup.settings.items():
             text = content if isinstance(content, bytes) else json.dumps(self.filled(content))
             self.write(names.get(scope, scope), text)
-
-    def become_worktree_of(self, name: str) -> None:
-        main, linked = self.root / name, self.root / "linked"
-        main.mkdir(exist_ok=True)
-        (self.project / ".git").rename(main / ".git")
-        self._git(
-            main, "-c", "user.name=t", "-c", "user.email=t@example.com", "commit", "--allow-empty", "-mx"
-        )
-        self._git(main, "worktree", "add", str(linked))
-        (linked / ".git").rename(self.project / ".git")
-        self._git(self.project, "worktree", "repair")
-
-    def _git(self, folder: Path, *words: str) -> None:
-        env = {"HOME": str(self.home), "PATH": SYSTEM_PATH}
-        subprocess.run(["git", *words], cwd=folder, env=env, check=True, capture_output=True)
 
     def _arguments(self) -> list[str]:
         words = ["--permission-mode", self.setup.mode] if self.setup.mode else []

@@ -9,6 +9,7 @@ from collections import Counter
 from random import Random
 
 import pytest
+from real.agents.worktrees import make_worktree
 from real.permissions.claude_grammar import Grammar
 from real.permissions.claude_stage import ClaudeStage, Setup
 
@@ -142,7 +143,7 @@ def test_a_file_is_discarded_when_the_model_says_so(name, tmp_path):
 @pytest.mark.parametrize("vouched_for", [(), ("main",), ("project",), ("main", "project")])
 def test_a_linked_worktree_is_trusted_when_the_model_says_so(vouched_for, tmp_path):
     stage = ClaudeStage(tmp_path, Setup({"project": {"permissions": {"allow": ["Bash(foo *)"]}}}))
-    stage.become_worktree_of("main")
+    make_worktree(stage.project, of=stage.root / "main")
     projects = {str(stage.root / name): {"hasTrustDialogAccepted": True} for name in vouched_for}
     stage.write("home/.claude.json", json.dumps({"projects": projects}))
 
@@ -160,7 +161,7 @@ def test_a_linked_worktree_has_the_settings_that_the_model_says(cwd, tmp_path):
     ]
     files = {place: {"permissions": {"deny": [f"Bash(foo {n})"]}} for n, place in enumerate(places)}
     stage = ClaudeStage(tmp_path, Setup(files, cwd=cwd))
-    stage.become_worktree_of("main")
+    make_worktree(stage.project, of=stage.root / "main")
     calls = [bash(f"foo {number}") for number in range(len(places))]
 
     seen = [answer.decision for answer in stage.answers(calls)]
@@ -172,7 +173,7 @@ def test_a_linked_worktree_has_the_settings_that_the_model_says(cwd, tmp_path):
 def test_a_path_in_the_main_checkouts_local_file_starts_where_the_model_says(tmp_path):
     local = {"permissions": {"deny": ["Read(/a.txt)", "Read(./b.md)"], "allow": ["Bash(foo *)"]}}
     stage = ClaudeStage(tmp_path, Setup({"main/.claude/settings.local.json": local}))
-    stage.become_worktree_of("main")
+    make_worktree(stage.project, of=stage.root / "main")
     files = [stage.write(f"{top}/{name}", "x") for top in ("main", "project") for name in ("a.txt", "b.md")]
     calls = [*(("Read", {"file_path": str(file)}) for file in files), bash("foo a")]
 

@@ -34,10 +34,12 @@ class _Entry:
 def catalogue(launch: Launch, notes: list[str]) -> list[PileFile]:
     managed: list[Home] = [(launch.managed_dir / ".claude", Scope.MANAGED)] if launch.user else []
     user: list[Home] = [(launch.claude_dir, Scope.USER)] if launch.user else []
-    project: list[Home] = [(folder / ".claude", None) for folder in _project_folders(launch)]
-    subagents = _first_of_each([e for home in (*managed, *project, *user) for e in _subagents(launch, *home)])
-    skills = [entry for home in (*managed, *user, *project) for entry in _skills(launch, *home)]
-    commands = [entry for home in (*managed, *user, *project) for entry in _commands(launch, *home)]
+    homes = (*managed, *_project_homes(launch, "agents"), *user)
+    subagents = _first_of_each([entry for home in homes for entry in _subagents(launch, *home)])
+    homes = (*managed, *user, *_project_homes(launch, "skills"))
+    skills = [entry for home in homes for entry in _skills(launch, *home)]
+    homes = (*managed, *user, *_project_homes(launch, "commands"))
+    commands = [entry for home in homes for entry in _commands(launch, *home)]
     callable_ = _first_of_each([*skills, *sorted(commands, key=_by_name)])
     nested = [
         files.conditional(entry.file, f"when a file in {launch.shown(folder)}/ is used")
@@ -47,10 +49,15 @@ def catalogue(launch: Launch, notes: list[str]) -> list[PileFile]:
     return [*(entry.file for entry in sorted(subagents, key=_by_name)), *_fitted(callable_, notes), *nested]
 
 
-def _project_folders(launch: Launch) -> list[Path]:
+def _project_homes(launch: Launch, kind: str) -> list[Home]:
     """Nearest first. Without git the search goes on upwards, as far as the home folder."""
     top = Path(launch.cwd.anchor) if launch.user and launch.git_root is None else None
-    return [folder for folder in reversed(inwards(launch, top)) if not launch.home.is_relative_to(folder)]
+    folders = inwards(launch, top)[::-1]
+    # A linked worktree that has no such folder borrows that of its main checkout.
+    own, main = launch.git_root, launch.main_checkout
+    if launch.user and own and main and main != own and not lookup.exists(own / ".claude" / kind):
+        folders.append(main)
+    return [(folder / ".claude", None) for folder in folders if not launch.home.is_relative_to(folder)]
 
 
 def _by_name(entry: _Entry) -> str:
@@ -96,11 +103,13 @@ def _subagents(launch: Launch, home: Path, scope: Scope | None) -> Iterator[_Ent
         file = files.whole(files.unread(launch, path, Kind.SUBAGENT, scope))
         header = read_header(file.source, loose=True)
         name, description = header.text("name"), header.text("description").replace("\\n", "\n")
-        if name and description:
+        if name and description and isinstance(header.fields["name"], str):
             file = listed(file, header, f"- {name}: {description}", [header.span("description")])
         elif file.loads is not Loads.NEVER:
             why = (
-                "it needs a name and a description" if header.valid else "its front matter is not valid YAML"
+                "it needs a name and a description, as text"
+                if header.valid
+                else "its front matter is not valid YAML"
             )
             file = files.never(file, Cause.FRONT_MATTER, why)
         yield _Entry(name, file)

@@ -27,12 +27,17 @@ def instructions(launch: Launch, options: Options) -> list[PileFile]:
     reader = _Reader(launch, options, seen)
     found = list(reader.outer_scopes()) if launch.user else []
     chain = [folder for folder in inwards(launch, _top(launch)) if folder != folder.parent]
-    own = [list(reader.folder(folder)) for folder in chain]
+    # Around a worktree that lies in its main checkout, only the personal file loads.
+    around = {folder for folder in chain if _is_main_checkouts(launch, folder)}
+    own = [list(reader.local(folder) if folder in around else reader.folder(folder)) for folder in chain]
     shadow = _shadow(launch, chain, [*found, *(file for group in own for file in group)])
     # The fallback does not see through a symlink to a file that the user's scope has loaded: it loads again.
     paths = {folder / name for folder in chain for name in _FALLBACKS} if shadow is None else set()
     seen -= {file.real for file in found if file.path not in paths} & set(map(inside.real, paths))
     for folder, group in zip(chain, own, strict=True):
+        if folder in around:
+            found += group
+            continue
         # The file beside it is the one that should import it.
         beside = shadow and _shadow(launch, [folder], group)
         found += [*group, *reader.fallbacks(folder, beside or shadow), *reader.misnamed(folder)]
@@ -49,6 +54,11 @@ def instructions(launch: Launch, options: Options) -> list[PileFile]:
 
 def _top(launch: Launch) -> Path:
     return Path(launch.cwd.anchor) if launch.user else repository(launch)
+
+
+def _is_main_checkouts(launch: Launch, folder: Path) -> bool:
+    main, own = launch.main_checkout, launch.git_root
+    return bool(main and own and folder.is_relative_to(main) and not folder.is_relative_to(own))
 
 
 def _shadow(launch: Launch, folders: list[Path], found: list[PileFile]) -> PileFile | None:
@@ -79,7 +89,10 @@ class _Reader:
         yield from self._file(folder / "CLAUDE.md", Kind.INSTRUCTIONS)
         yield from self._file(folder / ".claude/CLAUDE.md", Kind.INSTRUCTIONS)
         yield from self._rules(folder / ".claude/rules")
-        yield from self._file(folder / "CLAUDE.local.md", Kind.INSTRUCTIONS, Scope.LOCAL)
+        yield from self.local(folder)
+
+    def local(self, folder: Path) -> Iterator[PileFile]:
+        return self._file(folder / "CLAUDE.local.md", Kind.INSTRUCTIONS, Scope.LOCAL)
 
     def fallbacks(self, folder: Path, shadow: PileFile | None) -> Iterator[PileFile]:
         for name in _FALLBACKS:

@@ -33,7 +33,8 @@ def read(launch: Launch, options: Options, file: PileFile) -> PileFile:
     if suffix and suffix[1:].lower() not in TEXT_TYPES:
         return files.never(file, Cause.NOT_TEXT, f"files that end in {suffix} are not imported")
     file = stripped(files.whole(file, LARGEST))
-    if file.scope is not Scope.MANAGED and (glob := options.excluding(file.path)):
+    glob = options.excluding(file.path) or (file.kind is Kind.RULE and options.excluding(file.real))
+    if glob and file.scope is not Scope.MANAGED:
         return files.never(file, Cause.EXCLUDED, f"claudeMdExcludes holds {glob}")
     return file
 
