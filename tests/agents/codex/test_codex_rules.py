@@ -72,6 +72,7 @@ def test_what_codex_refuses_is_a_startup_error(source, launch):
         "def f():\n  f()\nf()",
         'x = "a"\nfor i in range(99):\n  x = x + x',
         "for i in range(99999):\n  for j in range(99999):\n    pass",
+        "for k in range(99999):\n  for j in range(99999):\n    break",
         "x = [1]\nfor i in x:\n  x.append(i)",
         'x = "a".__class__',
         'x = "{0.__class__}".format("a")',

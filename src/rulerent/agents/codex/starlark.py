@@ -106,7 +106,7 @@ class Evaluator:
     def _value(self, node: ast.expr, scope: _Scope) -> Any:
         self._step(node)
         value = values.bounded(self._compute(node, scope))
-        self._cells += len(value) if isinstance(value, str | list | tuple) else 0
+        self._cells += len(value) if isinstance(value, str | list | tuple | dict | range) else 0
         return value
 
     def _compute(self, node: ast.expr, scope: _Scope) -> Any:
