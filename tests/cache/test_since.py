@@ -283,3 +283,18 @@ def test_the_touched_cases_need_not_show_that_every_file_is_read(project):
     assert since(project).verdicts == {"lima": "load-bearing"}
     read = {"tool_name": "Read", "tool_input": {"file_path": "notes.md"}}
     assert since(project.cases(flag=["kilo", "tango"], ok=["ls", read])).verdicts == {}
+
+
+@pytest.mark.parametrize("files", [["guard.py"], ["guard.py", "hooks.json"]])
+@pytest.mark.parametrize("change", [('"Bash"', '"Bash|Edit"'), ("-S guard.py", "-S -B guard.py")])
+def test_an_edit_to_the_settings_file_sweeps_the_whole_policy(project, files, change):
+    hook = '{"type": "command", "command": "python3 -S guard.py"}'
+    settings = f'{{"hooks": {{"PreToolUse": [{{"matcher": "Bash", "hooks": [{hook}]}}]}}}}'
+    write_hook(project, NAMES)
+    project.write("hooks.json", settings)
+    project.policy(files=files, settings="hooks.json").cases(**CASES)
+    git(project, "init", "--initial-branch", "main")
+    commit(project)
+    project.write("hooks.json", settings.replace(*change))
+
+    assert why_all(since(project))

@@ -117,3 +117,12 @@ def test_every_command_gives_the_same_result(usual, tmp_path, place):
         assert status == 0, (command, document)
         if not ("subfolder" in place and command in AS_THE_AGENT):
             assert document == usual[command][1], command
+
+
+def test_a_worktree_that_takes_the_config_of_the_checkout_around_it_says_so(project):
+    project.deny_list("kilo", "lima").cases(flag=["kilo"], ok=["ls"])
+    inner = type(project)(project.root / "inner")
+    inner.write(".git", f"gitdir: {project.root}/.git/worktrees/inner\n")
+
+    assert "This worktree has no rulerent.toml" in inner.run("rules").stderr
+    assert "worktree" not in project.run("rules").stderr

@@ -3,13 +3,10 @@
 import gc
 import io
 import sys
-from argparse import Namespace
 from importlib import import_module
 from pathlib import Path
 
 from rulerent.cli.arguments import parse_arguments
-
-_PLACES_WRITTEN = ("output", "evidence", "draft", "study", "prompts")
 
 
 def run(words: list[str]) -> int:
@@ -23,16 +20,7 @@ def run(words: list[str]) -> int:
         return 0
     vars(arguments).setdefault("folder", Path())
     vars(arguments).setdefault("json", False)
-    _refuse_detours(arguments)
+    import_module("rulerent.cli.places").check_places(arguments)
     module = f"{arguments.command}_{arguments.action}" if "action" in arguments else arguments.command
     status: int = import_module(f"rulerent.cli.{module}").run(arguments)
     return status
-
-
-def _refuse_detours(arguments: Namespace) -> None:
-    """A cloned repository may hold a link under the very name that its README tells you to write to."""
-    for path in filter(None, (getattr(arguments, name, None) for name in _PLACES_WRITTEN)):
-        from rulerent.disk.inside import refuse_detour
-        from rulerent.project.root import find_root
-
-        refuse_detour(find_root(arguments.folder), arguments.folder / path)
