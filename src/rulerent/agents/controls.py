@@ -12,7 +12,7 @@ from rulerent.agents.codex.findings import rules_findings
 from rulerent.agents.codex.rules import Rules, read_rules
 from rulerent.agents.hooks.findings import hook_findings
 from rulerent.agents.hooks.hook import RegisteredHook
-from rulerent.agents.hooks.registry import registered_hooks
+from rulerent.agents.hooks.registry import hook_sources, registered_hooks
 from rulerent.agents.launch import Launch
 from rulerent.agents.settings_slips import slip_findings
 from rulerent.core.scan import Controls
@@ -54,6 +54,10 @@ def _codex(launch: Launch) -> Controls:
     if idle or len(registered_hooks(launch, "codex")) < len(hooks):
         notes.append(
             "Codex ignores the project's rules and hooks on this machine, since it does not trust it."
+        )
+    if launch.outer_checkout and any(each.table.scope == "project" for each in hook_sources(launch, "codex")):
+        notes.append(
+            f"In this worktree, Codex runs the hooks of {launch.outer_checkout} in place of its own."
         )
     return Controls(
         entries=dict(Counter(entry.decision for entry in entries)),

@@ -61,6 +61,11 @@ class Launch:
         return real(root / os.fsdecode(link[1])) if link else root
 
     @property
+    def outer_checkout(self) -> Path | None:
+        """The main checkout of a linked worktree, where config from outside the repository counts."""
+        return self.main_checkout if self.user and self.main_checkout != self.git_root else None
+
+    @property
     def claude_project(self) -> Path:
         """What Claude Code files a project under, so that all its worktrees share trust and memory."""
         return self.main_checkout or self.cwd

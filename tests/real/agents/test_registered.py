@@ -1,10 +1,12 @@
 """`registered_hooks` and `hook_findings` against the hooks that the real programs run."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from real.agents.stage import Stage
+from real.agents.worktrees import make_worktree
 
 from rulerent.agents.claude.scopes import read_settings
 from rulerent.agents.hooks.findings import hook_findings
@@ -84,3 +86,23 @@ def test_misplaced_hooks_void_the_permissions_just_when_that_is_claimed(keys, tm
 
     (file,) = read_settings(launch(stage))
     assert bool(file.fault) == bool(stage.logged("stub"))
+
+
+@pytest.mark.parametrize("name", ["hooks.json", "config.toml"])
+def test_codex_runs_the_main_checkouts_hooks_in_a_worktree(name, tmp_path):
+    stage = Stage("codex", tmp_path)
+    outer = stage.recorder("outer")
+    texts = {
+        "hooks.json": json.dumps({"hooks": {"UserPromptSubmit": [{"hooks": [outer]}]}}),
+        "config.toml": "[[hooks.UserPromptSubmit]]\n[[hooks.UserPromptSubmit.hooks]]\n"
+        f'type = "command"\ncommand = {json.dumps(outer["command"])}\n',
+    }
+    make_worktree(stage.project, of=stage.root / "main")
+    (stage.root / "main/.codex").mkdir()
+    (stage.root / "main/.codex" / name).write_text(texts[name])
+
+    stage.run({"UserPromptSubmit": [{"hooks": [stage.recorder("own")]}]})
+
+    assert (len(stage.logged("outer")), stage.logged("own")) == (1, [])
+    with_user = replace(launch(stage), user=True, home=stage.home, codex_dir=stage.home / ".codex")
+    assert [hook.command for hook in registered_hooks(with_user, "codex")] == [outer["command"]]

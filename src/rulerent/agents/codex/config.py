@@ -128,6 +128,14 @@ def read_config(launch: Launch, *, trusted: bool | None = None) -> CodexConfig:
     return _settle(layers, root, trust_in(launch.cwd), markers)
 
 
+def hooks_layer(launch: Launch, layer: Layer) -> Layer:
+    """In a linked worktree, a project's hooks come from the same folder of the main checkout."""
+    own, main = launch.git_root, launch.outer_checkout
+    if own and main and layer.scope == "project" and layer.folder.is_relative_to(own):
+        return _layer(launch, "project", main / layer.folder.relative_to(own), layer.is_loaded)
+    return layer
+
+
 def _settle(layers: list[Layer], root: Path, trust: Trust | None, markers: tuple[str, ...]) -> CodexConfig:
     approval = _value(layers, "approval_policy", "unless-trusted" if trust == "untrusted" else "on-request")
     granular = approval["granular"] if isinstance(approval, dict) else {}

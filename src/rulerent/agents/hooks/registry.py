@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rulerent.agents.claude.scopes import SettingsFile, read_settings
-from rulerent.agents.codex.config import read_config
+from rulerent.agents.codex.config import hooks_layer, read_config
 from rulerent.agents.hooks.claude_hooks import claude_switch, claude_table
 from rulerent.agents.hooks.codex_hooks import codex_switch, codex_tables, user_verdict
 from rulerent.agents.hooks.hook import RegisteredHook
@@ -29,14 +29,18 @@ def hook_sources(
     *,
     settings: Sequence[SettingsFile] | None = None,
     trusted: bool | None = None,
+    as_run: bool = False,
 ) -> list[HookSource]:
-    """`settings` stand in for Claude Code's files. `trusted` matters to Codex alone."""
+    """`settings` stand in for Claude Code's files. `trusted` and `as_run` matter to Codex alone.
+
+    `as_run` gives the files that it takes in place of a worktree's own.
+    """
     if agent == "codex":
         config = read_config(launch, trusted=trusted)
         return [
             HookSource(table, layer.is_loaded, codex_switch(config))
             for layer in config.layers
-            for table in codex_tables(launch, layer)
+            for table in codex_tables(launch, hooks_layer(launch, layer) if as_run else layer)
         ]
     files = read_settings(launch) if settings is None else settings
     return [HookSource(claude_table(file), True, claude_switch(file.scope, files)) for file in files]
@@ -52,7 +56,7 @@ def registered_hooks(
     """Those in force: none that is malformed, switched off, or in a file that the agent passes over."""
     hooks = [
         hook
-        for source in hook_sources(launch, agent, settings=settings, trusted=trusted)
+        for source in hook_sources(launch, agent, settings=settings, trusted=trusted, as_run=True)
         if source.is_loaded and not source.switch and not source.table.void
         for hook in source.table.hooks
     ]

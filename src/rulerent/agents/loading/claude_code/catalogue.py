@@ -54,8 +54,7 @@ def _project_homes(launch: Launch, kind: str) -> list[Home]:
     top = Path(launch.cwd.anchor) if launch.user and launch.git_root is None else None
     folders = inwards(launch, top)[::-1]
     # A linked worktree that has no such folder borrows that of its main checkout.
-    own, main = launch.git_root, launch.main_checkout
-    if launch.user and own and main and main != own and not lookup.exists(own / ".claude" / kind):
+    if (main := launch.outer_checkout) and not lookup.exists(folders[-1] / ".claude" / kind):
         folders.append(main)
     return [(folder / ".claude", None) for folder in folders if not launch.home.is_relative_to(folder)]
 
