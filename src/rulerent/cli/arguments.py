@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from rulerent.agents.titles import TITLES
 from rulerent.cli.descriptions import DESCRIPTIONS, START
 from rulerent.cli.gate_arguments import add_gate
 from rulerent.cli.model_flags import Flags, allow_files, count_from, dollars, spending, which_model
@@ -15,6 +14,7 @@ from rulerent.cli.report_arguments import add_report
 from rulerent.cli.spread_arguments import add_jobs, add_merge, add_spreading
 from rulerent.cli.study_arguments import add_study_commands
 from rulerent.cli.systems import require_system
+from rulerent.core.agent_titles import TITLES
 
 _MODES = ("default", "acceptEdits", "dontAsk", "bypassPermissions", "plan", "auto")
 

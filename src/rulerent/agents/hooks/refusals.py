@@ -12,7 +12,7 @@ from rulerent.agents.hooks.hook import RegisteredHook
 from rulerent.agents.hooks.scripts import scripts_of
 from rulerent.agents.launch import Launch
 from rulerent.agents.sources import sources
-from rulerent.agents.titles import TITLES
+from rulerent.core.agent_titles import TITLES
 from rulerent.core.finding import Finding, Place, Severity, finding
 from rulerent.disk.inside import place_in
 from rulerent.disk.reading import read_start

@@ -8,7 +8,7 @@ from rulerent.agents.command_line import shell_line
 from rulerent.agents.hooks.hook import KNOWN_EVENTS, RegisteredHook
 from rulerent.agents.json_position import JsonPath
 from rulerent.agents.protocol import Agent
-from rulerent.agents.titles import TITLES
+from rulerent.core.agent_titles import TITLES
 from rulerent.core.finding import Finding, Place, Severity, finding
 from rulerent.core.hints import meant
 

@@ -8,7 +8,7 @@ from rulerent.agents.loading import claude_code, codex, copilot, cursor, gemini,
 from rulerent.agents.loading.files import require_within_limit
 from rulerent.agents.loading.folders import inwards, repository
 from rulerent.agents.loading.tree import tree_of
-from rulerent.agents.titles import TITLES
+from rulerent.core.agent_titles import TITLES
 from rulerent.core.errors import InputError
 from rulerent.core.pile import Loads, Pile, PileFile, Scope
 from rulerent.disk.inside import belongs_to
