@@ -20,7 +20,10 @@ def run(words: list[str]) -> int:
         return 0
     vars(arguments).setdefault("folder", Path())
     vars(arguments).setdefault("json", False)
-    import_module("rulerent.cli.places").check_places(arguments)
+    # Not at the top, since --help does without it.
+    from rulerent.cli.places import check_places
+
+    check_places(arguments)
     module = f"{arguments.command}_{arguments.action}" if "action" in arguments else arguments.command
     status: int = import_module(f"rulerent.cli.{module}").run(arguments)
     return status

@@ -38,10 +38,15 @@ def pasting_slip(line: str) -> str:
     return " The line marks a merge conflict: resolve it." if _CONFLICT.match(line) else ""
 
 
+def is_trailing_comma(error: JSONDecodeError) -> bool:
+    """Newer Pythons point at the comma, older ones at the bracket after it."""
+    is_at_bracket = error.doc.startswith(("]", "}"), error.pos)
+    return "trailing comma" in error.msg or (is_at_bracket and error.doc[: error.pos].rstrip().endswith(","))
+
+
 def json_slip(error: JSONDecodeError) -> str:
-    before, after = error.doc[: error.pos][-2000:].rstrip(), error.doc[error.pos :][:2]
-    # Newer Pythons point at the comma, older ones at the bracket after it.
-    if "trailing comma" in error.msg or (before.endswith(",") and after.startswith(("]", "}"))):
+    after = error.doc[error.pos :][:2]
+    if is_trailing_comma(error):
         return " JSON allows no trailing comma."
     if after in ("//", "/*") or after.startswith("#"):
         return " JSON allows no comment here."

@@ -15,6 +15,7 @@ from rulerent.core.errors import InputError
 from rulerent.core.explanation import Explanation
 from rulerent.core.finding import Place
 from rulerent.core.ruling import Ruling
+from rulerent.disk.reading import is_file
 from rulerent.project.root import find_root
 
 _Call = tuple[str, Mapping[str, Any]]
@@ -56,7 +57,7 @@ def _claude(
 ) -> Explanation:
     if mode is not None and mode not in claude.MODES:
         raise _usage(f"{mode!r} is not a permission mode. Use one of {', '.join(claude.MODES)}.")
-    if flag and not os.path.isfile(flag):  # noqa: PTH113 - Path.is_file raises on a name that is too long
+    if flag and not is_file(flag):
         message = "This is not a file, so its settings cannot be applied. Check the path."
         raise InputError(message, slug="no-settings", file=launch.shown(flag))
     files = read_settings(launch, flag=flag)

@@ -9,6 +9,7 @@ from pathlib import Path
 from rulerent.core.errors import InputError, MeasurementError
 from rulerent.core.request import Variant
 from rulerent.disk.home import user_home
+from rulerent.disk.reading import is_file
 
 _OPERATORS = frozenset(("|", "||", "&", "&&", ";", "<", ">", ">>", "2>", "2>&1", "2>/dev/null"))
 _WRITTEN = (".log", ".jsonl", ".out", ".db", ".sqlite")
@@ -59,7 +60,7 @@ class CommandLine:
 
     def _located(self, word: str) -> str:
         path = user_home() / word[2:] if word.startswith("~/") else self._root / word
-        if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on a long word)
+        if not is_file(path):
             return word
         self._files.append(path)
         return str(path)

@@ -6,6 +6,8 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
+from rulerent.disk.reading import is_file
+
 _OF_A_GIT_HOOK = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_COMMON_DIR")
 _SETTINGS = (
     "core.fsmonitor=",
@@ -56,7 +58,7 @@ def git_paths(folder: Path, command: str, *words: str, settings: Sequence[str] =
 
 def is_repository(folder: Path) -> bool:
     """Whether it is the top of a clone, a worktree or a submodule that is checked out."""
-    return any(os.path.isfile(folder / name) for name in (".git", ".git/HEAD"))  # noqa: PTH113
+    return any(is_file(folder / name) for name in (".git", ".git/HEAD"))
 
 
 def tracked(top: Path) -> tuple[list[str], list[str]]:

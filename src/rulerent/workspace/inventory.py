@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
+from rulerent.disk.reading import is_file
 from rulerent.workspace.layout import DROPPED, holds_dependencies
 
 
@@ -49,7 +50,7 @@ def _link_target(link: Path, project: Path, is_installed: bool) -> Path | None:
     real = Path(os.path.realpath(link))
     if real.is_relative_to(project):
         return Path(os.path.relpath(real, link.parent))
-    is_program = os.path.isfile(real) and os.access(real, os.X_OK)  # noqa: PTH113 - Path.is_file may raise
+    is_program = is_file(real) and os.access(real, os.X_OK)
     return real if is_installed and is_program else None
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from rulerent.disk.home import user_home
 from rulerent.disk.inside import real
+from rulerent.disk.reading import is_file
 from rulerent.workspace.outside import entries
 from rulerent.workspace.sources import text_of
 
@@ -74,7 +75,7 @@ class _View:
         if folder.name == "bin":
             self._show_prefix(folder.parent)
         for entry in entries(str(folder)):
-            if entry.is_symlink() and os.path.isfile(entry) and (program := self.show(Path(entry))):  # noqa: PTH113
+            if entry.is_symlink() and is_file(Path(entry)) and (program := self.show(Path(entry))):
                 self._show_surroundings(program)
 
     def _show_prefix(self, prefix: Path) -> None:

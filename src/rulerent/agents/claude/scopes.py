@@ -12,8 +12,8 @@ from rulerent.agents.claude.hook_table import hook_table
 from rulerent.agents.claude.schema import first_violation
 from rulerent.agents.json_position import JsonPath, line_of
 from rulerent.agents.launch import Launch
-from rulerent.core.hints import json_slip
-from rulerent.disk.reading import read_start
+from rulerent.core.hints import is_trailing_comma, json_slip
+from rulerent.disk.reading import is_file, read_start
 
 Scope = Literal["managed", "flag", "cli", "local", "project", "user"]
 
@@ -53,7 +53,7 @@ def read_settings(launch: Launch, *, flag: Path | None = None) -> list[SettingsF
     """Those that exist, highest precedence first."""
     files: dict[str, SettingsFile] = {}
     for scope, path in settings_paths(launch, flag=flag):
-        if os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises in a folder that cannot be searched
+        if is_file(path):
             # Started in the home folder, the project's file is the user's, and needs no trust.
             files[os.path.realpath(path)] = _read(path, scope, launch)
     return list(files.values())
@@ -162,8 +162,7 @@ def _syntax_fault(text: str, error: json.JSONDecodeError) -> Fault:
     before, after = text[: error.pos].rstrip(), text[error.pos :]
     if after.startswith(("//", "/*")):
         return Fault(error.lineno, "it holds a comment, which JSON does not allow", "Delete every comment.")
-    # Newer Pythons point at the comma, older ones at the bracket after it.
-    if (before.endswith(",") and after.startswith(("]", "}"))) or "trailing comma" in error.msg:
+    if is_trailing_comma(error):
         line = error.lineno if after.startswith(",") else before.count("\n") + 1
         return Fault(line, "it has a trailing comma", "Delete the comma.")
     return Fault(error.lineno, f"it is not valid JSON ({error.msg})", f"Correct it.{json_slip(error)}")

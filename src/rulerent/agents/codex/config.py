@@ -12,7 +12,7 @@ from rulerent.agents.launch import MANAGED_VARIABLE, Launch
 from rulerent.core.finding import Place
 from rulerent.core.hints import line_at, pasting_slip
 from rulerent.core.limits import SETTINGS_SIZE
-from rulerent.disk.reading import read_bytes
+from rulerent.disk.reading import is_folder, read_bytes
 
 Trust = Literal["trusted", "untrusted"]
 Scope = Literal["system", "user", "project"]
@@ -122,7 +122,7 @@ def read_config(launch: Launch, *, trusted: bool | None = None) -> CodexConfig:
     layers = outer + [
         _layer(launch, "project", folder / ".codex", trust_in(folder, root) == "trusted")
         for folder in reversed(upwards[: upwards.index(root) + 1])
-        if os.path.isdir(folder / ".codex")  # noqa: PTH112 - Path.is_dir raises where it may not look
+        if is_folder(folder / ".codex")
         and os.path.realpath(folder / ".codex") != os.path.realpath(launch.codex_dir)
     ]
     return _settle(layers, root, trust_in(launch.cwd), markers)

@@ -9,9 +9,10 @@ from rulerent.core.rule import Rule
 from rulerent.experiments.assignment import Assignment
 from rulerent.experiments.control import flaky, require_answers
 from rulerent.experiments.observations import Observations, Overlap
+from rulerent.experiments.repeats import REPEATS_IN_DOUBT
 from rulerent.experiments.scanner.doubts import annotation_warnings, blind_spots, refused_rules
 from rulerent.experiments.scanner.instrument import check_instrument, check_other_files
-from rulerent.experiments.scanner.runs import REPEATS_IN_DOUBT, Runs
+from rulerent.experiments.scanner.runs import Runs
 from rulerent.experiments.scanner.screening import Screening
 from rulerent.experiments.trials import Trials
 from rulerent.policies.scanner.engine import RUN_FAILED

@@ -7,11 +7,11 @@ from rulerent.core.case import Case
 from rulerent.core.outcome import Outcome, Scored, Unscored, answer
 from rulerent.core.rule import Rule
 from rulerent.experiments.control import Control, flaky
+from rulerent.experiments.repeats import REPEATS_IN_DOUBT
 from rulerent.experiments.trials import Trials
 from rulerent.policies.policy import Variant
 from rulerent.policies.scanner.names import Names
 
-REPEATS_IN_DOUBT = 8
 _SWAYED = Unscored("indeterminate", "its answer depends on the name of its file. Give the case a `path`")
 
 

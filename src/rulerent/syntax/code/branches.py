@@ -32,7 +32,7 @@ class Term(NamedTuple):
 
 class Branches:
     def __init__(self, flow: Flow, frontend: Frontend, blocks: Blocks, eager: bool) -> None:
-        self._flow, self._dialect, self._blocks, self._eager = flow, frontend, blocks, eager
+        self._flow, self._frontend, self._blocks, self._eager = flow, frontend, blocks, eager
 
     def sites(self) -> list[Site]:
         sites = []
@@ -56,12 +56,12 @@ class Branches:
             return self._predicate(node, children(node)[0])
         if node.type in ("arrow_function", "lambda") and (body := field(node, "body")):
             return self._predicate(body, body)
-        arms = self._dialect.arms(node)
-        return [site for arm in arms for site in arm_sites(self._flow, self._dialect, self._blocks, arm)]
+        arms = self._frontend.arms(node)
+        return [site for arm in arms for site in arm_sites(self._flow, self._frontend, self._blocks, arm)]
 
     def _terms(self, condition: Node, negated: bool = False, depth: int = 2) -> list[Term]:
         return [
-            Term(node, found := sought(self._flow, self._dialect, node, depth), under_not != found.negative)
+            Term(node, found := sought(self._flow, self._frontend, node, depth), under_not != found.negative)
             for node, under_not in logic.terms(condition, negated)
         ]
 
@@ -150,7 +150,7 @@ class Branches:
         return sites
 
     def _forced(self, expression: Node, truth: bool, terms: list[Term], direction: Direction) -> Site:
-        word = self._dialect.true if truth else self._dialect.false
+        word = self._frontend.true if truth else self._frontend.false
         patterns = patterns_of([one.found for one in terms])
         return Site(
             span(expression),
@@ -160,7 +160,7 @@ class Branches:
             patterns=patterns,
             direction=direction,
             disable=(Edit(*span(expression), _set_apart(word, expression)),),
-            watch=self._dialect.watch(expression, truth),
+            watch=self._frontend.watch(expression, truth),
         )
 
 

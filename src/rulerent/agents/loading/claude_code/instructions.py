@@ -28,7 +28,7 @@ def instructions(launch: Launch, options: Options) -> list[PileFile]:
     found = list(reader.outer_scopes()) if launch.user else []
     chain = [folder for folder in inwards(launch, _top(launch)) if folder != folder.parent]
     # Around a worktree that lies in its main checkout, only the personal file loads.
-    around = {folder for folder in chain if _is_main_checkouts(launch, folder)}
+    around = _of_main_checkout(launch, chain)
     own = [list(reader.local(folder) if folder in around else reader.folder(folder)) for folder in chain]
     shadow = _shadow(launch, chain, [*found, *(file for group in own for file in group)])
     # The fallback does not see through a symlink to a file that the user's scope has loaded: it loads again.
@@ -56,9 +56,11 @@ def _top(launch: Launch) -> Path:
     return Path(launch.cwd.anchor) if launch.user else repository(launch)
 
 
-def _is_main_checkouts(launch: Launch, folder: Path) -> bool:
+def _of_main_checkout(launch: Launch, folders: list[Path]) -> set[Path]:
     main, own = launch.main_checkout, launch.git_root
-    return bool(main and own and folder.is_relative_to(main) and not folder.is_relative_to(own))
+    if main is None or own is None:
+        return set()
+    return {folder for folder in folders if folder.is_relative_to(main) and not folder.is_relative_to(own)}
 
 
 def _shadow(launch: Launch, folders: list[Path], found: list[PileFile]) -> PileFile | None:
