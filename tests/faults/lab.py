@@ -7,7 +7,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
@@ -17,6 +16,7 @@ import scanner_engine
 from in_process import InProcess
 from projects import DENY_LOOP, READ_COMMAND, Run
 from replay.logs import claude, write
+from waiting import until
 
 COMMANDS = {
     "bench": "bench --min-recall 50",
@@ -52,14 +52,6 @@ def running(pids):
     listed = ["ps", "-o", "pid=", "-o", "stat=", "-p", ",".join(map(str, pids))]
     rows = subprocess.run(listed, capture_output=True, text=True).stdout.splitlines() if pids else []
     return [int(pid) for pid, state in map(str.split, rows) if not state.startswith("Z")]
-
-
-def until(condition):
-    deadline = time.monotonic() + 60
-    while not (value := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-    return value
 
 
 @cache

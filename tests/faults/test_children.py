@@ -8,7 +8,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from faults.lab import running, until
+from faults.lab import running
+from waiting import until
 
 from rulerent.workspace import keeper, process
 from rulerent.workspace.process import Runner

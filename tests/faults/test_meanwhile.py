@@ -6,7 +6,8 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from faults.lab import COMMANDS, until
+from faults.lab import COMMANDS
+from waiting import until
 
 from rulerent.store.receipts import read_receipts
 from rulerent.store.trials import TrialStore

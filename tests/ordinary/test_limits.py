@@ -4,6 +4,7 @@ import json
 import os
 
 import pytest
+from ordinary.changes import corpus
 
 from rulerent.core import limits
 from rulerent.core.errors import InputError
@@ -20,10 +21,6 @@ def too_large(limit):
         os.truncate(path, limit.most + 1)
 
     return make
-
-
-def corpus(name, content):
-    return {CONFIG: ("c.tsv", name), name: content}
 
 
 def patterns(name, content):

@@ -10,6 +10,7 @@ import unicodedata
 from pathlib import Path
 
 import pytest
+from gates import git
 
 HOOK = {"type": "command", "command": 'sh "$CLAUDE_PROJECT_DIR/mes règles/gardé.sh"'}
 FILES = {
@@ -34,11 +35,6 @@ if os.environ.get("RULERENT_EXAMPLES"):
     PLACES += [*(one for place in PLACES for one in place.split("+")), "no-repository+subfolder+link"]
 AS_THE_AGENT = ("scan", "explain")
 """Claude Code reads other settings in a subfolder, so these may differ there."""
-
-
-def git(folder, *words):
-    identity = ["-c", "user.name=A", "-c", "user.email=a@example.com"]
-    subprocess.run(["git", *identity, *words], cwd=folder, check=True, capture_output=True)
 
 
 def tour(base, place=""):

@@ -6,6 +6,7 @@ import subprocess
 import unicodedata
 
 import pytest
+from ordinary.changes import corpus
 
 CONFIG, SETTINGS, CODEX = "rulerent.toml", ".claude/settings.json", ".codex/hooks.json"
 CASE = '{"input": "wipe café", "label": "deny"}'
@@ -20,10 +21,6 @@ def hooks(command, **more):
     return json.dumps(
         {"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": command, **more}]}]}}
     )
-
-
-def corpus(name, content):
-    return {CONFIG: ("c.tsv", name), name: content}
 
 
 def hook_policy(**keys):

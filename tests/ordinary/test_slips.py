@@ -3,16 +3,13 @@
 import json
 
 import pytest
+from ordinary.changes import corpus
 
 CONFIG, PROBES, SETTINGS = "rulerent.toml", "probes.toml", ".claude/settings.json"
 
 
 def key(line):
     return {CONFIG: ("corpus", f"{line}\ncorpus")}
-
-
-def corpus(name, content):
-    return {CONFIG: ("c.tsv", name), name: content}
 
 
 def hooks(event, matcher, command="true"):

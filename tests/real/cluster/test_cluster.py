@@ -6,11 +6,12 @@ import signal
 import socket
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import pytest
+import waiting
 from clusters import Cluster, kill
 from in_process import project
 from scanner.test_scanner_command import scanner
@@ -46,12 +47,7 @@ def own(tmp_path):
         yield cluster
 
 
-def until(condition):
-    deadline = time.monotonic() + 120
-    while not (found := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-    return found
+until = partial(waiting.until, seconds=120)
 
 
 def is_running(pid):
